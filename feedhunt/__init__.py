@@ -1,0 +1,1 @@
+"""A feed-discovery crawler and blog search engine."""
