@@ -1,0 +1,29 @@
+"""What the caller knows about a blog."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spamfilter.sample import Sample
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One of a blog's fingerprints, found on another blog."""
+
+    fingerprint: int
+    site: str  # the other blog's home URL
+    published: int | None  # the date of the post there
+    rejected: bool
+
+
+@dataclass(frozen=True)
+class Blog:
+    """A blog to be judged."""
+
+    url: str  # its home URL
+    name: str
+    sample: Sample
+    sightings: Sequence[Sighting] = ()
+    inlinks: int = 0  # accepted blogs that link to it
+    listed: bool = False  # named by the operator, or in a list that the operator added
+    pings: int = 0  # in about the last day

@@ -1,0 +1,89 @@
+"""What can be told from an address: its host, its owner, and whether a click on it pays."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any
+
+FREE_HOSTS = frozenset(
+    """
+    000webhostapp.com 20m.com 50megs.com altervista.org angelfire.com bearblog.dev beehiiv.com bitbucket.io blog.com
+    blog.fc2.com blog.free.fr blog.jp blogdrive.com blogfa.com blogger.com blogsky.com blogsome.com blogspot.com
+    bravenet.com canalblog.com codeberg.page edublogs.org egloos.com exblog.jp firebaseapp.com freehostia.com
+    geocities.com github.io gitlab.io glitch.me godaddysites.com hashnode.dev hatenablog.com herokuapp.com
+    jimdofree.com jimdosite.com livejournal.com medium.com mystrikingly.com narod.ru neocities.org netlify.app
+    onrender.com over-blog.com pages.dev pixnet.net seesaa.net site123.me substack.com surge.sh tistory.com
+    tripod.com tumblr.com ucoz.ru vercel.app web.app webflow.io webnode.page weebly.com wixsite.com wordpress.com
+    workers.dev xanga.com yolasite.com
+    """.split()  # noqa: SIM905
+)
+
+# Where everyone's code, references, videos and share buttons live: linking there often promotes nobody.
+COMMONS = frozenset(
+    """
+    apple.com archive.org arxiv.org bsky.app codeberg.org creativecommons.org doi.org facebook.com feedblitz.com
+    feedburner.com feedsportal.com flickr.com github.com gitlab.com google.com instagram.com linkedin.com
+    patreon.com reddit.com spotify.com substack.com technorati.com twitter.com wikipedia.org wordpress.com x.com
+    ycombinator.com youtu.be youtube.com
+    """.split()  # noqa: SIM905
+)
+
+_HOST = re.compile(r"//(?:[^/?#@]*@)?([^/?#:]*)")
+_AFFILIATE_PARAMETER = re.compile(
+    r"[?&](?:aff(?:iliate)?(?:_?(?:id|code|sub))?|a_aid|campid|clickid|fpr|irclickid|lptag|partner_?id|ref_?id)="
+)
+_AMAZON_TAG = re.compile(r"[?&]tag=")
+_AFFILIATE_NETWORKS = frozenset(
+    """
+    a8.net accesstrade.net admitad.com amzn.to anrdoezrs.net awin1.com clickbank.net digistore24.com dpbolvw.net
+    jdoqocy.com kqzyfj.com linksynergy.com moshimo.com pxf.io shareasale.com sjv.io skimresources.com tkqlhce.com
+    tradedoubler.com valuecommerce.com viglink.com
+    """.split()  # noqa: SIM905
+)
+
+
+def host_of(url: str) -> str:
+    """A URL's host in lower case, or "" if it has none."""
+    match = _HOST.search(url)
+    return match[1].lower().rstrip(".") if match else ""
+
+
+@lru_cache(maxsize=8192)
+def domain_of(host: str) -> str:
+    """The part of a host that one owner holds: example.co.uk, someone.github.io."""
+    return _public_suffixes().privatesuffix(host) or host
+
+
+def readable(host: str) -> str:
+    """A host with its punycode decoded, since the hyphens of that encoding are not the owner's."""
+    return ".".join(map(_readable_label, host.split(".")))
+
+
+def free_host_of(host: str, free_hosts: Collection[str]) -> str | None:
+    """The free host that this host is, or lies under."""
+    labels = host.split(".")
+    suffixes = (".".join(labels[start:]) for start in range(len(labels)))
+    return next((suffix for suffix in suffixes if suffix in free_hosts), None)
+
+
+def pays_commission(url: str, domain: str) -> bool:
+    """Whether a link to this domain goes through an affiliate network or carries an affiliate's id."""
+    if domain in _AFFILIATE_NETWORKS:
+        return True
+    pattern = _AMAZON_TAG if domain.startswith("amazon.") else _AFFILIATE_PARAMETER
+    return "?" in url and pattern.search(url.lower()) is not None
+
+
+def _readable_label(label: str) -> str:
+    if label.startswith("xn--"):
+        with suppress(UnicodeError):
+            return label.removeprefix("xn--").encode().decode("punycode")
+    return label
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList  # slow to load, and most commands never judge a blog
+
+    return PublicSuffixList()

@@ -1,0 +1,78 @@
+"""Text that other blogs have too.
+
+A mirror, a moved blog and a planet repeat posts with their dates, and the victim of a scraper has the earlier
+dates. Neither is held against a blog.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from spamfilter.blog import Sighting
+from spamfilter.signals.base import Case, Finding, ramp
+from spamfilter.signals.timing import DAY, HOUR
+from spamfilter.trace import Trace
+
+_SHARE_RANGE = 0.2, 0.7
+# Writers repost their own work, so copying from one place alone is weaker evidence.
+_SINGLE_SOURCE = 0.7
+# Fewer other sites with the same text could be a blog's mirrors and the planets that carry it.
+_CROWD = 4
+
+
+def copied(case: Case) -> Finding | None:
+    sources: Counter[str] = Counter()
+    for post, twins in _twins(case):
+        if earlier := [twin for twin in twins if (_lead(twin, post) or 0) > 0]:
+            sources[min(earlier, key=lambda twin: (twin.published, twin.site)).site] += 1
+    if not sources:
+        return None
+    strength = ramp(sources.total() / len(case.posts), *_SHARE_RANGE) * (1 if len(sources) > 1 else _SINGLE_SOURCE)
+    detail = f"{sources.total()} of {len(case.posts)} posts appeared earlier on {_some(sources)}"
+    return Finding(strength * case.trust, detail)
+
+
+def network(case: Case) -> Finding | None:
+    members: Counter[str] = Counter()
+    count = 0
+    for post, twins in _twins(case):
+        peers = [twin for twin in twins if (_lead(twin, post) or 0) >= 0]
+        if len(peers) >= _CROWD or any(peer.rejected and _lead(peer, post) != 0 for peer in peers):
+            members.update(peer.site for peer in peers)
+            count += 1
+    if not count:
+        return None
+    detail = f"{count} of {len(case.posts)} posts share their text with {_some(members)}"
+    return Finding(ramp(count / len(case.posts), *_SHARE_RANGE) * case.trust, detail)
+
+
+def _twins(case: Case) -> Iterator[tuple[Trace, list[Sighting]]]:
+    """Each post, with one sighting from each other blog that has most of its passages."""
+    if not case.blog.sightings:
+        return
+    sightings: defaultdict[int, dict[str, Sighting]] = defaultdict(dict)
+    for sighting in case.blog.sightings:
+        if sighting.site != case.blog.url:
+            sightings[sighting.fingerprint][sighting.site] = sighting
+    for post in case.posts:
+        seen: set[str] = set()
+        twins: dict[str, Sighting] = {}
+        # One shared passage may be a quotation or a footer.
+        for by_site in filter(None, map(sightings.get, post.fingerprints)):
+            twins.update((site, sighting) for site, sighting in by_site.items() if site in seen)
+            seen.update(by_site)
+        if twins:
+            yield post, list(twins.values())
+
+
+def _lead(twin: Sighting, post: Trace) -> int | None:
+    """By how many seconds the other blog was first, if that is known."""
+    if twin.published is None or post.published is None:
+        return None
+    lead = post.published - twin.published
+    same_but_for_time_zone = abs(lead) < DAY and lead % (HOUR // 2) == 0
+    return 0 if same_but_for_time_zone or abs(lead) < 60 else lead
+
+
+def _some(sites: Counter[str]) -> str:
+    named = ", ".join(site for site, _ in sites.most_common(2))
+    return named if len(sites) <= 2 else f"{named} and {len(sites) - 2} more"

@@ -1,0 +1,75 @@
+"""How posts are written. None of this depends on their language or subject."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from statistics import fmean, median
+
+from spamfilter.signals.base import FEWEST_TO_COMPARE, Case, Finding, ramp
+from spamfilter.trace import Trace
+
+# The ordinary and the damning share of repeated keywords.
+STUFFING_RANGE = 0.04, 0.20
+
+
+def stuffing(case: Case) -> Finding | None:
+    if not case.posts:
+        return None
+    share = median(post.stuffing for post in case.posts)
+    word = max(case.posts, key=lambda post: post.stuffing).stuffed_word
+    detail = f"{share:.0%} of a typical post's keywords are repeats of a few, such as “{word}”"
+    return Finding(ramp(share, *STUFFING_RANGE) * case.trust, detail)
+
+
+def compressible(case: Case) -> Finding | None:
+    if not case.posts:
+        return None
+    share = median(post.compressibility for post in case.posts)
+    return Finding(ramp(share, 0.10, 0.35) * case.trust, f"{share:.0%} of a typical post compresses away as repetition")
+
+
+def lookalike_posts(case: Case) -> Finding | None:
+    if len(case.posts) < FEWEST_TO_COMPARE:
+        return None
+    share = median(likenesses(case.posts))
+    return Finding(ramp(share, 0.05, 0.5) * case.trust, f"{share:.0%} of a typical post's phrases recur in other posts")
+
+
+def lookalike_titles(case: Case) -> Finding | None:
+    if len(case.posts) < FEWEST_TO_COMPARE:
+        return None
+    counts = Counter(chain.from_iterable(post.title_words for post in case.posts))
+    if not counts:
+        return None
+    # The chance that a word of one title is also in another title, picked at random.
+    overlap = sum(count * (count - 1) for count in counts.values()) / counts.total() / (len(case.posts) - 1)
+    [(word, count)] = counts.most_common(1)
+    detail = f"titles share {overlap:.0%} of their words; “{word}” is in {count} of {len(case.posts)}"
+    return Finding(ramp(overlap, 0.03, 0.2) * case.trust, detail)
+
+
+def uniform_length(case: Case) -> Finding | None:
+    if len(case.posts) < FEWEST_TO_COMPARE:
+        return None
+    usual = median(post.length for post in case.posts) + 1
+    spread = fmean([abs(math.log((post.length + 1) / usual)) for post in case.posts])
+    # Teasers are cut to one length by the blog's software, so only whole posts count.
+    strength = (1 - ramp(spread, 0.15, 0.45)) * ramp(usual, 600, 1200) * case.trust
+    return Finding(strength, f"posts stray only about {spread:.0%} from a length of {usual - 1:,.0f} characters")
+
+
+def likenesses(posts: Sequence[Trace]) -> list[float]:
+    """For each post, the share of its phrases that another of these posts has too."""
+    shared = _recurring(post.phrases for post in posts)
+    # A one-line post has too few phrases to be called a copy of anything.
+    return [len(shared.intersection(post.phrases)) / max(len(post.phrases), 12) for post in posts]
+
+
+def _recurring(groups: Iterable[Sequence[int]]) -> set[int]:
+    seen: set[int] = set()
+    again: set[int] = set()
+    for group in groups:
+        again |= seen.intersection(group)
+        seen.update(group)
+    return again

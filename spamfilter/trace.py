@@ -1,0 +1,119 @@
+"""One post, reduced to the few measures that the signals read."""
+
+import struct
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from xxhash import xxh3_64_digest
+
+from spamfilter.hosts import domain_of, host_of, pays_commission
+from spamfilter.words import keywords
+
+# Only a post's opening is read, so a long post costs no more than a short one.
+_OPENING_CHARACTERS = 1200
+_OPENING_KEYWORDS = 120
+_TITLE_CHARACTERS = 200
+_LINKS_READ = 30
+_DOMAINS_KEPT = 8
+_PHRASES_KEPT = 16
+_FINGERPRINTS_KEPT = 3
+_FINGERPRINT_KEYWORDS = 8
+# Added to each share's denominator, so that a word said twice in one sentence is not stuffing.
+_BENEFIT_OF_DOUBT = 15
+
+
+@dataclass(frozen=True)
+class Post:
+    """A post as the caller has it. Times are Unix seconds."""
+
+    title: str
+    text: str  # plain
+    url: str
+    published: int | None
+    links: Sequence[str]  # the absolute http(s) addresses in its body
+    arrived: int  # when it was stored
+    live: bool = False  # it appeared between two polls; when a first batch or an archive arrived is no evidence
+
+
+class Trace(NamedTuple):
+    """What is kept of a post."""
+
+    published: int | None
+    arrived: int
+    live: bool
+    length: int  # of the text, in characters
+    stuffing: float  # the share of keywords that repeat the title's, or the commonest three
+    stuffed_word: str
+    compressibility: float  # the share of the text that compresses away as repeated phrases
+    affiliate: bool
+    title_words: tuple[str, ...]
+    domains: tuple[str, ...]  # of other sites that it links to
+    phrases: tuple[int, ...]  # a min-hash sketch of its pairs of keywords
+    fingerprints: tuple[int, ...]  # of a few passages, chosen so that a copy would yield the same ones
+
+
+def trace_of(post: Post) -> Trace:
+    """Measure a post."""
+    # Some themes repeat the title above the text; that is layout, not stuffing.
+    opening = post.text[: _OPENING_CHARACTERS + len(post.title)].removeprefix(post.title)[:_OPENING_CHARACTERS]
+    words = keywords(opening)[:_OPENING_KEYWORDS]
+    title_words = tuple(dict.fromkeys(keywords(post.title[:_TITLE_CHARACTERS])))
+    encoded = " ".join(words).encode().split()
+    hashes = list(map(zlib.crc32, encoded))
+    pairs = list(map(zlib.crc32, encoded[1:], hashes))
+    phrases = sorted(set(pairs))[:_PHRASES_KEPT]
+    stuffing, stuffed_word = _stuffing(words, title_words)
+    domains, affiliate = _outlinks(post)
+    return Trace(
+        published=post.published,
+        arrived=post.arrived,
+        live=post.live,
+        length=len(post.text),
+        stuffing=round(stuffing, 3),
+        stuffed_word=stuffed_word,
+        compressibility=round(_compressibility(hashes), 3),
+        affiliate=affiliate,
+        title_words=title_words,
+        domains=domains,
+        phrases=tuple(phrases),
+        fingerprints=_fingerprints(encoded, [pairs.index(phrase) for phrase in phrases[: 2 * _FINGERPRINTS_KEPT]]),
+    )
+
+
+def _stuffing(words: list[str], title_words: tuple[str, ...]) -> tuple[float, str]:
+    if not words:
+        return 0.0, ""
+    counts = Counter(words)
+    title_repeats = sum(counts[word] - 1 for word in title_words if word in counts)
+    # Any prose repeats its three commonest words somewhat, so their first few uses are free.
+    commonest = sorted(counts.values())[-3:]
+    common_repeats = sum(max(0, count - 3) for count in commonest)
+    word = list(counts)[list(counts.values()).index(commonest[-1])]
+    return max(title_repeats, common_repeats) / (len(words) + _BENEFIT_OF_DOUBT), word[:40]
+
+
+def _compressibility(hashes: list[int]) -> float:
+    """Deflate the words' hashes: their letters would make one script look more repetitive than another."""
+    packed = struct.pack(f"<{len(hashes)}I", *hashes)
+    deflate = zlib.compressobj(level=1, wbits=-10, memLevel=2)
+    saved = len(packed) - len(deflate.compress(packed) + deflate.flush())
+    return max(0, saved) / (len(packed) + 4 * _BENEFIT_OF_DOUBT)
+
+
+def _fingerprints(words: list[bytes], starts: list[int]) -> tuple[int, ...]:
+    if len(words) < 2 * _FINGERPRINT_KEYWORDS:
+        return ()
+    whole = [start for start in starts if start + _FINGERPRINT_KEYWORDS <= len(words)][:_FINGERPRINTS_KEPT]
+    passages = (b" ".join(words[start : start + _FINGERPRINT_KEYWORDS]) for start in whole)
+    return tuple(int.from_bytes(xxh3_64_digest(passage), signed=True) for passage in passages)
+
+
+def _outlinks(post: Post) -> tuple[tuple[str, ...], bool]:
+    """The other sites that a post links to, and whether any of those links pays."""
+    own = domain_of(host_of(post.url))
+    outlinks = {link: domain for link in post.links[:_LINKS_READ] if (domain := domain_of(host_of(link))) != own}
+    domains = tuple(dict.fromkeys(outlinks.values()))[:_DOMAINS_KEPT]
+    return domains, any(map(pays_commission, outlinks, outlinks.values()))
