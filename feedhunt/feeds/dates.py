@@ -1,0 +1,140 @@
+"""Dates as feeds write them. The common forms are read directly, and dateparser takes what is left."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dateparser.date import DateDataParser
+
+_EARLIEST = 2 * 86_400  # The epoch itself, in any zone, stands for "no date".
+_CLOCK_SLACK = 2 * 86_400
+_MAX_CHARS = 100
+_SLOW_FAILURES = 3
+
+_MONTHS = ("january february march april may june july august september october november december").split()
+_MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)}
+# Hours east of UTC. A name with several meanings has RFC 822's, or else the one most used in feeds.
+_ZONES_BY_OFFSET = {
+    -10: "hst", -9: "akst", -8: "pst akdt pt", -7: "mst pdt mt", -6: "cst mdt ct", -5: "est cdt et cot",
+    -4: "edt ast clt", -3.5: "nst", -3: "adt brt art clst", -2.5: "ndt", -2: "brst", 0: "z ut utc gmt wet",
+    1: "cet met mez bst west wat", 2: "cest mest mesz eet sast cat", 3: "eest msk eat idt trt", 3.5: "irst",
+    4: "msd gst", 5: "pkt", 5.5: "ist", 5.75: "npt", 7: "wib ict", 8: "hkt sgt awst pht myt wita",
+    9: "jst kst wit", 9.5: "acst", 10: "aest", 10.5: "acdt", 11: "aedt", 12: "nzst", 13: "nzdt",
+}  # fmt: skip
+_ZONES = {name: hours for hours, names in _ZONES_BY_OFFSET.items() for name in names.split()}
+
+_TIME = (
+    r"(?:(?:t|[ ,_-]+(?:at )?)(?P<hour>\d\d?)[:.](?P<minute>\d\d?)(?:[:.](?P<second>\d\d?)(?:[.,]\d+)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\b\.?)?)?"
+)
+_ZONE = r" ?(?P<zone>[a-z]{1,5})? ?(?:(?P<sign>[+-]) ?(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?z?(?: [a-z]{3,5})?"
+_WEEKDAY = r"(?:[^\W\d]+\.?, ?|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.? )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"{_WEEKDAY}{_DAY}[ -]?(?P<month>[a-z]+)\.?,?[ -]?(?P<year>\d{{4}}|\d\d){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}(?P<year>\d{{4}}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)[日일.]?{_TIME}{_ZONE}",
+        rf"{_WEEKDAY}(?P<month>[a-z]+)\.? {_DAY},? (?P<year>\d{{4}}){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}(?P<month>[a-z]+) {_DAY}{_TIME}{_ZONE} (?P<year>\d{{4}})",
+        rf"{_WEEKDAY}(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{{4}}){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{{4}}){_TIME}{_ZONE}",
+        rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)(?:t?(?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d))?{_ZONE}",
+    )
+]
+_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
+_REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_LEADING_WEEKDAY = re.compile(r"^[^\d,]+, ?")
+_LANGUAGES = ("en de fr es it pt nl ru pl sv da nb fi cs tr uk hu ro el ja zh ko id vi ar he").split()
+
+
+class DateReader:
+    """Reads one feed's dates. After a few that even dateparser cannot read, it is no longer asked."""
+
+    def __init__(self, now: int, language: str = "") -> None:
+        self._now = now
+        self._language = language
+        self._failures = 0
+
+    def read(self, text: str) -> int | None:
+        """Unix seconds, or None if `text` is no plausible date for a post. Without a zone it is UTC."""
+        if not text or len(text) > 10 * _MAX_CHARS:
+            return None
+        text = " ".join(_REMARK.sub(" ", text).lower().replace("−", "-").split())[:_MAX_CHARS]
+        seconds = _read_common(text)
+        if seconds is None and self._failures < _SLOW_FAILURES and _YEAR.search(text):
+            seconds = _read_rare(text, self._language)
+            self._failures += seconds is None
+        return seconds if seconds is not None and _EARLIEST <= seconds <= self._now + _CLOCK_SLACK else None
+
+
+def parse_date(text: str, now: int) -> int | None:
+    """Unix seconds, or None if `text` is no plausible date for a post."""
+    return DateReader(now).read(text)
+
+
+def parse_duration(text: str) -> int | None:
+    """Seconds, from "3723", "62:03", "1:02:03", "62 min" or "PT1H2M3S"."""
+    text = text.strip().lower()[:_MAX_CHARS]
+    if re.fullmatch(r"\d{1,6}(?::\d{1,4}){0,2}(?:\.\d+)?", text):
+        parts = reversed(text.partition(".")[0].split(":"))
+        return sum(int(part) * 60**place for place, part in enumerate(parts)) or None
+    amounts = re.findall(r"(?<![\d.])(\d{1,6}(?:\.\d+)?) ?([hms])", text)
+    return round(sum(float(amount) * 60 ** "smh".index(unit) for amount, unit in amounts)) or None
+
+
+def _read_common(text: str) -> int | None:
+    for form in _FORMS:
+        if (match := form.fullmatch(text)) and (match["month"].isdecimal() or match["month"] in _MONTH_NUMBERS):
+            try:
+                return _seconds(match.groupdict(""))
+            except (ValueError, OverflowError):
+                continue
+    return int(match[1]) if (match := _UNIX_TIME.fullmatch(text)) else None
+
+
+def _seconds(parts: dict[str, str]) -> int:
+    year, day = int(parts["year"]), int(parts["day"])
+    month = _MONTH_NUMBERS.get(parts["month"]) or int(parts["month"])
+    if len(parts["year"]) == 2:
+        year += 2000 if year < 69 else 1900
+    if month > 12:
+        month, day = day, month
+    hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
+    if half := parts.get("half"):
+        hour = hour % 12 + (12 if half == "p" else 0)
+    if hour > 24 or minute > 59 or second > 60:
+        raise ValueError("no such time of day")
+    if parts["sign"]:
+        offset = int(parts["sign"] + "1") * (3_600 * int(parts["hours"]) + 60 * int(parts["minutes"] or 0))
+    else:
+        offset = int(3_600 * _ZONES.get(parts["zone"], 0))
+    midnight = datetime(year, month, day, tzinfo=timezone(timedelta(seconds=offset)))
+    return int(midnight.timestamp()) + 3_600 * hour + 60 * minute + second
+
+
+def _read_rare(text: str, language: str) -> int | None:
+    # A weekday only misleads: the Spanish and French "mar" is Tuesday, not March.
+    text = _LEADING_WEEKDAY.sub("", text)
+    try:
+        moment = _dateparser(language).get_date_data(text).date_obj
+        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()) if moment else None
+    except (ValueError, OverflowError):
+        return None
+
+
+@lru_cache(maxsize=32)
+def _dateparser(language: str) -> "DateDataParser":
+    from dateparser.data import language_order
+    from dateparser.date import DateDataParser
+
+    languages = [language, *_LANGUAGES] if language in language_order else _LANGUAGES
+    return DateDataParser(
+        languages=list(dict.fromkeys(languages)),
+        use_given_order=True,
+        try_previous_locales=False,
+        settings={"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "TIMEZONE": "UTC"},
+    )

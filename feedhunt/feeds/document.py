@@ -1,0 +1,62 @@
+"""What the reader of each format hands on: a feed's own details, and items that are parsed only on demand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from feedhunt.feeds.model import ParsedFeed
+
+
+class Body(NamedTuple):
+    """One of an item's texts."""
+
+    content: str
+    is_html: bool = True
+    is_summary: bool = False
+    base: str = ""
+    language: str = ""
+
+
+class Enclosure(NamedTuple):
+    url: str
+    type: str
+
+
+@dataclass(slots=True)
+class Entry:
+    """An item's fields as the feed wrote them. Each list has the best candidate first."""
+
+    guid: str = ""
+    links: list[str] = field(default_factory=list)
+    base: str = ""
+    title: str = ""
+    is_title_html: bool = False
+    bodies: list[Body] = field(default_factory=list)
+    published: str = ""
+    updated: str = ""
+    author: str = ""
+    tags: list[str] = field(default_factory=list)
+    language: str = ""
+    enclosures: list[Enclosure] = field(default_factory=list)
+    duration: str = ""
+
+
+class Marks(NamedTuple):
+    """The unparsed fields that may tell an item from the others in its document."""
+
+    guid: str
+    link: str
+    title: str
+    date: str
+    text: str
+
+
+class Document(Protocol):
+    feed: ParsedFeed
+    """Without posts, and with the language that the feed declares."""
+    items: Sequence[str]
+    """The source of each item."""
+
+    def marks(self, index: int) -> Marks: ...
+
+    def entries(self, indexes: Sequence[int]) -> list[Entry]: ...

@@ -1,0 +1,93 @@
+"""The language of a text, from its script, langdetect's profiles and what its author declared."""
+
+import re
+import unicodedata
+
+from feedhunt.feeds.profiles import PROFILED, model_for
+from feedhunt.feeds.scripts import LANGUAGES, main_script, script_of, telltale_language
+
+UNKNOWN = "und"
+
+_ISO_639_1 = frozenset(
+    "aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv dz ee el en "
+    "eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie ig ii ik io is it iu ja "
+    "jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh mi mk ml mn mr ms mt my na nd "
+    "ne ng nl no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq sr ss "
+    "st su sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu".split()
+)
+# Older and longer codes, and the countries and names that people write in their place.
+_ALIASES = {
+    "nb": "no", "nn": "no", "iw": "he", "in": "id", "ji": "yi", "fil": "tl", "ckb": "ku", "jp": "ja", "cn": "zh",
+    "cz": "cs", "dk": "da", "gr": "el", "ua": "uk", "us": "en", "eng": "en", "deu": "de", "ger": "de", "fra": "fr",
+    "fre": "fr", "spa": "es", "ita": "it", "por": "pt", "rus": "ru", "jpn": "ja", "zho": "zh", "english": "en",
+    "german": "de", "deutsch": "de", "french": "fr", "spanish": "es", "russian": "ru",
+}  # fmt: skip
+# Languages without a profile, and the profiles that they fit too well for the model to tell.
+_RELATIVES = {
+    "gl": "es pt", "an": "es", "oc": "ca fr", "co": "it", "sc": "it", "la": "it ca ro fr", "sr": "hr sl mk bg",
+    "bs": "hr sl", "ms": "id", "jv": "id", "su": "id", "lb": "de", "fy": "nl af", "li": "nl", "az": "tr",
+    "be": "uk", "sa": "hi mr ne",
+}  # fmt: skip
+_NOT_WORDS = re.compile(r"(?:https?://|www\.)\S+|@\S+")
+_WINDOW = 120
+# In nats: what a declaration is worth, and the least lead by which English is passed over.
+_DECLARED_ODDS = 18.0
+_ENGLISH_ODDS = 4.0
+_GOOD_FIT, _POOR_FIT = 0.80, 0.62
+_ENOUGH_TRIGRAMS = 80
+
+
+def warm_up() -> None:
+    """Load the profiles that most texts need. The others load on first use."""
+    model_for("latin")
+
+
+def language_code(tag: str) -> str:
+    """The ISO 639-1 code for a tag such as "en-US" or "pt_BR", or ''."""
+    code = tag.strip().lower().replace("_", "-").partition("-")[0].partition(",")[0]
+    code = _ALIASES.get(code, code)
+    return code if code in _ISO_639_1 else ""
+
+
+def detect_language(text: str, declared: str = "") -> str:
+    """An ISO 639-1 code, or "und". `declared` settles close calls, and never outweighs clear evidence."""
+    declared = language_code(declared)
+    sample = _sample(text)
+    script = main_script(sample)
+    if not script:
+        return UNKNOWN
+    if telltale := telltale_language(sample, script):
+        is_rival = declared and declared not in PROFILED.get(script, LANGUAGES[script][:1])
+        return declared if is_rival and script_of(declared) == script else telltale
+    if script in PROFILED:
+        return _by_profile(sample, script, declared)
+    # A long run of Han characters without kana or hangul is Chinese, whatever is declared.
+    is_credible = declared in LANGUAGES[script] and (script != "han" or len(sample) < 40)
+    return declared if is_credible else LANGUAGES[script][0]
+
+
+def _sample(text: str) -> str:
+    """The start of the text and two later stretches, so that one quotation or listing does not decide."""
+    if len(text) > 3 * _WINDOW:
+        starts = (0, len(text) // 3, 2 * len(text) // 3)
+        text = " ".join([text[start : start + _WINDOW] for start in starts])
+    return unicodedata.normalize("NFKC", _NOT_WORDS.sub(" ", text)).lower()
+
+
+def _by_profile(sample: str, script: str, declared: str) -> str:
+    model = model_for(script)
+    scores = model.score(sample)
+    odds = scores.by_language
+    odds[0] += _ENGLISH_ODDS
+    if declared in model.languages:
+        odds[model.languages.index(declared)] += _DECLARED_ODDS
+    column = int(odds.argmax())
+    best = model.languages[column]
+    if best == declared:
+        return best
+    fit, is_long = model.fit(scores, column), len(scores.trigrams) >= _ENOUGH_TRIGRAMS
+    if declared and declared not in model.languages:
+        is_relative = best in _RELATIVES.get(declared, "").split()
+        if is_relative or (script_of(declared) == script and (fit < _GOOD_FIT or len(sample) < 20)):
+            return declared
+    return UNKNOWN if is_long and fit < _POOR_FIT else best

@@ -1,0 +1,127 @@
+"""HTML, entities and damaged characters to clean plain text."""
+
+import html
+import re
+from html.entities import html5
+from typing import NamedTuple
+
+from lxml import etree
+
+from feedhunt.feeds.limits import MAX_BODY_CHARS, MAX_TITLE_CHARS
+
+_BLOCK_TAG = re.compile(
+    r"<(?=/?(?:p|br|div|li|h[1-6r]|[uod]l|d[dt]|t[dhr]|table|blockquote|pre|img|fig(?:ure|caption)|caption|center"
+    r"|section|article|aside|header|footer|main|nav|address|details|summary|form|fieldset|option|button)[\s/>])",
+    re.IGNORECASE,
+)
+# The parser drops what follows </html>, and takes a CDATA section for a comment.
+_WRAPPER = re.compile(r"<(?:/(?:body|html|BODY|HTML)>|!\[CDATA\[)")
+_UNREAD_TAGS = ("script", "style", "template", "title", "iframe", "noembed", "noframes", "rt", "rp", "annotation")
+_ESCAPED_TAG = re.compile(r"&lt;(?:/(?:p|div|a|span|li|strong|em)&gt;|br ?/?&gt;|img )")
+_TITLE_MARKUP = re.compile(
+    r"<(a|abbr|b|big|cite|code|del|div|em|font|h[1-6]|i|ins|kbd|mark|p|q|s|small|span|strong|su[bp]|tt|u)"
+    r"(?:\s[^<>]*)?>[^<]*+(?:<[^<>]*+>[^<]*+){0,6}?</\1>|<br\s*/>|\S<br>|<img\s+\w+=",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&(?:#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});")
+_SURROGATE_PAIR = re.compile(r"&#(5[56]\d{3}|[xX][dD][89abAB]\w\w);&#(5[67]\d{3}|[xX][dD][c-fC-F]\w\w);", re.ASCII)
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]+"
+)
+# A UTF-8 sequence as it looks in a Western or Cyrillic code page. It only spares clean text a slow call.
+_TAIL = "[\x80-\xbfŒ-ƒˆ˜–-›€™]"
+_MAYBE_MOJIBAKE = re.compile(f"[Â-ôРСв](?:(?<=[Â-ß]){_TAIL}|(?<=[à-ô]){_TAIL}{{2}}|(?<=[РС])[^ ][РС][^ ][РС]|(?<=в)Ђ)")
+_TEASER_END = re.compile(
+    r"(?:\.\.\.|…)[\s\])»→]{0,3}$|\[(?:\.\.\.|…)\]"
+    r"|\b(?:read (?:more|on|the (?:rest|full))|continue reading|keep reading|weiterlesen|lire la suite|leer más"
+    r"|seguir leyendo|leia mais|continua a leggere|lees (?:meer|verder)|läs mer|czytaj (?:dalej|więcej)"
+    r"|читать (?:далее|дальше))\b|続きを読む|阅读全文|閱讀全文"
+)
+_LONGEST_TEASER = 1_500
+
+
+class Anchor(NamedTuple):
+    href: str
+    rel: str
+
+
+def html_to_text(html: str) -> str:
+    """What a reader would see, one paragraph a line."""
+    return read_html(html)[0]
+
+
+def read_html(markup: str) -> tuple[str, list[Anchor]]:
+    """The text and the links of a piece of HTML."""
+    markup = _WRAPPER.sub("", markup[:MAX_BODY_CHARS]).replace("]]>", "")
+    if "<" not in markup and _ESCAPED_TAG.search(markup):
+        markup = unescape(markup)
+    if "<" not in markup:
+        return plain_text(html.unescape(unescape(markup)) if "&" in markup else markup), []
+    # Where no tag breaks the lines, the author's own line breaks do.
+    broken, breaks = _BLOCK_TAG.subn("\n<", markup.replace("\n", " ").replace("\r", " "))
+    source = _join_surrogates(broken if breaks else markup).replace("\0", "").encode("utf-8", "ignore")
+    root = etree.fromstring(b"<body>" + source, etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    etree.strip_elements(root, *_UNREAD_TAGS, with_tail=False)
+    anchors = [Anchor(href, a.get("rel", "")) for a in root.iter("a") if (href := a.get("href"))]
+    return plain_text(etree.tostring(root, method="text", encoding="unicode")), anchors
+
+
+def plain_text(text: str) -> str:
+    """`text` without control characters, blank lines or runs of spaces."""
+    return "\n".join(filter(None, map(one_line, text[:MAX_BODY_CHARS].split("\n"))))
+
+
+def one_line(text: str) -> str:
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    return " ".join(_UNPRINTABLE.sub("", text).split())
+
+
+def title_text(title: str, is_html: bool = False) -> str:
+    """A title as plain text. Unless it is known to be HTML, a lone tag in it is a word: "Using <dialog>"."""
+    title = title[: 4 * MAX_TITLE_CHARS].strip().removeprefix("<![CDATA[").removesuffix("]]>")
+    if "<" in title and (_TITLE_MARKUP.search(title) or (is_html and "</" in title)):
+        title = html_to_text(title)
+    else:
+        title = unescape(title)
+    return one_line(unescape(title))[:MAX_TITLE_CHARS]
+
+
+def unescape(text: str) -> str:
+    """Resolve XML's and HTML's entities. Only whole ones count, so that "?a=1&copy=2" stays as it is."""
+    if "&" not in text:
+        return text
+    text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"')
+    return _ENTITY.sub(_resolve_entity, _join_surrogates(text))
+
+
+def mend_mojibake(text: str) -> str:
+    """Undo a reading of UTF-8 as some other encoding: "cafÃ©" becomes "café"."""
+    if text.isascii() or not _MAYBE_MOJIBAKE.search(text):
+        return text
+    import ftfy  # Slow to load, and seldom needed.
+
+    return ftfy.fix_encoding(text)
+
+
+def looks_cut_off(text: str) -> bool:
+    """Whether `text` is absent, or ends as excerpts do."""
+    return not text or (len(text) < _LONGEST_TEASER and bool(_TEASER_END.search(text[-250:].lower())))
+
+
+def _resolve_entity(match: re.Match[str]) -> str:
+    entity = match[0]
+    return html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
+
+
+def _join_surrogates(text: str) -> str:
+    """Some generators write an emoji as references to its two UTF-16 halves."""
+
+    def join(match: re.Match[str]) -> str:
+        try:
+            halves = (int(half[1:], 16) if half[0] in "xX" else int(half) for half in match.groups())
+            return "".join(map(chr, halves)).encode("utf-16", "surrogatepass").decode("utf-16")
+        except ValueError:
+            return match[0]
+
+    return _SURROGATE_PAIR.sub(join, text)

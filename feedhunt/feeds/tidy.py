@@ -1,0 +1,181 @@
+"""Rewrites a channel or an item as short, well-formed XML for feedparser.
+
+feedparser is slow for each element and character that it sees, loses text once a document is malformed, and
+lets nested elements overwrite an item's own. So it is given only the fields that are wanted, and the bodies
+are lifted out.
+"""
+
+import base64
+import binascii
+import re
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from feedhunt.feeds.document import Body
+from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_FIELDS, MAX_NAME_CHARS
+from feedhunt.feeds.markup import Element, elements
+
+# Namespaces by their address, less the parts that feeds get wrong: scheme, letter case and last character.
+_PREFIXES = {
+    "www.w3.org/2005/atom": "",
+    "purl.org/atom/ns": "",
+    "purl.org/rss/1.0": "",
+    "purl.org/rss/1.0/modules/content": "content:",
+    "purl.org/rss/1.0/modules/syndication": "sy:",
+    "purl.org/dc/elements/1.1": "dc:",
+    "purl.org/dc/terms": "dcterms:",
+    "www.itunes.com/dtds/podcast-1.0.dtd": "itunes:",
+    "search.yahoo.com/mrss": "media:",
+    "rssnamespace.org/feedburner/ext/1.0": "feedburner:",
+    "source.scripting.com": "source:",
+}
+_UNDECLARED_PREFIXES = {"atom": "", "atom10": "", "a10": ""}
+
+
+def _renamed(**sources: str) -> dict[str, str]:
+    return {source: name for name, names in sources.items() for source in names.split()}
+
+
+# The wanted elements, each with the name under which feedparser reads it. A name that feedparser does not know
+# comes through as plain text: so do the dates, which it would misread.
+ITEM_FIELDS = _renamed(
+    title="title",
+    othertitle="dc:title itunes:title media:title",
+    link="link",
+    origlink="feedburner:origlink",
+    guid="guid id",
+    posted="pubdate published issued dcterms:issued",
+    dated="dc:date created dcterms:created date prism:publicationdate",
+    changed="updated modified dcterms:modified",
+    author="author dc:creator dc:author itunes:author",
+    category="category dc:subject",
+    tags="itunes:keywords media:keywords",
+    itemlanguage="language dc:language",
+    enclosure="enclosure",
+    media="media:content",
+    duration="itunes:duration",
+)
+CHANNEL_FIELDS = _renamed(
+    title="title",
+    othertitle="dc:title itunes:title",
+    link="link",
+    about="description subtitle tagline dc:description",
+    otherabout="itunes:summary itunes:subtitle",
+    feedlanguage="language dc:language",
+    author="author dc:creator itunes:author",
+    generator="generator admin:generatoragent",
+    ttl="ttl",
+    period="sy:updateperiod",
+    frequency="sy:updatefrequency",
+    skiphours="skiphours",
+    skipdays="skipdays",
+    blogroll="source:blogroll blogchannel:blogroll",
+    selfurl="source:self",
+)
+_KEPT_ATTRIBUTES = {
+    "title": ("type",),
+    "link": ("rel", "type", "href"),
+    "guid": ("ispermalink",),
+    "category": ("term", "label"),
+    "enclosure": ("url", "href", "type"),
+    "media": ("url", "type", "medium", "duration"),
+    "generator": ("uri", "url"),
+}
+_FULL_TEXTS = frozenset(
+    {"content", "content:encoded", "body", "xhtml:body", "fullitem", "fulltext", "full-text", "yandex:full-text"}
+    | {"turbo:content", "description", "dc:description", "media:description", "media:text", "itunes:summary"}
+    | {"googleplay:description"}
+)
+_SUMMARIES = frozenset({"summary", "abstract", "dcterms:abstract", "subtitle", "itunes:subtitle"})
+BODIES = _FULL_TEXTS | _SUMMARIES
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TAG_PREFIX = re.compile(r"(</?)\w{1,20}:")
+_HTML = re.compile(r"</(?:p|a|div|span|li|b|i|em|strong|h\d)>|<br\s?/?>|<img\s|&#?\w{2,8};", re.IGNORECASE)
+
+
+def prefixes_of(element: Element, inherited: dict[str, str] = _UNDECLARED_PREFIXES) -> dict[str, str]:
+    """For each prefix of a known namespace that is in force inside `element`, the usual one."""
+    if "xmlns:" not in element.raw_attributes:
+        return inherited
+    declared = {
+        name.removeprefix("xmlns:"): _PREFIXES.get(address.lower().partition("//")[2].rstrip("/# "))
+        for name, address in element.attributes.items()
+        if name.startswith("xmlns:")
+    }
+    return inherited | {prefix: usual for prefix, usual in declared.items() if usual is not None}
+
+
+def fields_of(xml: str, prefixes: dict[str, str], depth: int = 0) -> Iterator[Element]:
+    """The elements of `xml` under their usual prefixes, and after each Media RSS group its members."""
+    for element in elements(xml):
+        prefix, colon, name = element.name.partition(":")
+        if colon and (usual := prefixes_of(element, prefixes).get(prefix)) is not None:
+            element = Element(usual + name, element.raw_attributes, element.inner)
+        yield element
+        if element.name in ("media:group", "media:content") and element.inner and depth < 2:
+            yield from fields_of(element.inner, prefixes, depth + 1)
+
+
+def well_formed(fields: Iterable[Element], wanted: dict[str, str]) -> str:
+    """The wanted fields as XML. Of those that an item has once, the first that is not empty is kept."""
+    room = {"link": MAX_FIELDS, "enclosure": MAX_FIELDS, "category": MAX_CATEGORIES, "author": 5, "media": 5}
+    written = []
+    for field in fields:
+        if (name := wanted.get(field.name)) and room.get(name, 1) and (xml := _write(field, name)):
+            room[name] = room.get(name, 1) - 1
+            written.append(xml)
+    return _NOT_XML.sub("", "".join(written))
+
+
+def _write(field: Element, name: str) -> str:
+    attributes = field.attributes
+    kept = {key: attributes[key] for key in _KEPT_ATTRIBUTES.get(name, ()) if key in attributes}
+    if name == "author":
+        person = {part.name.rpartition(":")[2]: part for part in elements(field.inner)}
+        text = person.get("name", person.get("email", field)).text.strip()[:MAX_NAME_CHARS]
+    elif name == "title":
+        body = lift(field)
+        text, kept = body.content, {"type": "html" if body.is_html and "type" in kept else "text"}
+    else:
+        text = "" if name == "media" else field.text
+    text = text.strip()[:MAX_FIELD_CHARS] or attributes.get("rdf:resource", "")[:MAX_FIELD_CHARS]
+    if not text and (not kept or name in ("title", "guid")):
+        return ""
+    tag = "media:content" if name == "media" else name
+    written = "".join([f' {key}="{escape(value[:MAX_FIELD_CHARS])}"' for key, value in kept.items()])
+    return f"<{tag}{written}>{escape(text, quote=False)}</{tag}>"
+
+
+def lift(field: Element) -> Body:
+    """The content of a text element, by Atom's rules where it has a type."""
+    attributes = field.attributes
+    kind = attributes.get("type", "").lower()
+    if attributes.get("mode") == "base64":
+        content = _from_base64(field.inner) if not kind or "text" in kind or "html" in kind else ""
+    elif "/" in kind and not kind.startswith("text/") and "xml" not in kind and "html" not in kind:
+        content = ""
+    elif _is_inline_markup(field.inner):
+        content, kind = _TAG_PREFIX.sub(r"\1", field.inner), "xhtml"
+    else:
+        content = field.text
+    # Atom's default is plain text, but feeds put HTML there all the same.
+    is_plain = kind in ("text", "plain", "text/plain") or (not kind and field.name in ("content", "summary"))
+    return Body(
+        content,
+        is_html=not is_plain or bool(_HTML.search(content)),
+        is_summary=field.name in _SUMMARIES,
+        base=attributes.get("xml:base", ""),
+        language=attributes.get("xml:lang", ""),
+    )
+
+
+def _is_inline_markup(inner: str) -> bool:
+    """Whether the content is elements, whose entities are then HTML's to resolve, rather than escaped text."""
+    return "<" in inner and not inner.lstrip().startswith("<![") and "</" in inner.rpartition("]]>")[2]
+
+
+def _from_base64(encoded: str) -> str:
+    try:
+        return base64.b64decode(encoded).decode("utf-8", "replace")
+    except (binascii.Error, ValueError):
+        return ""

@@ -1,0 +1,34 @@
+"""Turns the links that feeds write into absolute http(s) URLs."""
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from feedhunt.feeds.limits import MAX_URL_CHARS
+
+_PLAIN_URL = re.compile(r"https?://[A-Za-z0-9][A-Za-z0-9.-]*+(?:[/?#][!-~]*+)?")
+_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u2028\u2029\ud800-\udfff\ufeff]")
+_WITHOUT_SCHEME = re.compile(r"www\.[\w-]+\.[\w.-]+(?:[/?#]|$)")
+
+
+def absolute_url(link: str, base: str) -> str:
+    """`link` resolved against `base`, or '' if it is no web address."""
+    if len(link) > MAX_URL_CHARS:
+        return ""
+    if _PLAIN_URL.fullmatch(link):
+        return link
+    link = _UNSEEN.sub("", link).strip()
+    if not link:
+        return ""
+    try:
+        if _WITHOUT_SCHEME.match(link) or link.partition("/")[0] == urlsplit(base).netloc:
+            link = "//" + link
+        parts = urlsplit(urljoin(base, link))
+        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in parts.netloc
+    except ValueError:
+        return ""
+    return parts.geturl().replace(" ", "%20") if is_usable else ""
+
+
+def first_url(links: list[str], base: str) -> str:
+    """The first of `links` that is a web address, made absolute."""
+    return next(filter(None, (absolute_url(link, base) for link in links)), "")

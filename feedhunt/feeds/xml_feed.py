@@ -1,0 +1,187 @@
+"""RSS 0.9x, 1.0 and 2.0, and Atom, read by feedparser."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import feedparser
+
+from feedhunt.errors import ParseError
+from feedhunt.feeds.document import Enclosure, Entry, Marks
+from feedhunt.feeds.limits import MAX_TAGS
+from feedhunt.feeds.markup import Element, first_item_name, open_element, split_items
+from feedhunt.feeds.model import ParsedFeed
+from feedhunt.feeds.text import html_to_text, mend_mojibake, one_line, title_text
+from feedhunt.feeds.tidy import BODIES, CHANNEL_FIELDS, ITEM_FIELDS, fields_of, lift, prefixes_of, well_formed
+from feedhunt.feeds.urls import absolute_url, first_url
+
+_PERIODS = {"hourly": 3_600, "daily": 86_400, "weekly": 7 * 86_400, "monthly": 30 * 86_400, "yearly": 365 * 86_400}
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_CHANNEL_TAG = re.compile(r"<(/?)(?:\w{1,20}:)?channel(?=[\s>])", re.IGNORECASE)
+_ENVELOPE = '<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel>{}</channel></rss>'
+
+Fields = dict[str, Any]
+
+
+class XmlFeed:
+    """A `Document` for the XML that starts at a feed's root element."""
+
+    items: Sequence[str]
+
+    def __init__(self, xml: str, url: str) -> None:
+        if len(xml) > MAX_TAGS and xml.count("<") > MAX_TAGS:
+            raise ParseError(f"the feed has more than {MAX_TAGS:,} tags")
+        root = open_element(xml)
+        prefix, colon, name = root.name.rpartition(":")
+        item_name = first_item_name(root.inner, name == "feed", "" if name == "rdf" else prefix + colon)
+        outside, self.items = split_items(root.inner, item_name)
+        channel = _channel_of(mend_mojibake(outside))
+        if not self.items and not channel.name and name == "rss":
+            raise ParseError("the feed has no channel")
+        self._prefixes = prefixes_of(channel, prefixes_of(root))
+        self._fields: dict[int, tuple[Element, list[Element]]] = {}
+        inherited = root.attributes | channel.attributes
+        self._base = _rebased(_rebased(url, root.attributes), channel.attributes)
+
+        fields = list(fields_of(channel.inner, self._prefixes))
+        head = dict(_parse(well_formed(fields, CHANNEL_FIELDS)).feed.items())
+        self._author = _author(head)
+        self.feed = _feed(head, self._base)
+        self.feed.language = head.get("feedlanguage") or inherited.get("xml:lang", "")
+        self.feed.noindex = inherited.get("indexing:index") == "no" or any(map(_forbids_indexing, fields))
+
+    def marks(self, index: int) -> Marks:
+        found = dict.fromkeys(("guid", "link", "title", "posted", "dated"), "")
+        text = ""
+        for field in self._item(index)[1]:
+            name = ITEM_FIELDS.get(field.name)
+            if name in found and not found[name] and (name != "link" or _is_page_link(field)):
+                found[name] = field.inner.strip() or field.raw_attributes
+            elif field.name in BODIES and len(field.inner) > len(text):
+                text = field.inner
+        return Marks(found["guid"], found["link"], found["title"], found["posted"] or found["dated"], text)
+
+    def entries(self, indexes: Sequence[int]) -> list[Entry]:
+        items = [self._item(index) for index in indexes]
+        xml = "".join(f"<item>{well_formed(fields, ITEM_FIELDS)}</item>" for _, fields in items)
+        parsed = _parse(xml).entries
+        return [self._entry(dict(entry.items()), *item) for entry, item in zip(parsed, items, strict=True)]
+
+    def _item(self, index: int) -> tuple[Element, list[Element]]:
+        if index not in self._fields:
+            item = open_element(mend_mojibake(self.items[index]))
+            self._fields[index] = item, list(fields_of(item.inner, prefixes_of(item, self._prefixes)))
+        return self._fields[index]
+
+    def _entry(self, parsed: Fields, item: Element, fields: list[Element]) -> Entry:
+        attributes = item.attributes
+        guid = parsed.get("id") or attributes.get("rdf:about", "")
+        # A guid stands in for the link only if it is a whole URL: many feeds forget to say that "123" is none.
+        permalink = guid if guid.startswith(("http://", "https://")) else ""
+        enclosures = [Enclosure(link["href"], link.get("type", "")) for link in _links(parsed, "enclosure")]
+        media = [file for file in parsed.get("media_content", ()) if _is_playable(file)]
+        enclosures += [Enclosure(file.get("url", ""), file.get("type", "")) for file in media]
+        return Entry(
+            guid=guid,
+            links=[parsed.get("origlink", ""), *_page_links(parsed), permalink],
+            base=_rebased(self._base, attributes),
+            title=parsed.get("title") or parsed.get("othertitle", ""),
+            is_title_html=_is_title_html(parsed),
+            bodies=[lift(field) for field in fields if field.name in BODIES],
+            published=parsed.get("posted") or parsed.get("dated", ""),
+            updated=parsed.get("changed") or parsed.get("dated", ""),
+            author=_author(parsed) or self._author,
+            tags=[tag["label"] or tag["term"] or "" for tag in parsed.get("tags", ())],
+            language=parsed.get("itemlanguage") or attributes.get("xml:lang", ""),
+            enclosures=enclosures,
+            duration=parsed.get("duration") or (media[0].get("duration", "") if media else ""),
+        )
+
+
+def _parse(channel: str) -> Any:
+    # A stream, because feedparser would take a string for a URL or a path. Only plain text is kept, so its
+    # sanitiser has nothing to add.
+    stream = io.BytesIO(_ENVELOPE.format(channel).encode())
+    return feedparser.parse(stream, sanitize_html=False, resolve_relative_uris=False)
+
+
+def _channel_of(outside: str) -> Element:
+    """The element that holds the feed's own fields: RSS's channel, or else the root."""
+    tag = _CHANNEL_TAG.search(outside)
+    return open_element(outside[tag.start() :]) if tag else Element("", "", outside)
+
+
+def _rebased(base: str, attributes: dict[str, str]) -> str:
+    return absolute_url(attributes.get("xml:base", ""), base) or base
+
+
+def _feed(head: Fields, base: str) -> ParsedFeed:
+    def related(*relations: str) -> list[str]:
+        return [link["href"] for relation in relations for link in _links(head, relation)]
+
+    generator = head.get("generator") or head.get("generator_detail", {}).get("href", "")
+    hours = {int(hour) for hour in re.findall(r"\b\d\d?\b", head.get("skiphours", ""))}
+    days = head.get("skipdays", "").lower()
+    return ParsedFeed(
+        title=title_text(head.get("title") or head.get("othertitle", ""), _is_title_html(head)),
+        home=first_url(_page_links(head), base),
+        description=one_line(html_to_text(head.get("about") or head.get("otherabout", ""))),
+        generator=one_line(generator),
+        ttl=_ttl(head),
+        skip_hours=frozenset(hour % 24 for hour in hours if hour <= 24),
+        skip_days=frozenset(number for number, day in enumerate(_DAYS) if day in days),
+        self_url=first_url([*related("self"), head.get("selfurl", "")], base),
+        hubs=tuple(dict.fromkeys(url for hub in related("hub") if (url := absolute_url(hub, base)))),
+        older=first_url(related("prev-archive", "next"), base),
+        blogroll=first_url([head.get("blogroll", ""), *related("blogroll")], base),
+    )
+
+
+def _ttl(head: Fields) -> int | None:
+    if minutes := _count(head.get("ttl", "")):
+        return 60 * minutes
+    if period := _PERIODS.get(head.get("period", "").lower()):
+        return period // (_count(head.get("frequency", "")) or 1) or None
+    return None
+
+
+def _count(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 8 else 0
+
+
+def _forbids_indexing(field: Element) -> bool:
+    """The robots meta element, and Bloglines' access restriction."""
+    match field.name.rpartition(":")[2]:
+        case "meta" if field.attributes.get("name", "").lower() in ("robots", "feedhunt"):
+            return bool(re.search(r"\b(?:noindex|none)\b", field.attributes.get("content", "").lower()))
+        case "restriction" if not field.name.startswith("media:"):
+            return field.attributes.get("relationship", "").lower() == "deny"
+    return False
+
+
+def _links(parsed: Fields, relation: str) -> list[Fields]:
+    links = [dict(link.items()) for link in parsed.get("links", ())]
+    return [link for link in links if link.get("href") and relation in (link["rel"] or "alternate").split()]
+
+
+def _page_links(parsed: Fields) -> list[str]:
+    """The alternate links, with web pages before other types."""
+    return [link["href"] for link in sorted(_links(parsed, "alternate"), key=lambda link: "html" not in link["type"])]
+
+
+def _is_page_link(link: Element) -> bool:
+    return "rel" not in link.raw_attributes or link.attributes.get("rel", "alternate") == "alternate"
+
+
+def _is_playable(media: dict[str, str]) -> bool:
+    return (media.get("medium") or media.get("type", "")).startswith(("audio", "video"))
+
+
+def _is_title_html(parsed: Fields) -> bool:
+    return "title_detail" in parsed and parsed["title_detail"]["type"] == "text/html"
+
+
+def _author(parsed: Fields) -> str:
+    names = (dict.get(author, "name") for author in parsed.get("authors", ()))
+    return ", ".join(dict.fromkeys(name for name in names if name))
