@@ -19,13 +19,13 @@ FREE_HOSTS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Where everyone's code, references, videos and share buttons live: linking there often promotes nobody.
+# Where everyone's code, references, videos, share buttons and redirects live: linking there often promotes nobody.
 COMMONS = frozenset(
     """
     apple.com archive.org arxiv.org bsky.app codeberg.org creativecommons.org doi.org facebook.com feedblitz.com
     feedburner.com feedsportal.com flickr.com github.com gitlab.com google.com instagram.com linkedin.com
-    patreon.com reddit.com spotify.com substack.com technorati.com twitter.com wikipedia.org wordpress.com x.com
-    ycombinator.com youtu.be youtube.com
+    patreon.com reddit.com skimresources.com spotify.com substack.com technorati.com twitter.com viglink.com
+    wikipedia.org wordpress.com x.com ycombinator.com youtu.be youtube.com
     """.split()  # noqa: SIM905
 )
 
@@ -37,8 +37,8 @@ _AMAZON_TAG = re.compile(r"[?&]tag=")
 _AFFILIATE_NETWORKS = frozenset(
     """
     a8.net accesstrade.net admitad.com amzn.to anrdoezrs.net awin1.com clickbank.net digistore24.com dpbolvw.net
-    jdoqocy.com kqzyfj.com linksynergy.com moshimo.com pxf.io shareasale.com sjv.io skimresources.com tkqlhce.com
-    tradedoubler.com valuecommerce.com viglink.com
+    jdoqocy.com kqzyfj.com linksynergy.com moshimo.com pxf.io shareasale.com sjv.io tkqlhce.com
+    tradedoubler.com valuecommerce.com
     """.split()  # noqa: SIM905
 )
 

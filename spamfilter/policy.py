@@ -13,8 +13,8 @@ from spamfilter.weights import WEIGHTS
 class Policy:
     """How signals become a verdict. Raises ValueError for an unknown signal or an impossible number."""
 
-    suspect_at: float = 0.3
-    reject_at: float = 0.6
+    suspect_at: float = 0.35
+    reject_at: float = 0.7
     weights: Mapping[str, float] = field(default_factory=dict)  # overrides, by signal
     free_hosts: Collection[str] = FREE_HOSTS
     reject_on: Collection[str] = ()  # signals that reject outright

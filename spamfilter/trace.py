@@ -1,5 +1,6 @@
 """One post, reduced to the few measures that the signals read."""
 
+import re
 import struct
 import zlib
 from collections import Counter
@@ -15,7 +16,9 @@ from spamfilter.words import keywords
 # Only a post's opening is read, so a long post costs no more than a short one.
 _OPENING_CHARACTERS = 1200
 _OPENING_KEYWORDS = 120
+_SEARCHED_CHARACTERS = 4000
 _TITLE_CHARACTERS = 200
+_TITLE_KEYWORDS = 12
 _LINKS_READ = 30
 _DOMAINS_KEPT = 8
 _PHRASES_KEPT = 16
@@ -23,6 +26,9 @@ _FINGERPRINTS_KEPT = 3
 _FINGERPRINT_KEYWORDS = 8
 # Added to each share's denominator, so that a word said twice in one sentence is not stuffing.
 _BENEFIT_OF_DOUBT = 15
+# A version, an issue number, or a closing number that is not a year.
+_SERIAL_NUMBER = re.compile(r"\d\.\d|#\d|(?<!\d)\d{1,3}\W{0,3}$")
+_MEDIA = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp3", ".mp4")
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,8 @@ class Trace(NamedTuple):
     stuffing: float  # the share of keywords that repeat the title's, or the commonest three
     stuffed_word: str
     compressibility: float  # the share of the text that compresses away as repeated phrases
+    title_density: float  # the share of the text that repeats words of the title
+    numbered: bool  # its title is that of an issue, an episode or a release
     affiliate: bool
     title_words: tuple[str, ...]
     domains: tuple[str, ...]  # of other sites that it links to
@@ -58,9 +66,10 @@ class Trace(NamedTuple):
 def trace_of(post: Post) -> Trace:
     """Measure a post."""
     # Some themes repeat the title above the text; that is layout, not stuffing.
-    opening = post.text[: _OPENING_CHARACTERS + len(post.title)].removeprefix(post.title)[:_OPENING_CHARACTERS]
-    words = keywords(opening)[:_OPENING_KEYWORDS]
-    title_words = tuple(dict.fromkeys(keywords(post.title[:_TITLE_CHARACTERS])))
+    title = post.title[:_TITLE_CHARACTERS]
+    text = post.text[:_SEARCHED_CHARACTERS].removeprefix(title)
+    words = keywords(text[:_OPENING_CHARACTERS])[:_OPENING_KEYWORDS]
+    title_words = tuple(dict.fromkeys(keywords(title)))[:_TITLE_KEYWORDS]
     encoded = " ".join(words).encode().split()
     hashes = list(map(zlib.crc32, encoded))
     pairs = list(map(zlib.crc32, encoded[1:], hashes))
@@ -75,6 +84,8 @@ def trace_of(post: Post) -> Trace:
         stuffing=round(stuffing, 3),
         stuffed_word=stuffed_word,
         compressibility=round(_compressibility(hashes), 3),
+        title_density=round(_density(title_words, text.lower()), 3),
+        numbered=_SERIAL_NUMBER.search(title) is not None,
         affiliate=affiliate,
         title_words=title_words,
         domains=domains,
@@ -93,6 +104,11 @@ def _stuffing(words: list[str], title_words: tuple[str, ...]) -> tuple[float, st
     common_repeats = sum(max(0, count - 3) for count in commonest)
     word = list(counts)[list(counts.values()).index(commonest[-1])]
     return max(title_repeats, common_repeats) / (len(words) + _BENEFIT_OF_DOUBT), word[:40]
+
+
+def _density(words: tuple[str, ...], text: str) -> float:
+    repeated = sum(max(0, text.count(word) - 1) * len(word) for word in words)
+    return repeated / (len(text) + 300)
 
 
 def _compressibility(hashes: list[int]) -> float:
@@ -114,6 +130,7 @@ def _fingerprints(words: list[bytes], starts: list[int]) -> tuple[int, ...]:
 def _outlinks(post: Post) -> tuple[tuple[str, ...], bool]:
     """The other sites that a post links to, and whether any of those links pays."""
     own = domain_of(host_of(post.url))
-    outlinks = {link: domain for link in post.links[:_LINKS_READ] if (domain := domain_of(host_of(link))) != own}
+    pages = (link for link in post.links[:_LINKS_READ] if not link.lower().endswith(_MEDIA))
+    outlinks = {link: domain for link in pages if (domain := domain_of(host_of(link))) != own}
     domains = tuple(dict.fromkeys(outlinks.values()))[:_DOMAINS_KEPT]
     return domains, any(map(pays_commission, outlinks, outlinks.values()))

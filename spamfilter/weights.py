@@ -4,22 +4,24 @@
 FIXED = {"hyphens": 1.0, "free_host": 0.3, "classic_trio": 12.0}
 
 # The output of benchmarks/spam.py.
-BIAS = -4.5
+BIAS = -4.32
 FITTED = {
-    "burst": 0.5,
-    "clockwork": 1.0,
-    "high_output": 1.5,
-    "ping_flood": 2.0,
-    "stuffing": 6.0,
-    "compressible": 1.5,
-    "lookalike_posts": 1.5,
-    "lookalike_titles": 1.5,
-    "uniform_length": 3.0,
-    "affiliate_links": 3.0,
-    "concentrated_links": 2.0,
-    "few_sources": 2.0,
-    "copied": 5.5,
-    "network": 5.0,
+    "burst": 0.25,
+    "clockwork": 2.14,
+    "high_output": 0.25,
+    "ping_flood": 3.0,
+    "stuffing": 5.22,
+    "search_bait": 1.56,
+    "compressible": 1.15,
+    "lookalike_posts": 0.86,
+    "lookalike_titles": 2.55,
+    "uniform_length": 1.29,
+    "affiliate_links": 2.31,
+    "concentrated_links": 3.12,
+    "few_sources": 2.59,
+    "copied": 7.0,
+    "network": 6.0,
+    "unhurried": -3.66,
     "inlinks": -2.0,
     "listed": -1.0,
 }

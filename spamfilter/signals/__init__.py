@@ -17,6 +17,7 @@ _ALL: Mapping[Signal, str] = {
     timing.high_output: "more text each day than a person writes",
     timing.ping_flood: "far more pings than posts",
     text.stuffing: "posts repeat a few keywords over and over",
+    text.search_bait: "posts are written around the keywords of their titles",
     text.compressible: "posts compress well, because whole phrases repeat within them",
     text.lookalike_posts: "posts share much of their wording with each other",
     text.lookalike_titles: "titles are built from the same few words",
@@ -26,6 +27,7 @@ _ALL: Mapping[Signal, str] = {
     links.few_sources: "much text that links to hardly any other site",
     copies.copied: "posts that other blogs published first",
     copies.network: "text shared with rejected blogs, or across many blogs",
+    timing.unhurried: "in its favour: days or weeks pass between posts",
     standing.inlinks: "in its favour: accepted blogs link to it",
     standing.listed: "in its favour: the operator listed it",
 }

@@ -27,6 +27,11 @@ class Case:
         """How far so many posts can speak for a blog, from 0 to 1."""
         return min(1.0, len(self.posts) / _POSTS_FOR_FULL_TRUST)
 
+    @property
+    def unnumbered(self) -> float:
+        """1 for an ordinary blog, down to 0 for a numbered series, which is regular by nature."""
+        return 1 - ramp(sum(post.numbered for post in self.posts) / max(1, len(self.posts)), 0.3, 0.8)
+
 
 class Finding(NamedTuple):
     """How strongly a signal shows, from 0 to 1, and the evidence in words."""

@@ -22,6 +22,14 @@ def stuffing(case: Case) -> Finding | None:
     return Finding(ramp(share, *STUFFING_RANGE) * case.trust, detail)
 
 
+def search_bait(case: Case) -> Finding | None:
+    if not case.posts:
+        return None
+    share = median(post.title_density for post in case.posts)
+    detail = f"{share:.0%} of a typical post's text repeats the words of its title"
+    return Finding(ramp(share, 0.015, 0.06) * case.trust, detail)
+
+
 def compressible(case: Case) -> Finding | None:
     if not case.posts:
         return None
@@ -39,14 +47,16 @@ def lookalike_posts(case: Case) -> Finding | None:
 def lookalike_titles(case: Case) -> Finding | None:
     if len(case.posts) < FEWEST_TO_COMPARE:
         return None
-    counts = Counter(chain.from_iterable(post.title_words for post in case.posts))
+    # A regular column keeps one title. A template is filled in with a new keyword each time.
+    titles = dict.fromkeys(post.title_words for post in case.posts)
+    counts = Counter(chain.from_iterable(titles))
     if not counts:
         return None
     # The chance that a word of one title is also in another title, picked at random.
-    overlap = sum(count * (count - 1) for count in counts.values()) / counts.total() / (len(case.posts) - 1)
+    overlap = sum(count * (count - 1) for count in counts.values()) / counts.total() / (len(case.posts) + 2)
     [(word, count)] = counts.most_common(1)
-    detail = f"titles share {overlap:.0%} of their words; “{word}” is in {count} of {len(case.posts)}"
-    return Finding(ramp(overlap, 0.03, 0.2) * case.trust, detail)
+    detail = f"titles share {overlap:.0%} of their words; “{word}” is in {count} of {len(titles)}"
+    return Finding(ramp(overlap, 0.03, 0.2) * case.trust * case.unnumbered, detail)
 
 
 def uniform_length(case: Case) -> Finding | None:
@@ -55,7 +65,7 @@ def uniform_length(case: Case) -> Finding | None:
     usual = median(post.length for post in case.posts) + 1
     spread = fmean([abs(math.log((post.length + 1) / usual)) for post in case.posts])
     # Teasers are cut to one length by the blog's software, so only whole posts count.
-    strength = (1 - ramp(spread, 0.15, 0.45)) * ramp(usual, 600, 1200) * case.trust
+    strength = (1 - ramp(spread, 0.15, 0.45)) * ramp(usual, 600, 1200) * case.trust * case.unnumbered
     return Finding(strength, f"posts stray only about {spread:.0%} from a length of {usual - 1:,.0f} characters")
 
 

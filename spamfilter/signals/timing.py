@@ -1,5 +1,6 @@
 """When posts are dated, and when we see them arrive."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
@@ -36,7 +37,7 @@ def clockwork(case: Case) -> Finding | None:
         return None
     punctual = sum(abs(gap - usual) <= min(0.02 * usual, HOUR) for gap in gaps)
     detail = f"{punctual} of {len(gaps)} gaps between posts last {_span(usual)}"
-    return Finding(ramp(punctual / (len(gaps) + 1), 0.35, 0.85), detail)
+    return Finding(ramp(punctual / (len(gaps) + 1), 0.35, 0.85) * case.unnumbered, detail)
 
 
 def high_output(case: Case) -> Finding | None:
@@ -47,6 +48,16 @@ def high_output(case: Case) -> Finding | None:
     # A newsroom's pace is no mark against it, so anything above a post a day counts as one a day.
     daily = median(post.length for post in case.posts) * DAY / max(usual_gap, DAY)
     return Finding(ramp(daily, 1000, 4000), f"at least {daily:,.0f} characters of text a day")
+
+
+def unhurried(case: Case) -> Finding | None:
+    dates = sorted(post.published for post in case.posts if post.published is not None)
+    if len(dates) < FEWEST_TO_COMPARE:
+        return None
+    # A stray date at either end must not make a flood look slow.
+    middle = dates[len(dates) // 5 : len(dates) - len(dates) // 5]
+    gap = (middle[-1] - middle[0]) // (len(middle) - 1)
+    return Finding(ramp(math.log(gap / DAY), 0, math.log(10)), f"a post about every {_span(gap)}") if gap else None
 
 
 def ping_flood(case: Case) -> Finding | None:
