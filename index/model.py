@@ -1,0 +1,140 @@
+"""What goes into a search engine and what comes out. Times are integer Unix seconds."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias
+
+
+class QueryError(ValueError):
+    """A query is past a limit, or gives an operator a value that it cannot take."""
+
+
+class IndexDamaged(Exception):
+    """The index cannot be read, and must be rebuilt."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A post, or a page from a site crawl."""
+
+    id: int
+    blog: int
+    url: str
+    title: str
+    text: str
+    language: str = "und"
+    published: int | None = None
+    seen: int = 0
+    """When it was first stored. Stands in for a missing date in newest-first order."""
+    author: str = ""
+    tags: tuple[str, ...] = ()
+    has_audio: bool = False
+    is_page: bool = False
+    own_site: bool = True
+    """Whether its URL is on the site of the feed that brought it."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What is known of blogs. It applies at query time; engines cache on its identity, so never change one."""
+
+    hidden: frozenset[int] = frozenset()
+    suspect: frozenset[int] = frozenset()
+    inlinks: Mapping[int, int] = field(default_factory=dict)
+    """For each blog, how many accepted blogs link to it."""
+
+
+NO_STANDING = Standing()
+
+
+@dataclass(frozen=True)
+class Request:
+    """A search. An empty query matches everything, newest first."""
+
+    query: str
+    limit: int = 10
+    offset: int = 0
+    any_word: bool = False
+    sort: Literal["relevance", "newest"] = "relevance"
+    now: int = 0
+    blog: int | None = None
+    """Only this blog."""
+    ids: Collection[int] | None = None
+    """Only these documents."""
+    facets: bool = False
+    """Count the results by language, blog and month."""
+    word_counts: bool = True
+    rerank: bool = True
+    """False ranks by BM25 alone."""
+
+
+Span: TypeAlias = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """One result. Highlights are (start, end) offsets into the snippet and into the document's title."""
+
+    id: int
+    score: float
+    snippet: str = ""
+    highlights: list[Span] = field(default_factory=list)
+    title_highlights: list[Span] = field(default_factory=list)
+
+
+@dataclass
+class Results:
+    """One page of results. Languages and blogs come largest first; months, as `2024-03`, in order of time."""
+
+    total: int = 0
+    hits: list[Hit] = field(default_factory=list)
+    word_counts: dict[str, int] = field(default_factory=dict)
+    languages: dict[str, int] = field(default_factory=dict)
+    blogs: dict[int, int] = field(default_factory=dict)
+    months: dict[str, int] = field(default_factory=dict)
+    suggestion: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class BlogHit:
+    """A blog that writes about a subject: `matches` of its `posts` match the query."""
+
+    blog: int
+    matches: int
+    posts: int
+    score: float
+
+
+Loader: TypeAlias = Callable[[Sequence[int]], Mapping[int, Document]]
+"""Reads documents by id from wherever they are stored. It may leave out those just deleted."""
+
+
+class Engine(Protocol):
+    """A search index. Searches are thread-safe; the caller lets only one `apply` or `rebuild` run at a time."""
+
+    def stamp(self) -> str | None:
+        """The string given with the last commit, or None if the index is missing, damaged or outdated."""
+
+    def apply(self, documents: Sequence[Document], deleted: Collection[int], stamp: str) -> None:
+        """Add or replace `documents` and remove the ids in `deleted`, in one durable commit."""
+
+    def rebuild(self, batches: Iterable[Sequence[Document]], stamp: str) -> None:
+        """Build the index anew and swap it in, while searches go on."""
+
+    def search(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> Results:
+        """Answer a request. Raises QueryError or IndexDamaged."""
+
+    def similar(self, document: Document, load: Loader, standing: Standing = NO_STANDING, limit: int = 10) -> Results:
+        """The documents most like this one, without it and its copies."""
+
+    def blogs(self, request: Request, standing: Standing = NO_STANDING) -> list[BlogHit]:
+        """The blogs that write most about the request's query, best first."""
+
+    def count(self) -> int:
+        """How many documents the index holds."""
+
+    def ids(self) -> list[int]:
+        """The id of every document."""
+
+    def close(self) -> None:
+        """Let go of files and connections."""
