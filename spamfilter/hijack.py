@@ -1,37 +1,55 @@
 """Where a blog's posts turn bad, as when its domain is sold or its password stolen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, takewhile
 from statistics import fmean
 
+from spamfilter.hosts import COMMONS
 from spamfilter.signals.base import ramp
-from spamfilter.signals.text import STUFFING_RANGE, likenesses
+from spamfilter.signals.text import BAIT_RANGE, STUFFING_RANGE, likenesses
 from spamfilter.trace import Trace
 
-_FEWEST_POSTS = 3
-# How much worse than the older posts the newer ones must look.
-_LEAST_CHANGE = 0.4
+_FEWEST_NEWER = 3
+# A past too short to judge is not a clean one.
+_FEWEST_OLDER = 5
+# How much more tainted than the older posts the newer ones must be.
+_LEAST_CHANGE = 0.6
 
 
-def turning_point(posts: Sequence[Trace]) -> int | None:
-    """How many of the newest posts, all seen to arrive, look unlike and worse than those before them.
+def turning_points(posts: Sequence[Trace], is_spam: bool) -> Iterator[int]:
+    """Counts of the newest posts, all seen to arrive, that may be another author's. The likeliest comes first.
 
-    This only proposes where to cut. The model then decides whether the newer part is spam.
+    These only propose where to cut; the model decides whether the newer part is spam and the older is not.
+    When the posts as a whole are spam, fainter changes are proposed too, to save what honest posts there are.
     """
     live = sum(1 for _ in takewhile(lambda post: post.live, posts))
     cuts = [
-        cut for cut in range(_FEWEST_POSTS, min(live + 1, len(posts))) if posts[cut].arrived < posts[cut - 1].arrived
+        cut for cut in range(_FEWEST_NEWER, min(live + 1, len(posts))) if posts[cut].arrived < posts[cut - 1].arrived
     ]
     if not cuts:
-        return None
-    taints = list(map(_taint, posts, likenesses(posts)))
+        return
+    taints = _taints(posts)
     # The cut at which the running sum of departures from the mean peaks: a CUSUM change point.
     mean = fmean(taints)
     excess = [0.0, *accumulate(taint - mean for taint in taints)]
-    cut = max(cuts, key=excess.__getitem__)
-    return cut if fmean(taints[:cut]) - fmean(taints[cut:]) >= _LEAST_CHANGE else None
+    likeliest = max(cuts, key=excess.__getitem__)
+    if fmean(taints[:likeliest]) - fmean(taints[likeliest:]) >= _LEAST_CHANGE:
+        yield likeliest
+    if is_spam:
+        yield from (cut for cut in sorted({likeliest, cuts[-1]}) if len(posts) - cut >= _FEWEST_OLDER)
 
 
-def _taint(post: Trace, likeness: float) -> float:
-    """A rough count of the marks of spam on one post."""
-    return ramp(post.stuffing, *STUFFING_RANGE) + likeness + post.affiliate
+def _taints(posts: Sequence[Trace]) -> list[float]:
+    """For each post, a rough count of its marks of spam, and of habits that it shares with the newest posts."""
+    newest = posts[:_FEWEST_NEWER]
+    promoted = set(newest[0].domains).intersection(*(post.domains for post in newest)) - COMMONS
+    slogans = set(newest[0].title_words).intersection(*(post.title_words for post in newest))
+    return [
+        ramp(post.stuffing, *STUFFING_RANGE)
+        + ramp(post.title_density, *BAIT_RANGE)
+        + likeness
+        + post.affiliate
+        + (not promoted.isdisjoint(post.domains))
+        + (not slogans.isdisjoint(post.title_words)) / 2
+        for post, likeness in zip(posts, likenesses(posts), strict=True)
+    ]

@@ -29,7 +29,7 @@ COMMONS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-_HOST = re.compile(r"//(?:[^/?#@]*@)?([^/?#:]*)")
+_HOST = re.compile(r"//(?:[^/?#@]*@)?([^/?#:]{0,253})")
 _AFFILIATE_PARAMETER = re.compile(
     r"[?&](?:aff(?:iliate)?(?:_?(?:id|code|sub))?|a_aid|campid|clickid|fpr|irclickid|lptag|partner_?id|ref_?id)="
 )

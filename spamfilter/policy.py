@@ -28,6 +28,9 @@ class Policy:
         for signal in (*self.weights, *self.reject_on):
             if signal not in SIGNALS:
                 raise ValueError(f"unknown spam signal {signal!r}; the signals are {', '.join(SIGNALS)}")
+        for signal in self.reject_on:
+            if WEIGHTS[signal] < 0:
+                raise ValueError(f"{signal} speaks in a blog's favour, so it cannot reject one")
         for signal, weight in self.weights.items():
             if not math.isfinite(weight):
                 raise ValueError(f"the weight of {signal} must be a finite number, not {weight}")

@@ -10,7 +10,7 @@ from spamfilter.trace import Post, Trace, trace_of
 
 WINDOW = 30
 # Raise this whenever a trace's fields, or the way that one is measured, change.
-_VERSION = b"\x02"
+_VERSION = b"\x03"
 
 
 @dataclass(frozen=True)

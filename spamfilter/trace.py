@@ -1,7 +1,6 @@
 """One post, reduced to the few measures that the signals read."""
 
 import re
-import struct
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -14,9 +13,9 @@ from spamfilter.hosts import domain_of, host_of, pays_commission
 from spamfilter.words import keywords
 
 # Only a post's opening is read, so a long post costs no more than a short one.
-_OPENING_CHARACTERS = 1200
-_OPENING_KEYWORDS = 120
-_SEARCHED_CHARACTERS = 4000
+_OPENING_CHARACTERS = 1100
+_OPENING_KEYWORDS = 100
+_SEARCHED_CHARACTERS = 3000
 _TITLE_CHARACTERS = 200
 _TITLE_KEYWORDS = 12
 _LINKS_READ = 30
@@ -25,7 +24,7 @@ _PHRASES_KEPT = 16
 _FINGERPRINTS_KEPT = 3
 _FINGERPRINT_KEYWORDS = 8
 # Added to each share's denominator, so that a word said twice in one sentence is not stuffing.
-_BENEFIT_OF_DOUBT = 15
+_BENEFIT_OF_DOUBT = 10
 # A version, an issue number, or a closing number that is not a year.
 _SERIAL_NUMBER = re.compile(r"\d\.\d|#\d|(?<!\d)\d{1,3}\W{0,3}$")
 _MEDIA = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp3", ".mp4")
@@ -53,7 +52,9 @@ class Trace(NamedTuple):
     length: int  # of the text, in characters
     stuffing: float  # the share of keywords that repeat the title's, or the commonest three
     stuffed_word: str
-    compressibility: float  # the share of the text that compresses away as repeated phrases
+    # The share of phrases that a compressor would replace with a reference to an earlier one. Compressing the bytes
+    # themselves would make one script look more repetitive than another.
+    compressibility: float
     title_density: float  # the share of the text that repeats words of the title
     numbered: bool  # its title is that of an issue, an episode or a release
     affiliate: bool
@@ -65,15 +66,16 @@ class Trace(NamedTuple):
 
 def trace_of(post: Post) -> Trace:
     """Measure a post."""
-    # Some themes repeat the title above the text; that is layout, not stuffing.
     title = post.title[:_TITLE_CHARACTERS]
+    # Some themes repeat the title above the text; that is layout, not stuffing.
     text = post.text[:_SEARCHED_CHARACTERS].removeprefix(title)
     words = keywords(text[:_OPENING_CHARACTERS])[:_OPENING_KEYWORDS]
     title_words = tuple(dict.fromkeys(keywords(title)))[:_TITLE_KEYWORDS]
     encoded = " ".join(words).encode().split()
-    hashes = list(map(zlib.crc32, encoded))
-    pairs = list(map(zlib.crc32, encoded[1:], hashes))
-    phrases = sorted(set(pairs))[:_PHRASES_KEPT]
+    # Continuing one word's checksum over the next word hashes the pair.
+    pairs = list(map(zlib.crc32, encoded[1:], map(zlib.crc32, encoded)))
+    distinct = sorted(set(pairs))
+    phrases = distinct[:_PHRASES_KEPT]
     stuffing, stuffed_word = _stuffing(words, title_words)
     domains, affiliate = _outlinks(post)
     return Trace(
@@ -83,7 +85,7 @@ def trace_of(post: Post) -> Trace:
         length=len(post.text),
         stuffing=round(stuffing, 3),
         stuffed_word=stuffed_word,
-        compressibility=round(_compressibility(hashes), 3),
+        compressibility=round((len(pairs) - len(distinct)) / (len(pairs) + _BENEFIT_OF_DOUBT), 3),
         title_density=round(_density(title_words, text.lower()), 3),
         numbered=_SERIAL_NUMBER.search(title) is not None,
         affiliate=affiliate,
@@ -109,14 +111,6 @@ def _stuffing(words: list[str], title_words: tuple[str, ...]) -> tuple[float, st
 def _density(words: tuple[str, ...], text: str) -> float:
     repeated = sum(max(0, text.count(word) - 1) * len(word) for word in words)
     return repeated / (len(text) + 300)
-
-
-def _compressibility(hashes: list[int]) -> float:
-    """Deflate the words' hashes: their letters would make one script look more repetitive than another."""
-    packed = struct.pack(f"<{len(hashes)}I", *hashes)
-    deflate = zlib.compressobj(level=1, wbits=-10, memLevel=2)
-    saved = len(packed) - len(deflate.compress(packed) + deflate.flush())
-    return max(0, saved) / (len(packed) + 4 * _BENEFIT_OF_DOUBT)
 
 
 def _fingerprints(words: list[bytes], starts: list[int]) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from spamfilter.blog import Blog
-from spamfilter.hijack import turning_point
+from spamfilter.hijack import turning_points
 from spamfilter.policy import Policy
 from spamfilter.signals import examine
 from spamfilter.signals.base import CLEAR, Case
@@ -40,13 +40,11 @@ def judge(blog: Blog, policy: Policy = _DEFAULT_POLICY) -> Verdict:
     """Judge a blog by its sample or, if it has turned to spam, by its posts since then."""
     posts = blog.sample.traces
     verdict = _weigh(blog, posts, policy)
-    turn = turning_point(posts)
-    if turn is None:
-        return verdict
-    # Its good name was earned by the older posts, and does not cover whoever writes now.
-    recent = _weigh(replace(blog, inlinks=0, listed=False), posts[:turn], policy)
-    if recent.label == "rejected" and _weigh(blog, posts[turn:], policy).label != "rejected":
-        return recent
+    for turn in turning_points(posts, is_spam=verdict.label == "rejected"):
+        # Its good name was earned by the older posts, and does not cover whoever writes now.
+        recent = _weigh(replace(blog, inlinks=0, listed=False), posts[:turn], policy)
+        if recent.label == "rejected" and _weigh(blog, posts[turn:], policy).label != "rejected":
+            return recent
     return verdict
 
 

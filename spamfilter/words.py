@@ -26,6 +26,6 @@ def keywords(text: str) -> list[str]:
     text = text.lower().encode(errors="replace").translate(_PUNCTUATION_TO_SPACE).decode()
     if not text.isascii():
         text = _SEPARATORS.sub(" ", text)
-        if _DENSE_SCRIPT.search(text):
-            return _DENSE_KEYWORD.findall(text)
+    if not text.isascii() and _DENSE_SCRIPT.search(text):
+        return _DENSE_KEYWORD.findall(text)
     return [word for word in text.split() if len(word) >= _SHORTEST_KEYWORD]

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 
 from spamfilter.blog import Sighting
 from spamfilter.signals.base import Case, Finding, ramp
-from spamfilter.signals.timing import DAY, HOUR
+from spamfilter.signals.timing import HOUR
 from spamfilter.trace import Trace
 
 _SHARE_RANGE = 0.2, 0.7
 # Writers repost their own work, so copying from one place alone is weaker evidence.
-_SINGLE_SOURCE = 0.7
+_SINGLE_SOURCE = 0.5
 # Fewer other sites with the same text could be a blog's mirrors and the planets that carry it.
 _CROWD = 4
 
@@ -35,8 +35,8 @@ def network(case: Case) -> Finding | None:
     members: Counter[str] = Counter()
     count = 0
     for post, twins in _twins(case):
-        peers = [twin for twin in twins if (_lead(twin, post) or 0) >= 0]
-        if len(peers) >= _CROWD or any(peer.rejected and _lead(peer, post) != 0 for peer in peers):
+        peers = [twin for twin in twins if not _may_have_copied(twin, post)]
+        if len(peers) >= _CROWD or any(peer.rejected for peer in peers):
             members.update(peer.site for peer in peers)
             count += 1
     if not count:
@@ -64,12 +64,18 @@ def _twins(case: Case) -> Iterator[tuple[Trace, list[Sighting]]]:
             yield post, list(twins.values())
 
 
+def _may_have_copied(twin: Sighting, post: Trace) -> bool:
+    """Whether the other blog came later, or is a known spammer that could have taken the date with the text."""
+    lead = _lead(twin, post)
+    return lead is not None and (lead < 0 or (lead == 0 and twin.rejected))
+
+
 def _lead(twin: Sighting, post: Trace) -> int | None:
     """By how many seconds the other blog was first, if that is known."""
     if twin.published is None or post.published is None:
         return None
     lead = post.published - twin.published
-    same_but_for_time_zone = abs(lead) < DAY and lead % (HOUR // 2) == 0
+    same_but_for_time_zone = abs(lead) <= 14 * HOUR and lead % (HOUR // 2) == 0
     return 0 if same_but_for_time_zone or abs(lead) < 60 else lead
 
 

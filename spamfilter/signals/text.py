@@ -9,8 +9,9 @@ from statistics import fmean, median
 from spamfilter.signals.base import FEWEST_TO_COMPARE, Case, Finding, ramp
 from spamfilter.trace import Trace
 
-# The ordinary and the damning share of repeated keywords.
+# The ordinary share, and the damning one.
 STUFFING_RANGE = 0.04, 0.20
+BAIT_RANGE = 0.015, 0.06
 
 
 def stuffing(case: Case) -> Finding | None:
@@ -27,14 +28,14 @@ def search_bait(case: Case) -> Finding | None:
         return None
     share = median(post.title_density for post in case.posts)
     detail = f"{share:.0%} of a typical post's text repeats the words of its title"
-    return Finding(ramp(share, 0.015, 0.06) * case.trust, detail)
+    return Finding(ramp(share, *BAIT_RANGE) * case.trust, detail)
 
 
 def compressible(case: Case) -> Finding | None:
     if not case.posts:
         return None
     share = median(post.compressibility for post in case.posts)
-    return Finding(ramp(share, 0.10, 0.35) * case.trust, f"{share:.0%} of a typical post compresses away as repetition")
+    return Finding(ramp(share, 0.08, 0.3) * case.trust, f"{share:.0%} of a typical post's phrases are repeats")
 
 
 def lookalike_posts(case: Case) -> Finding | None:

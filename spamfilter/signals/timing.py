@@ -51,7 +51,7 @@ def high_output(case: Case) -> Finding | None:
 
 
 def unhurried(case: Case) -> Finding | None:
-    dates = sorted(post.published for post in case.posts if post.published is not None)
+    dates = sorted(filter(None, map(_appeared, case.posts)))
     if len(dates) < FEWEST_TO_COMPARE:
         return None
     # A stray date at either end must not make a flood look slow.
@@ -65,9 +65,14 @@ def ping_flood(case: Case) -> Finding | None:
     if not pings:
         return None
     latest = max((post.arrived for post in case.posts), default=0)
-    posts = sum((post.arrived if post.live else post.published or 0) > latest - DAY for post in case.posts)
+    posts = sum((_appeared(post) or 0) > latest - DAY for post in case.posts)
     # Blog software pings on every edit, and to several services that repeat each other.
     return Finding(ramp(pings / (posts + 1), 10, 40), f"{pings} pings in a day, for {posts} new posts")
+
+
+def _appeared(post: Trace) -> int | None:
+    """What we saw for ourselves outranks the feed's date, which may be false."""
+    return post.arrived if post.live else post.published
 
 
 def _dates(posts: Sequence[Trace]) -> list[int]:
