@@ -1,0 +1,102 @@
+"""Showing a post once, however many blogs carry it.
+
+Each document has three fingerprints, and two documents are twins if they share one:
+
+- content: the same title and text, in different blogs;
+- opening: the same URL and first words, in different blogs, as when an aggregator retitles or shortens a post;
+- address: a page and a post at the same URL, both from that URL's own site.
+
+Among the twins that match a query, the one with the best claim stays, with any others of its own blog.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from urllib.parse import urlsplit
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from index.arrays import Array, run_heads, starts_of
+from index.model import Document
+from index.vocabulary import Analysed
+
+CONTENT, OPENING, ADDRESS = range(3)
+_LEAST_WORDS = 20  # Shorter texts are alike by chance.
+_OPENING_WORDS = 10
+_DAY = 86_400
+
+
+def fingerprints(documents: Sequence[Document], analysed: Analysed) -> Array:
+    """A row of three for each document. A fingerprint of 0 is shared with nothing."""
+    codes = analysed.entries["word_code"][analysed.tokens]
+    starts = starts_of(analysed.lengths).tolist()
+    rows = [
+        _fingerprints(document, codes[start : start + title], codes[start + title : end])
+        for document, (start, end), title in zip(
+            documents, pairwise(starts), analysed.title_lengths.tolist(), strict=True
+        )
+    ]
+    return np.array(rows, np.uint64)
+
+
+def _fingerprints(document: Document, title: Array, text: Array) -> tuple[int, int, int]:
+    address = _address(document.url)
+    content = xxh3_64_intdigest(title.tobytes() + text.tobytes(), seed=document.is_page)
+    opening = text[:_OPENING_WORDS] if len(text) else title
+    return (
+        content if len(text) >= _LEAST_WORDS else 0,
+        xxh3_64_intdigest(address + opening.tobytes()) if address and len(opening) else 0,
+        xxh3_64_intdigest(address) if address and document.own_site else 0,
+    )
+
+
+def _address(url: str) -> bytes:
+    """A URL without what differs between links to one page."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return b""
+    query = "&".join(pair for pair in parts.query.split("&") if not pair.startswith("utm_"))
+    path = parts.path.removesuffix("/index.html").rstrip("/")
+    address = f"{parts.netloc.lower().removeprefix('www.')}{path}?{query}#{parts.fragment}"
+    return address.encode(errors="replace") if parts.netloc else b""
+
+
+def shared(prints: Array) -> Array:
+    """The indexes of the fingerprints that may occur twice: all that do, and by chance a few more."""
+    # With its index in the low bits of each value, one plain sort does the work of a slow argsort.
+    bits = np.uint64(len(prints).bit_length())
+    packed = prints >> bits << bits | np.arange(len(prints), dtype=np.uint64)
+    packed.sort()
+    high = packed >> bits
+    pairs = ((high[1:] == high[:-1]) & (high[1:] != 0)).nonzero()[0]
+    return (packed[np.union1d(pairs, pairs + 1)] & ((np.uint64(1) << bits) - np.uint64(1))).astype(np.intp)
+
+
+def claims(own_site: Array, is_page: Array, suspect: Array, seen: Array, dates: Array, ids: Array) -> list[Array]:
+    """Sort keys, least significant first, that put the likeliest original first.
+
+    The day on which a post was first seen counts before its own date, which a copier can set at will.
+    """
+    return [ids, dates, seen // _DAY, suspect, is_page, ~own_site]
+
+
+class Twins:
+    """Documents that share a fingerprint, in groups, each group in order of claim."""
+
+    def __init__(self, places: Array, prints: Array, parties: Array, claim: list[Array]) -> None:
+        """One row a document and fingerprint. Twins of one party (a blog, or for addresses a kind) all stay."""
+        order = np.lexsort([*claim, prints])
+        groups = np.cumsum(run_heads(prints[order]))
+        parties = parties[order]
+        contested = np.isin(groups, groups[run_heads(parties) & ~run_heads(groups)])
+        self._places, self._groups, self._parties = places[order][contested], groups[contested], parties[contested]
+
+    def copies(self, matched: Array) -> Array:
+        """The places that `matched` marks, but that a better twin, also marked, stands for. Some may repeat."""
+        rows = matched.take(self._places).nonzero()[0]
+        if len(rows) < 2:
+            return rows[:0]
+        heads, parties = run_heads(self._groups.take(rows)), self._parties.take(rows)
+        leaders = parties.compress(heads).take(heads.cumsum() - 1)
+        return self._places.take(rows.compress(parties != leaders))

@@ -1,0 +1,119 @@
+"""Commits. Whoosh's table of contents (TOC) names the segments of each generation, and is swapped in by a rename."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from whoosh import fields
+from whoosh.codec.base import Segment as WhooshSegment
+from whoosh.filedb.filestore import FileStorage
+from whoosh.index import TOC, clean_files
+
+from index.arrays import Array
+from index.embedded.merging import Part
+from index.embedded.segment import Segment
+from index.model import IndexDamaged
+from index.stemming import STEMMER_VERSION
+
+FORMAT = f"1, stemmers {STEMMER_VERSION}"
+"""Change the number whenever analysis or the segment file changes: older indexes are then rebuilt."""
+_NAME = "MAIN"
+_EXTENSION = ".arrays"
+_SCHEMA = fields.Schema(id=fields.STORED, word=fields.TEXT, stem=fields.KEYWORD(scorable=True), label=fields.ID)
+
+
+class Entry(WhooshSegment):  # type: ignore[misc]
+    """A segment's entry in the TOC."""
+
+    def __init__(self, part: Part) -> None:
+        self.indexname, self.name = _NAME, part.name.removesuffix(_EXTENSION)
+        self.size, self.file_size, self.seal = part.segment.size, part.segment.file_size, part.segment.seal
+        self.live_bits = np.packbits(part.live).tobytes()
+
+    @property
+    def file_name(self) -> str:
+        return self.name + _EXTENSION
+
+    def live(self) -> Array:
+        return np.unpackbits(np.frombuffer(self.live_bits, np.uint8), count=self.size).view(bool)
+
+    def codec(self) -> Any:
+        from index.embedded.codec import ArrayCodec  # Only stock Whoosh readers need it.
+
+        return ArrayCodec()
+
+    def doc_count_all(self) -> int:
+        return self.size
+
+    def deleted_count(self) -> int:
+        return self.size - int(np.count_nonzero(self.live()))
+
+
+class Commit(list[Entry]):
+    """The TOC's list of segments, which also carries what Whoosh has no place for."""
+
+    def __init__(self, entries: Iterable[Entry] = (), stamp: str = "") -> None:
+        super().__init__(entries)
+        self.stamp = stamp
+        self.format = FORMAT
+
+
+class Catalog(FileStorage):  # type: ignore[misc]
+    """An index's folder."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(str(path))
+        self.path = path
+
+    def generation(self) -> int:
+        """The number of the last commit, or -1."""
+        return int(TOC._latest_generation(self, _NAME))
+
+    def toc_name(self, generation: int) -> str:
+        return str(TOC._filename(_NAME, generation))
+
+    def new_segment_name(self) -> str:
+        return f"{_NAME}_{os.urandom(8).hex()}{_EXTENSION}"
+
+    def read(self, generation: int, known: Iterable[Part]) -> tuple[list[Part], str]:
+        """A commit's parts and stamp. Segments that are `known` already are not opened again."""
+        segments = {part.name: part.segment for part in known}
+        try:
+            commit = TOC.read(self, _NAME, generation, _SCHEMA).segments
+            if commit.format != FORMAT:
+                raise IndexDamaged("it was made by another version")
+            return [self._open(entry, segments.get(entry.file_name)) for entry in commit], commit.stamp
+        except Exception as error:  # Unpickling a damaged TOC can raise anything.
+            raise IndexDamaged(f"the search index in {self.path} cannot be read: {error}") from error
+
+    def _open(self, entry: Entry, segment: Segment | None) -> Part:
+        segment = segment or Segment(self.path / entry.file_name)
+        if (segment.file_size, segment.seal, segment.size) != (entry.file_size, entry.seal, entry.size):
+            raise IndexDamaged(f"{entry.file_name} has changed")
+        return Part(entry.file_name, segment, entry.live())
+
+    def commit(self, parts: Sequence[Part], stamp: str) -> None:
+        """Make `parts` the index, durably, then remove every other file: older commits', and a crash's leftovers."""
+        commit, generation = Commit(map(Entry, parts), stamp), self.generation() + 1
+        TOC(_SCHEMA, commit, generation).write(self, _NAME)
+        clean_files(self, _NAME, generation, commit)
+        for unfinished in self.path.glob(f"_{_NAME}_*.toc.*"):
+            unfinished.unlink()
+
+    def rename_file(self, oldname: str, newname: str, safe: bool = False) -> None:
+        """Whoosh commits with this rename, but syncs nothing itself."""
+        with (self.path / oldname).open("r+b") as file:
+            os.fsync(file.fileno())
+        self._sync_folder()
+        super().rename_file(oldname, newname, safe)
+        self._sync_folder()
+
+    def _sync_folder(self) -> None:
+        if os.name == "posix":
+            descriptor = os.open(self.path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

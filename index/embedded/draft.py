@@ -1,0 +1,77 @@
+"""The next commit, while it is being made."""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from index.embedded.catalog import Catalog
+from index.embedded.inverter import invert, portions
+from index.embedded.merging import Part, merge, next_merge
+from index.embedded.segment import Segment
+from index.model import Document
+from index.vocabulary import Vocabulary
+
+
+class Draft:
+    """Nothing that a draft writes is seen by a search until `commit`."""
+
+    def __init__(self, catalog: Catalog, parts: Iterable[Part], vocabulary: Vocabulary) -> None:
+        self._catalog = catalog
+        self._parts = list(parts)
+        self._vocabulary = vocabulary
+        self._uncommitted: set[str] = set()
+        catalog.path.mkdir(parents=True, exist_ok=True)
+
+    def add(self, documents: Iterable[Document]) -> None:
+        """Add or replace documents. Of several with one id, the last stands."""
+        for portion in portions(documents):
+            latest = {document.id: document for document in portion}
+            self.delete(latest)
+            self._write(partial(invert, list(latest.values()), self._vocabulary))
+            self._merge()
+
+    def delete(self, ids: Collection[int]) -> None:
+        if not ids:
+            return
+        doomed = np.fromiter(ids, np.int64, len(ids))
+        lowest = doomed.min()
+        for n, part in enumerate(self._parts):
+            held = part.segment.columns["id"]
+            if held.max() >= lowest:
+                self._parts[n] = replace(part, live=part.live & ~np.isin(held, doomed))
+        self._parts = [part for part in self._parts if part.live.any()]
+
+    def commit(self, stamp: str) -> None:
+        self._merge()
+        self._uncommitted.clear()
+        self._catalog.commit(self._parts, stamp)
+
+    def __enter__(self) -> "Draft":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._discard(set(self._uncommitted))
+
+    def _merge(self) -> None:
+        while chosen := next_merge(self._parts):
+            self._write(partial(merge, chosen))
+            names = {part.name for part in chosen}
+            self._parts = [part for part in self._parts if part.name not in names]
+            self._discard(names & self._uncommitted)
+
+    def _write(self, fill: Callable[[Path], None]) -> None:
+        name = self._catalog.new_segment_name()
+        self._uncommitted.add(name)
+        fill(self._catalog.path / name)
+        segment = Segment(self._catalog.path / name)
+        self._parts.append(Part(name, segment, np.ones(segment.size, bool)))
+
+    def _discard(self, names: set[str]) -> None:
+        self._uncommitted -= names
+        for name in names:
+            with suppress(OSError):  # Windows keeps a file that is mapped; a later commit removes it.
+                (self._catalog.path / name).unlink()

@@ -1,0 +1,111 @@
+"""A batch of documents to a segment: each table is made by one sort of packed integers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from index.arrays import Array, ranges, runs
+from index.copies import fingerprints
+from index.embedded.segment import (
+    IN_TITLE,
+    MAX_FREQUENCY,
+    UNDATED,
+    first_positions,
+    pack,
+    writing,
+)
+from index.labels import labels_of
+from index.model import Document
+from index.ranking import leads_of
+from index.vocabulary import KEY, Analysed, Vocabulary, key_of
+
+_PORTION_CHARACTERS = 8_000_000
+_CHARACTERS_A_DOCUMENT = 500
+
+
+def portions(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Lists small enough to invert in memory."""
+    portion: list[Document] = []
+    size = 0
+    for document in documents:
+        portion.append(document)
+        size += len(document.title) + len(document.text) + _CHARACTERS_A_DOCUMENT
+        if size >= _PORTION_CHARACTERS:
+            yield portion
+            portion, size = [], 0
+    if portion:
+        yield portion
+
+
+def invert(documents: Sequence[Document], vocabulary: Vocabulary, path: Path) -> None:
+    analysed = vocabulary.analyse(documents)
+    with writing(path) as writer:
+        writer.add_columns(_columns(documents, analysed))
+        for name, (keys, postings) in (
+            ("stem", _stems(analysed)),
+            ("word", _words(analysed)),
+            ("label", _labels(documents)),
+        ):
+            writer.add_table(name, keys, [postings])
+
+
+def _columns(documents: Sequence[Document], analysed: Analysed) -> dict[str, Array]:
+    return {
+        "id": np.array([document.id for document in documents], "<i8"),
+        "blog": np.array([document.blog for document in documents], "<i8"),
+        "published": np.array([UNDATED if each.published is None else each.published for each in documents], "<i8"),
+        "seen": np.array([document.seen for document in documents], "<i8"),
+        "language": np.array([document.language.encode("ascii", "replace") for document in documents], "S8"),
+        "own_site": np.array([document.own_site for document in documents], bool),
+        "is_page": np.array([document.is_page for document in documents], bool),
+        "length": analysed.lengths.astype("<u4"),
+        "title_length": analysed.title_lengths.astype("<u4"),
+        "fingerprints": fingerprints(documents, analysed),
+        "lead": leads_of(analysed),
+    }
+
+
+def _words(analysed: Analysed) -> tuple[Array, Array]:
+    keys, numbers = np.unique(analysed.entries["word"], return_inverse=True)
+    firsts = first_positions(analysed.lengths)[:-1]
+    field_starts = np.column_stack((firsts, firsts + analysed.title_lengths + 1)).ravel()
+    postings = pack(numbers[analysed.tokens], ranges(field_starts, _field_lengths(analysed)))
+    postings.sort()
+    return keys, postings
+
+
+def _stems(analysed: Analysed) -> tuple[Array, Array]:
+    entries, tokens = analysed.entries, analysed.tokens
+    has_two = entries["plain_stem"] != b""
+    keys, numbers = np.unique(np.concatenate((entries["stem"], entries["plain_stem"][has_two])), return_inverse=True)
+    second_numbers = np.zeros(len(entries), np.int64)
+    second_numbers[has_two] = numbers[len(entries) :]
+
+    # Twice the document's number, plus one in its text: so a title's tokens sort first among the document's.
+    fields = np.arange(2 * len(analysed.lengths)).repeat(_field_lengths(analysed))
+    twice = has_two[tokens].nonzero()[0]
+    found = np.concatenate((numbers[tokens] << 32 | fields, second_numbers[tokens[twice]] << 32 | fields[twice]))
+    found.sort()
+    starts, frequencies = runs(found >> 1)
+    firsts = found[starts]
+    postings = pack(firsts >> 32, (firsts & 0xFFFFFFFF) >> 1)
+    postings |= np.minimum(frequencies, MAX_FREQUENCY) | (~firsts & 1) * IN_TITLE
+    return keys, postings
+
+
+def _labels(documents: Sequence[Document]) -> tuple[Array, Array]:
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    held = [[numbers[label] for label in labels_of(document)] for document in documents]
+    keys, key_numbers = np.unique(np.array(list(map(key_of, numbers)), KEY), return_inverse=True)
+    owners = np.arange(len(documents)).repeat(list(map(len, held)))
+    postings = pack(key_numbers[[number for labels in held for number in labels]], owners)
+    postings.sort()
+    return keys, postings
+
+
+def _field_lengths(analysed: Analysed) -> Array:
+    """The length of each title and each text, in turn."""
+    return np.column_stack((analysed.title_lengths, analysed.lengths - analysed.title_lengths)).ravel()

@@ -1,0 +1,127 @@
+"""Queries to arrays with an entry for every place, so that AND, OR and NOT are single numpy operations."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from index.arrays import Array, common, runs
+from index.embedded.segment import IN_TITLE, MAX_FREQUENCY, Segment, bounds_of
+from index.embedded.snapshot import Snapshot
+from index.query import And, Label, Not, Or, Period, Phrase, Prefix, Query, Term, Word
+from index.stemming import stems
+from index.vocabulary import KEPT_BYTES, key_of, stem_key
+
+
+class Matcher:
+    """Serves one search, and remembers the terms that it has looked up."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._counts: dict[Term, Array] = {}
+
+    def matched(self, query: Query) -> Array:
+        """A new array of which places match, deleted documents among them."""
+        snapshot = self._snapshot
+        match query:
+            case And(parts):
+                return reduce(np.ndarray.__iand__, map(self.matched, parts)) if parts else np.ones(snapshot.size, bool)
+            case Or(parts):
+                return reduce(np.ndarray.__ior__, map(self.matched, parts)) if parts else np.zeros(snapshot.size, bool)
+            case Not(part):
+                return ~self.matched(part)
+            case Label(name):
+                return self._labelled(name)
+            case Period(start, end):
+                published = snapshot.column("published")
+                return (published >= start) & (published < end)
+        return self.counts(query) > (MAX_FREQUENCY if query.in_title else 0)
+
+    def counts(self, term: Term) -> Array:
+        """For each place, how often it holds the term, with the IN_TITLE bit."""
+        counts = self._counts.get(term)
+        if counts is None:
+            counts = self._counts[term] = np.zeros(self._snapshot.size, np.uint8)
+            match term:
+                case Word(form):
+                    self._count_stems(form, counts)
+                case Phrase(words):
+                    self._count_phrase(words, counts)
+                case Prefix(start):
+                    self._count_prefix(start, counts)
+        return counts
+
+    def word_places(self, words: Sequence[str], places: Array) -> dict[str, Array]:
+        """Where each exact word stands in the documents at the sorted `places`, as `row << 32 | position`."""
+        bounds = bounds_of(map(key_of, words))
+        pieces: list[list[Array]] = [[] for _ in words]
+        origins = np.zeros(len(places), np.int64)
+        for segment, rows, numbers in self._snapshot.by_segment(places):
+            table = segment.tables["word"]
+            limits = segment.first_positions.take(numbers[:, None] + (0, 1))
+            origins[rows] = limits[:, 0]
+            for found, span in zip(pieces, table.spans(bounds), strict=True):
+                positions = table.values[span]
+                found += [positions[low:high] for low, high in positions.searchsorted(limits).tolist()]
+        shifts = (np.arange(len(places)) << 32) - origins
+        return {
+            word: np.concatenate(found) + shifts.repeat(list(map(len, found)))
+            for word, found in zip(words, pieces, strict=True)
+        }
+
+    def _labelled(self, name: str) -> Array:
+        matched = np.zeros(self._snapshot.size, bool)
+        bounds = bounds_of([key_of(name)])
+        for segment, places in self._snapshot.segments:
+            table = segment.tables["label"]
+            matched[places][table.values[table.spans(bounds)[0]].astype(np.intp)] = True
+        return matched
+
+    def _count_stems(self, form: str, counts: Array) -> None:
+        # Where a document holds both stems of an accented word, the count of the truer one is written last.
+        keys = dict.fromkeys(
+            stem_key(stem, scope) for scope in self._snapshot.scopes for stem in stems(form, scope)[::-1]
+        )
+        bounds = bounds_of(keys)
+        for segment, places in self._snapshot.segments:
+            table = segment.tables["stem"]
+            edges = iter(table.edges(bounds).tolist())
+            for start, end in zip(edges, edges, strict=True):
+                if start < end:
+                    counts[places][table.values[start:end].astype(np.intp)] = table.counts[start:end]
+
+    def _count_phrase(self, words: tuple[str, ...], counts: Array) -> None:
+        bounds = bounds_of(map(key_of, words))
+        for segment, places in self._snapshot.segments:
+            table = segment.tables["word"]
+            lists = [table.values[span] for span in table.spans(bounds)]
+            rarest, *others = sorted(range(len(words)), key=lambda n: len(lists[n]))
+            positions, at = lists[rarest], rarest
+            for n in others:
+                if len(positions):
+                    # Only the shorter list is moved. Positions too early to be moved back are dropped first.
+                    moved = (
+                        positions + (n - at)
+                        if n > at
+                        else positions[positions.searchsorted(np.uint32(at - n)) :] - (at - n)
+                    )
+                    positions, at = common(moved, lists[n]), n
+            _tally(segment, positions, counts[places])
+
+    def _count_prefix(self, start: str, counts: Array) -> None:
+        bounds = bounds_of([start.encode()[:KEPT_BYTES]], ending=b"\xff")
+        for segment, places in self._snapshot.segments:
+            table = segment.tables["word"]
+            _tally(segment, np.sort(table.values[table.spans(bounds)[0]]), counts[places])
+
+
+def _tally(segment: Segment, positions: Array, counts: Array) -> None:
+    """Count sorted positions by document."""
+    if len(positions):
+        owners = segment.owners_of(positions)
+        starts, frequencies = runs(owners)
+        numbers = owners.take(starts).astype(np.intp)
+        in_title = positions.take(starts) - segment.first_positions.take(numbers) < segment.columns[
+            "title_length"
+        ].take(numbers)
+        counts[numbers] = np.minimum(frequencies, MAX_FREQUENCY) | in_title * IN_TITLE

@@ -1,0 +1,128 @@
+"""One commit, read as a whole. A document's *place* is its number when all segments are laid end to end."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from index import copies, ranking
+from index.arrays import Array, starts_of
+from index.embedded.merging import Part
+from index.embedded.segment import UNDATED, Segment
+from index.model import Standing
+from index.stemming import scope_of
+
+_SAMPLED_LEADS = 1500
+_KEPT_VIEWS = 4
+_HOUR = 3600
+
+
+class Snapshot:
+    """Never changes. What it derives is worked out on first use, so opening one costs little."""
+
+    def __init__(self, parts: Sequence[Part], stamp: str) -> None:
+        self.parts = parts
+        self.stamp = stamp
+        self._bases = starts_of(np.array([part.segment.size for part in parts], np.int64))
+        bases = self._bases.tolist()
+        self.segments = [(part.segment, slice(bases[n], bases[n + 1])) for n, part in enumerate(parts)]
+        """Each segment, with the places of its documents."""
+        self.size = bases[-1]
+        self.live = np.concatenate([np.zeros(0, bool), *(part.live for part in parts)])
+        self.live_count = int(np.count_nonzero(self.live))
+        self.scopes = sorted({scope_of(language) for part in parts for language in part.segment.languages})
+        self._columns: dict[str, Array] = {}
+        self._views: tuple[View, ...] = ()
+
+    def column(self, name: str) -> Array:
+        if name not in self._columns:
+            pieces = [segment.columns[name] for segment, _ in self.segments]
+            self._columns[name] = np.concatenate(pieces) if pieces else np.zeros(0, np.int64)
+        return self._columns[name]
+
+    def by_segment(self, places: Array) -> Iterator[tuple[Segment, slice, Array]]:
+        """For each segment that holds some of the sorted `places`: which of them, and their numbers within it."""
+        cuts = places.searchsorted(self._bases).tolist()
+        for (segment, span), low, high in zip(self.segments, cuts, cuts[1:], strict=False):
+            if low < high:
+                yield segment, slice(low, high), places[low:high] - span.start
+
+    def rows(self, name: str, places: Array) -> Array:
+        """Part of a column, for sorted places, without reading the rest."""
+        return np.concatenate([segment.columns[name][numbers] for segment, _, numbers in self.by_segment(places)])
+
+    @cached_property
+    def dates(self) -> Array:
+        published = self.column("published")
+        return np.where(published == UNDATED, self.column("seen"), published)
+
+    @cached_property
+    def norms(self) -> Array:
+        lengths = self.column("length")
+        return ranking.length_norms(lengths, int(lengths.sum(where=self.live)) / max(self.live_count, 1))
+
+    @cached_property
+    def stem_rarities(self) -> Array:
+        return ranking.stem_rarities(
+            self.rows("lead", self.live.nonzero()[0][:: self.live_count // _SAMPLED_LEADS + 1])
+        )
+
+    @cached_property
+    def twin_rows(self) -> tuple[Array, Array, Array]:
+        """The place, fingerprint and party of each live document that may share that fingerprint."""
+        kinds = [(copies.CONTENT, "blog"), (copies.OPENING, "blog")]
+        if self.column("is_page").any():
+            kinds.append((copies.ADDRESS, "is_page"))
+        rows = []
+        for kind, party in kinds:
+            prints = np.concatenate(
+                [np.zeros(0, np.uint64), *(part.segment.columns["fingerprints"][:, kind] for part in self.parts)]
+            )
+            places = copies.shared(prints * self.live)
+            rows.append((places, prints[places], self.column(party)[places]))
+        places, prints, parties = map(np.concatenate, zip(*rows, strict=True))
+        return places, prints, parties
+
+    def view(self, standing: Standing) -> "View":
+        for view in self._views:
+            if view.standing is standing:
+                return view
+        view = View(self, standing)
+        self._views = (view, *self._views[: _KEPT_VIEWS - 1])
+        return view
+
+
+class View:
+    """What a Standing makes of each document in a snapshot."""
+
+    def __init__(self, snapshot: Snapshot, standing: Standing) -> None:
+        self.standing = standing
+        self._blogs, self._published = snapshot.column("blog"), snapshot.column("published")
+        self.visible = snapshot.live & ~_among(self._blogs, standing.hidden) if standing.hidden else snapshot.live
+        places, prints, parties = snapshot.twin_rows
+        own_site, is_page, seen, ids = (snapshot.column(name)[places] for name in ("own_site", "is_page", "seen", "id"))
+        suspect = _among(self._blogs[places], standing.suspect)
+        claim = copies.claims(own_site, is_page, suspect, seen, snapshot.dates[places], ids)
+        self.twins = copies.Twins(places, prints, parties, claim)
+        self._priors: tuple[int, Array] | None = None
+
+    def priors(self, now: int) -> Array:
+        """What each document's score is multiplied by. It changes only on the hour, so paging stays steady."""
+        hour, known = now // _HOUR, self._priors
+        if known is None or known[0] != hour:
+            known = self._priors = (hour, ranking.freshness(self._published, hour * _HOUR) * self._blog_priors)
+        return known[1]
+
+    @cached_property
+    def _blog_priors(self) -> Array:
+        priors = ranking.blog_priors(self.standing)
+        blogs = np.array(sorted(priors), np.int64)
+        factors = np.array([priors[blog] for blog in blogs.tolist()], np.float32)
+        result = np.ones(len(self._blogs), np.float32)
+        affected = np.isin(self._blogs, blogs).nonzero()[0]
+        result[affected] = factors[blogs.searchsorted(self._blogs[affected])]
+        return result
+
+
+def _among(blogs: Array, chosen: frozenset[int]) -> Array:
+    return np.isin(blogs, np.fromiter(chosen, np.int64, len(chosen)))

@@ -1,0 +1,83 @@
+"""The operators that filter results. Each is a function from the typed value and the time to a query."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from index.labels import MAX_FOLDERS, author_labels, host_and_path, site_label, tag_label
+from index.model import QueryError
+from index.query import NOTHING, And, Label, Period, Query
+
+_DAY = 86_400
+_UNITS = {"h": 3600, "d": _DAY, "w": 7 * _DAY, "m": 30 * _DAY, "y": 365 * _DAY}
+
+
+def _author(value: str, now: int) -> Query:
+    labels = author_labels(value)
+    return And(tuple(map(Label, labels))) if labels else NOTHING
+
+
+def _tag(value: str, now: int) -> Query:
+    return Label(tag_label(value))
+
+
+def _site(value: str, now: int) -> Query:
+    host, path = host_and_path(value if "://" in value else "//" + value.removeprefix("*."))
+    folders = [name for name in path.split("/") if name]
+    if not host or len(folders) > MAX_FOLDERS:
+        raise _refusal("site:", f"a host such as example.com, with a path of at most {MAX_FOLDERS} parts", value)
+    return Label(site_label(host, folders))
+
+
+def _lang(value: str, now: int) -> Query:
+    if not (code := re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9-]+)?", value.lower())):
+        raise _refusal("lang:", "a language code such as en or de", value)
+    return Label(f"lang:{code[1]}")
+
+
+def _after(value: str, now: int) -> Query:
+    return Period(start=_moment("after:", value, now))
+
+
+def _before(value: str, now: int) -> Query:
+    return Period(end=_moment("before:", value, now))
+
+
+def _has(value: str, now: int) -> Query:
+    if value.lower() != "audio":
+        raise _refusal("has:", "audio", value)
+    return Label("has:audio")
+
+
+def _is(value: str, now: int) -> Query:
+    if value.lower() not in ("post", "page"):
+        raise _refusal("is:", "post or page", value)
+    return Label(f"is:{value.lower()}")
+
+
+FILTERS: dict[str, Callable[[str, int], Query]] = {
+    "author": _author,
+    "tag": _tag,
+    "site": _site,
+    "lang": _lang,
+    "after": _after,
+    "before": _before,
+    "has": _has,
+    "is": _is,
+}
+
+
+def _moment(operator: str, value: str, now: int) -> int:
+    if age := re.fullmatch(r"([0-9]{1,6})([hdwmy])", value.lower()):
+        return now - int(age[1]) * _UNITS[age[2]]
+    with suppress(ValueError, OverflowError):
+        if day := re.fullmatch(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?", value):
+            return int(datetime(int(day[1]), int(day[2] or 1), int(day[3] or 1), tzinfo=UTC).timestamp())
+        moment = datetime.fromisoformat(value.upper())
+        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    raise _refusal(operator, "a date such as 2024-03-05, or an age such as 7d", value)
+
+
+def _refusal(operator: str, expected: str, value: str) -> QueryError:
+    return QueryError(f"{operator} takes {expected}, not {value[:60]!r}")

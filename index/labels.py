@@ -1,0 +1,56 @@
+"""Labels: what a document is filed under besides its words, such as `site:example.com`."""
+
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from index.analysis import words
+from index.model import Document
+
+MAX_FOLDERS = 4
+"""How much of a path `site:` can name."""
+
+
+def labels_of(document: Document) -> set[str]:
+    host, path = host_and_path(document.url)
+    labels = {f"lang:{document.language}", "is:page" if document.is_page else "is:post"}
+    labels.update(_host_labels(host), author_labels(document.author), map(tag_label, document.tags))
+    folders = path.split("/")[1 : MAX_FOLDERS + 1]
+    labels.update(site_label(host, folders[: depth + 1]) for depth, name in enumerate(folders) if name)
+    if document.has_audio:
+        labels.add("has:audio")
+    return labels
+
+
+def host_and_path(url: str) -> tuple[str, str]:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return "", ""
+    return _ascii_host(parts.hostname or ""), unquote(parts.path)
+
+
+def site_label(host: str, folders: list[str]) -> str:
+    return "/".join([f"site:{host.removeprefix('www.') if folders else host}", *folders])
+
+
+@lru_cache(maxsize=4096)
+def author_labels(author: str) -> tuple[str, ...]:
+    return tuple(f"author:{word}" for word in words(author))
+
+
+@lru_cache(maxsize=4096)
+def tag_label(tag: str) -> str:
+    return "tag:" + (" ".join(words(tag)) or tag.strip())
+
+
+@lru_cache(maxsize=4096)
+def _host_labels(host: str) -> tuple[str, ...]:
+    names = host.split(".")[-20:]
+    return tuple(site_label(".".join(names[start:]), []) for start in range(len(names)))
+
+
+def _ascii_host(host: str) -> str:
+    try:
+        return (host if host.isascii() else host.encode("idna").decode()).strip(".")
+    except UnicodeError:
+        return host

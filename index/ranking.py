@@ -1,0 +1,201 @@
+"""How results are scored, for every engine.
+
+An engine scores all matches by BM25 times a prior, and takes a shortlist of the best. Only the shortlist
+is reranked, by evidence that is dearer to get: exact forms, closeness, and likeness to the other top results.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from index.analysis import fold
+from index.arrays import Array, run_heads
+from index.model import BlogHit, Standing
+from index.query import Query, Term, Word, wanted_terms
+from index.vocabulary import Analysed
+
+K1 = 1.5
+B = 0.75
+TITLE = 0.3
+"""What a term earns by standing in the title, where endless repetition in the text earns 1."""
+
+SHORTLIST = 50
+LEAD = 256
+"""How many of a document's first words stand for its subject."""
+
+_FUNCTION_WORD = 0.1
+_EXACT = 0.1
+_CLOSE = 0.2
+_WHOLE_TITLE = 0.3
+_LIKENESS = 1.0
+_FEEDBACK_POSTS = 5
+
+_FRESH = 0.15
+_FRESH_DAYS = 30
+_LINKED = 0.15
+_SUSPECT = 0.4
+_CROWDING = 0.12
+
+# English words that say nothing of a subject, yet can be rare in a collection. They must still match.
+_FUNCTION_WORDS = frozenset(
+    """a about an and any anyone are as at be been being but by can could did do does for from had has have how i if in
+    into is it its me my of on or our should so some such than that the their them there these they this those to was
+    we were what when where which who whom why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def term_weights(query: Query) -> dict[Term, float]:
+    """How much each term of a query counts, before its rarity: once for each time that it is typed."""
+    counts = Counter(wanted_terms(query))
+    return {term: count * (_FUNCTION_WORD if is_function_word(term) else 1.0) for term, count in counts.items()}
+
+
+def is_function_word(term: Term) -> bool:
+    return isinstance(term, Word) and term.form in _FUNCTION_WORDS
+
+
+def rarity(holders: int, documents: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (documents - holders + 0.5) / (holders + 0.5))
+
+
+def length_norms(lengths: Array, mean_length: float) -> Array:
+    return lengths.astype(np.float32) * np.float32(K1 * B / max(mean_length, 1)) + np.float32(K1 * (1 - B))
+
+
+def bm25(weight: float, frequencies: Array, in_title: Array, norms: Array) -> Array:
+    """One term's share of each document's score."""
+    scores = frequencies.astype(np.float32)
+    scores /= scores + norms
+    scores += in_title * np.float32(TITLE)
+    scores *= np.float32(weight * (K1 + 1))
+    return scores
+
+
+def blog_priors(standing: Standing) -> dict[int, float]:
+    """What a blog's scores are multiplied by, where that is not 1."""
+    linked = {blog: 1 + _LINKED * links / (links + 5) for blog, links in standing.inlinks.items()}
+    return linked | dict.fromkeys(standing.suspect, _SUSPECT)
+
+
+def freshness(published: Array, now: int) -> Array:
+    """What each post's score is multiplied by. A date more than a day ahead earns nothing."""
+    days = (now - published).astype(np.float32) / np.float32(86_400)
+    lift: Array = 1 + (days > -1) * np.float32(_FRESH * _FRESH_DAYS) / (_FRESH_DAYS + np.abs(days))
+    return lift
+
+
+def leads_of(analysed: Analysed) -> Array:
+    """For each document, a row of hashes of its first stems, sorted and padded with zeros."""
+    codes = analysed.entries["stem_code"][analysed.tokens]
+    leads = np.zeros((len(analysed.lengths), LEAD), np.uint16)
+    start = 0
+    for lead, length in zip(leads, analysed.lengths.tolist(), strict=True):
+        lead[: min(length, LEAD)] = codes[start : start + min(length, LEAD)]
+        start += length
+    leads.sort()
+    return leads
+
+
+def stem_rarities(leads: Array) -> Array:
+    """The rarity of every stem hash, judged by a sample of leads."""
+    codes = leads.ravel()
+    holders = np.bincount(codes[run_heads(codes)], minlength=2**16)
+    rarities: Array = np.log((len(leads) + 1) / (holders + 1)).astype(np.float32)
+    rarities[0] = 0
+    return rarities
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """What reranking needs to know of the best matches, a row for each, best first."""
+
+    scores: Array
+    blogs: Array
+    leads: Array
+    title_lengths: Array
+    places: Mapping[str, Array]
+    """For each of `exact_words`, where it stands, as sorted values of `row << 32 | position`. Titles come first."""
+
+
+def exact_words(query: Query) -> list[tuple[str, Word]]:
+    """The query's loose words in the order typed, each with its exact spelling."""
+    return [(fold(term.form), term) for term in wanted_terms(query) if isinstance(term, Word)]
+
+
+def rerank(shortlist: Shortlist, words: Sequence[tuple[str, float]], rarities: Array) -> Array:
+    """New scores. `words` are the query's exact words, in order, with their weights."""
+    scores = shortlist.scores * (1 + _wording(shortlist, words))
+    scores *= 1 + _LIKENESS * _likeness(shortlist.leads, scores, rarities)
+    return _thin_out(scores, shortlist.blogs)
+
+
+def _wording(shortlist: Shortlist, words: Sequence[tuple[str, float]]) -> Array:
+    """The reward for holding the words as they were typed: in that form, close together, or as the title."""
+    size = len(shortlist.scores)
+    reward, titled = np.zeros(size), np.zeros(size)
+    whole = sum(weight for _, weight in words)
+    for word, weight in words:
+        places = shortlist.places[word]
+        firsts = places[run_heads(places >> 32)]
+        rows = firsts >> 32
+        reward[rows] += _EXACT * weight / whole
+        titled[rows] += (firsts & 0xFFFFFFFF) < shortlist.title_lengths[rows]
+    reward += _WHOLE_TITLE * (titled / np.maximum(shortlist.title_lengths, max(len(words), 1))) ** 2
+    pairs = [(first, second, min(one, other)) for (first, one), (second, other) in pairwise(words) if first != second]
+    whole = sum(weight for _, _, weight in pairs)
+    for first, second, weight in pairs:
+        reward += _CLOSE * weight / whole * _closeness(shortlist.places[first], shortlist.places[second], size)
+    return reward
+
+
+def _closeness(first: Array, second: Array, size: int) -> Array:
+    """For each row, 1 if the second word directly follows the first, and less the farther apart they keep."""
+    closeness = np.zeros(size)
+    if len(first) and len(second):
+        after = second.searchsorted(first)
+        ahead = np.abs(second.take(after, mode="clip") - first)
+        behind = np.abs(second.take(after - 1, mode="clip") - first)
+        gaps = np.where(after < len(second), np.minimum(ahead, behind + 1), behind + 1)
+        np.maximum.at(closeness, first >> 32, gaps**-0.7)
+    return closeness
+
+
+def _likeness(leads: Array, scores: Array, rarities: Array) -> Array:
+    """How much each document is like the best few, from 0 to 1: good results resemble each other."""
+    codes = leads.astype(np.intp)
+    vectors = rarities.take(codes)
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9
+    top = np.argsort(-scores, kind="stable")[:_FEEDBACK_POSTS]
+    shares = (scores[top] / scores[top[0]]) ** 2
+    centre = np.bincount(codes[top].ravel(), (vectors[top] * shares[:, None]).ravel(), 2**16)
+    likeness: Array = np.einsum("ij,ij->i", vectors, centre.take(codes)) / shares.sum()
+    return likeness
+
+
+def _thin_out(scores: Array, blogs: Array) -> Array:
+    """Lower a blog's third result, and each further one more, so that it leaves room for other blogs."""
+    shown: Counter[int] = Counter()
+    earlier = np.zeros(len(scores))
+    order = np.argsort(-scores, kind="stable")
+    for row, blog in zip(order.tolist(), blogs[order].tolist(), strict=True):
+        earlier[row] = shown[blog]
+        shown[blog] += 1
+    thinned: Array = scores / (1 + _CROWDING * np.maximum(earlier - 1, 0) ** 2)
+    return thinned
+
+
+def rank_blogs(matches: Mapping[int, int], posts: Mapping[int, int], standing: Standing) -> list[BlogHit]:
+    """Blogs by how much they write on a subject: in number, and as a share of all that they write."""
+    priors = blog_priors(standing)
+    hits = [
+        BlogHit(
+            blog, count, posts[blog], priors.get(blog, 1) * math.log1p(count) * math.sqrt(count / (posts[blog] + 5))
+        )
+        for blog, count in matches.items()
+    ]
+    return sorted(hits, key=lambda hit: (-hit.score, hit.blog))

@@ -1,0 +1,118 @@
+"""The passage of a document that best shows why it matched, and what to highlight in it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from os.path import commonprefix
+
+from index.analysis import fold, is_unspaced, tokens
+from index.matching import occurrences
+from index.model import Document, Hit, Span
+from index.query import Phrase, Prefix, Term, Word
+from index.stemming import scope_of, stems
+
+LENGTH = 220
+_LEAD_IN = 60
+_PLACES_A_TERM = 6
+_GUESSES_A_TERM = 200
+_FIRST_SCAN = 2000
+_SENTENCE_ENDS = (". ", "! ", "? ", "\n", "。", "！", "？", "। ")
+
+_Place = tuple[int, int, Term]
+
+
+def illustrate(hit: Hit, document: Document, weights: Mapping[Term, float]) -> Hit:
+    """The hit with its snippet and highlights. `weights` says how much each term is worth showing."""
+    scope = scope_of(document.language)
+    title_highlights = _highlights(document.title, weights, scope)
+    terms = [term for term in weights if not term.in_title]
+    places = _guess_places(document.text, terms, scope)
+    if terms and not places and not (title_highlights and document.text.isascii()):
+        places = _scan_for_places(document.text, terms, scope)
+    snippet = _passage(document.text, _best_stretch(places, weights))
+    return Hit(hit.id, hit.score, snippet, _highlights(snippet, terms, scope) if places else [], title_highlights)
+
+
+def _places(found: list[tuple[str, int, int]], terms: Iterable[Term], scope: str) -> list[_Place]:
+    forms = [form for form, _, _ in found]
+    return [
+        (found[first][1], found[last][2], term) for term in terms for first, last in occurrences(term, forms, scope)
+    ]
+
+
+def _highlights(text: str, terms: Iterable[Term], scope: str) -> list[Span]:
+    spans: list[Span] = []
+    for start, end in sorted(place[:2] for place in _places(list(tokens(text)), terms, scope)):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _guess_places(text: str, terms: list[Term], scope: str) -> list[_Place]:
+    """Find terms by their first letters, which spares analysing the whole text. Odd spellings are missed."""
+    lowered = text.replace("İ", "i").lower()
+    return [place for term in terms for place in islice(_guesses(text, lowered, term, scope), _PLACES_A_TERM)]
+
+
+def _guesses(text: str, lowered: str, term: Term, scope: str) -> Iterator[_Place]:
+    beginning = _beginning(term, scope)
+    size = len(term.words) if isinstance(term, Phrase) else 1
+    unspaced = is_unspaced(beginning)
+    start = -1
+    for _ in range(_GUESSES_A_TERM):
+        if (start := lowered.find(beginning, start + 1)) < 0:
+            return
+        if unspaced or not lowered[start - 1 : start].isalnum() or is_unspaced(lowered[start - 1]):
+            yield from _places(list(islice(tokens(text, start), size)), [term], scope)
+
+
+def _beginning(term: Term, scope: str) -> str:
+    match term:
+        case Word(form):
+            return form[: len(commonprefix([fold(form), *stems(form, scope)]))] or form
+        case Prefix(start):
+            return start
+        case Phrase(words):
+            return words[0]
+
+
+def _scan_for_places(text: str, terms: list[Term], scope: str) -> list[_Place]:
+    """Analyse ever more of the text, until a term turns up."""
+    stream = tokens(text)
+    found: list[tuple[str, int, int]] = []
+    while more := list(islice(stream, len(found) or _FIRST_SCAN)):
+        found += more
+        if places := _places(found, terms, scope):
+            return places
+    return []
+
+
+def _best_stretch(places: list[_Place], weights: Mapping[Term, float]) -> Span:
+    """The earliest stretch, short enough for a snippet, that holds the greatest weight of distinct terms."""
+    places = sorted(places, key=lambda place: place[:2])
+    best, most = (0, 0), 0.0
+    for n, (start, end, term) in enumerate(places):
+        held = {term: weights[term]}
+        for _, later_end, later_term in places[n + 1 :]:
+            if later_end - start > LENGTH - 20:
+                break
+            if later_term not in held:
+                held[later_term], end = weights[later_term], max(end, later_end)
+        if (worth := sum(held.values())) > most * 1.001:
+            best, most = (start, end), worth
+    return best
+
+
+def _passage(text: str, stretch: Span) -> str:
+    """About LENGTH characters round the stretch, from the start of a sentence if one is near."""
+    first, last = stretch
+    start = min(first, max(0, last - LENGTH, min(first - _LEAD_IN, len(text) - LENGTH)))
+    if start and (ends := [at + len(mark) for mark in _SENTENCE_ENDS if (at := text.find(mark, start, first)) >= 0]):
+        start = min(ends)
+    elif start:
+        start = text.find(" ", start, first) + 1 or start
+    end = max(last, start + LENGTH)
+    if end < len(text) and (space := text.rfind(" ", max(last, end - 30), end + 1)) >= 0:
+        end = space
+    return ("… " if start else "") + " ".join(text[start:end].split()) + (" …" if end < len(text) else "")

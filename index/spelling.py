@@ -1,0 +1,90 @@
+"""Did you mean: a query with its unknown words replaced by real ones, offered only if it has results."""
+
+from dataclasses import replace
+from difflib import get_close_matches
+from itertools import islice, product
+from string import ascii_lowercase
+
+from index.analysis import fold, is_unspaced, tokens
+from index.model import Document, Loader, Request
+from index.parser import parse
+from index.query import Phrase, Term, Word
+from index.searcher import Searcher
+
+_MOST_UNKNOWN = 3
+_CANDIDATES = 3
+_TRIALS = 6
+_LENGTHS = range(3, 25)
+
+
+def suggest(searcher: Searcher, request: Request, terms: list[Term], load: Loader) -> str | None:
+    typed = dict.fromkeys(word for term in terms for word in _words(term) if _is_spelled(word))
+    unknown = [word for word in typed if not searcher.count(Word(word))]
+    if not 0 < len(unknown) <= _MOST_UNKNOWN:
+        return None
+    for choice in islice(product(*(_candidates(searcher, fold(word)) for word in unknown)), _TRIALS):
+        corrections = dict(zip(map(fold, unknown), choice, strict=True))
+        query = parse(_rewrite(request.query, corrections), request.now, request.any_word)
+        # Only a real result proves that the words are in a post that this reader may see.
+        if hits := searcher.find(query, replace(request, limit=1, offset=0, facets=False, rerank=False)).hits:
+            spellings = _spellings(list(load([hits[0].id]).values()), set(choice))
+            return _rewrite(request.query, {typo: spellings.get(word, word) for typo, word in corrections.items()})
+    return None
+
+
+def _words(term: Term) -> tuple[str, ...]:
+    return (term.form,) if isinstance(term, Word) else term.words if isinstance(term, Phrase) else ()
+
+
+def _is_spelled(word: str) -> bool:
+    return len(word) in _LENGTHS and not any(map(str.isdigit, word)) and not is_unspaced(word)
+
+
+def _candidates(searcher: Searcher, word: str) -> list[str]:
+    """The commonest words one slip away, or failing those, the likest that begin the same way."""
+    slips = sorted(_slips(word))
+    ranked = sorted(zip(searcher.frequencies(slips), slips, strict=True), reverse=True)
+    known = [slip for frequency, slip in ranked[: 3 * _CANDIDATES] if frequency]
+    known = known or get_close_matches(word, searcher.words_near(word) - {word}, 3 * _CANDIDATES, cutoff=0.75)
+    return list(islice((other for other in known if searcher.count(Phrase((other,)))), _CANDIDATES))
+
+
+def _slips(word: str) -> set[str]:
+    """What one dropped, added, wrong or swapped letter makes of a word."""
+    alphabet = _alphabet(word)
+    slips = set()
+    for cut in range(len(word) + 1):
+        head, tail = word[:cut], word[cut:]
+        slips.update((head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]))
+        slips.update(head + letter + rest for letter in alphabet for rest in (tail, tail[1:]))
+    return slips - {word}
+
+
+def _alphabet(word: str) -> str:
+    if word.isascii():
+        return ascii_lowercase
+    block = ord(max(word)) // 128 * 128
+    return "".join(
+        letter
+        for letter in map(chr, range(block, block + 128))
+        if letter.isidentifier() or f"a{letter}".isidentifier()
+        if letter == letter.lower()
+    )
+
+
+def _rewrite(text: str, corrections: dict[str, str]) -> str:
+    for form, start, end in reversed(list(tokens(text))):
+        if fold(form) in corrections and text[end : end + 1] != ":":
+            text = text[:start] + corrections[fold(form)] + text[end:]
+    return text
+
+
+def _spellings(documents: list[Document], words: set[str]) -> dict[str, str]:
+    """How the documents write these words: the index knows `creme`, but the word is `crème`."""
+    texts = [text[:20_000] for document in documents for text in (document.text, document.title) if not text.isascii()]
+    return {
+        fold(form): text[start:end].lower()
+        for text in texts
+        for form, start, end in tokens(text)
+        if fold(form) in words
+    }

@@ -1,0 +1,97 @@
+"""Analysis in bulk: documents to arrays of numbered forms, each distinct chunk of text analysed only once."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from zlib import crc32
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from index.analysis import chunk_forms, chunks, fold
+from index.arrays import Array
+from index.model import Document
+from index.stemming import scope_of, stem_pair
+
+KEY = np.dtype("S32")
+"""Words, stems and labels are filed under keys of one width, which numpy can sort and search."""
+KEPT_BYTES = 20
+SHORTENED = b"~"
+_MAX_CHUNKS = 200_000
+
+_ENTRY = np.dtype([("word", KEY), ("stem", KEY), ("plain_stem", KEY), ("word_code", "<u4"), ("stem_code", "<u2")])
+_pack_entry = struct.Struct("<32s32s32sIH").pack
+_pack_number = struct.Struct("<I").pack
+
+
+def key_of(text: str) -> bytes:
+    """Text too long for a key keeps its beginning, and a hash of the whole."""
+    key = text.encode(errors="replace")
+    if len(key) < KEY.itemsize:
+        return key
+    return key[:KEPT_BYTES] + SHORTENED + xxh3_64_hexdigest(key)[:10].encode()
+
+
+def stem_key(stem: str, scope: str) -> bytes:
+    return key_of(f"{scope}:{stem}")
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """A batch of documents, as one array of tokens: each document's title, then its text."""
+
+    entries: Array
+    """One row for each distinct form: its keys, and hashes of its word and its stem."""
+    tokens: Array
+    """Row numbers in `entries`."""
+    lengths: Array
+    title_lengths: Array
+
+
+class Vocabulary:
+    """Remembers the chunks that it has met, up to a bound. For one thread at a time."""
+
+    def __init__(self) -> None:
+        self._entries = bytearray()
+        self._by_scope: dict[str, _Chunks] = {}
+
+    def analyse(self, documents: Sequence[Document]) -> Analysed:
+        if sum(map(len, self._by_scope.values())) > _MAX_CHUNKS:
+            self._entries, self._by_scope = bytearray(), {}
+        fields = []
+        for document in documents:
+            scope = scope_of(document.language)
+            if scope not in self._by_scope:
+                self._by_scope[scope] = _Chunks(scope, self._entries)
+            numbers = self._by_scope[scope].__getitem__
+            fields += [b"".join(map(numbers, chunks(text))) for text in (document.title, document.text)]
+        sizes = np.array([len(field) // 4 for field in fields], np.int64)
+        tokens = np.frombuffer(b"".join(fields), "<u4").astype(np.intp)
+        entries = np.frombuffer(bytes(self._entries) if not tokens.size else self._entries, _ENTRY)
+        used = np.zeros(len(entries), bool)
+        used[tokens] = True
+        renumbered = np.cumsum(used) - 1
+        return Analysed(entries.compress(used), renumbered[tokens], sizes[::2] + sizes[1::2], sizes[::2])
+
+
+class _Chunks(dict[bytes, bytes]):
+    """For the chunks of one language, the packed entry numbers of their forms."""
+
+    def __init__(self, scope: str, entries: bytearray) -> None:
+        self._scope = scope
+        self._entries = entries
+        self._forms: dict[str, bytes] = {}
+
+    def __missing__(self, chunk: bytes) -> bytes:
+        known = self._forms
+        self[chunk] = numbers = b"".join([known.get(form) or self._enter(form) for form in chunk_forms(chunk)])
+        return numbers
+
+    def _enter(self, form: str) -> bytes:
+        stem, plain_stem = stem_pair(form, self._scope)
+        word, key = key_of(fold(form)), stem_key(stem, self._scope)
+        plain_key = b"" if plain_stem == stem else stem_key(plain_stem, self._scope)
+        number = _pack_number(len(self._entries) // _ENTRY.itemsize)
+        self._entries += _pack_entry(word, key, plain_key, crc32(word), crc32(key) & 0xFFFF or 1)
+        self._forms[form] = number
+        return number
