@@ -44,29 +44,36 @@ _FORMS = [
         rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)(?:t?(?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d))?{_ZONE}",
     )
 ]
+_NUMERIC_ZONE = re.compile(r":\d\d ?(?P<sign>[+-])(?P<hours>[01]\d):?(?P<minutes>[0-5]\d)$")
+_TIME_ELEMENT = re.compile(r'datetime="([^"]+)"')
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LEADING_WEEKDAY = re.compile(r"^[^\d,]+, ?")
-_LANGUAGES = ("en de fr es it pt nl ru pl sv da nb fi cs tr uk hu ro el ja zh ko id vi ar he").split()
+_LANGUAGES = ("en de fr es it pt nl ru pl sv da nb fi cs tr uk hu ro el ja zh ko id vi ar he th").split()
 
 
 class DateReader:
     """Reads one feed's dates. After a few that even dateparser cannot read, it is no longer asked."""
 
-    def __init__(self, now: int, language: str = "") -> None:
+    def __init__(self, now: int, language: str = "", feed_date: str = "") -> None:
+        """A date without a zone is taken to be in that of `feed_date`, or else in UTC."""
         self._now = now
+        offset = _NUMERIC_ZONE.search(feed_date[-_MAX_CHARS:])
+        self._offset = _offset(offset.groupdict(""), 0) if offset else 0
         self._language = language
         self._failures = 0
 
     def read(self, text: str) -> int | None:
-        """Unix seconds, or None if `text` is no plausible date for a post. Without a zone it is UTC."""
+        """Unix seconds, or None if `text` is no plausible date for a post."""
         if not text or len(text) > 10 * _MAX_CHARS:
             return None
+        if element := _TIME_ELEMENT.search(text):
+            text = element[1]
         text = " ".join(_REMARK.sub(" ", text).lower().replace("−", "-").split())[:_MAX_CHARS]
-        seconds = _read_common(text)
+        seconds = _read_common(text, self._offset)
         if seconds is None and self._failures < _SLOW_FAILURES and _YEAR.search(text):
-            seconds = _read_rare(text, self._language)
+            seconds = _read_rare(text, self._language, self._offset)
             self._failures += seconds is None
         return seconds if seconds is not None and _EARLIEST <= seconds <= self._now + _CLOCK_SLACK else None
 
@@ -86,17 +93,17 @@ def parse_duration(text: str) -> int | None:
     return round(sum(float(amount) * 60 ** "smh".index(unit) for amount, unit in amounts)) or None
 
 
-def _read_common(text: str) -> int | None:
+def _read_common(text: str, usual_offset: int) -> int | None:
     for form in _FORMS:
         if (match := form.fullmatch(text)) and (match["month"].isdecimal() or match["month"] in _MONTH_NUMBERS):
             try:
-                return _seconds(match.groupdict(""))
+                return _seconds(match.groupdict(""), usual_offset)
             except (ValueError, OverflowError):
                 continue
     return int(match[1]) if (match := _UNIX_TIME.fullmatch(text)) else None
 
 
-def _seconds(parts: dict[str, str]) -> int:
+def _seconds(parts: dict[str, str], usual_offset: int) -> int:
     year, day = int(parts["year"]), int(parts["day"])
     month = _MONTH_NUMBERS.get(parts["month"]) or int(parts["month"])
     if len(parts["year"]) == 2:
@@ -108,20 +115,25 @@ def _seconds(parts: dict[str, str]) -> int:
         hour = hour % 12 + (12 if half == "p" else 0)
     if hour > 24 or minute > 59 or second > 60:
         raise ValueError("no such time of day")
+    midnight = int(datetime(year, month, day, tzinfo=UTC).timestamp())
+    return midnight + 3_600 * hour + 60 * minute + second - _offset(parts, usual_offset if parts["hour"] else 0)
+
+
+def _offset(parts: dict[str, str], usual: int) -> int:
+    """Seconds east of UTC."""
     if parts["sign"]:
-        offset = int(parts["sign"] + "1") * (3_600 * int(parts["hours"]) + 60 * int(parts["minutes"] or 0))
-    else:
-        offset = int(3_600 * _ZONES.get(parts["zone"], 0))
-    midnight = datetime(year, month, day, tzinfo=timezone(timedelta(seconds=offset)))
-    return int(midnight.timestamp()) + 3_600 * hour + 60 * minute + second
+        return int(parts["sign"] + "1") * (3_600 * int(parts["hours"]) + 60 * int(parts["minutes"] or 0))
+    return int(3_600 * _ZONES[parts["zone"]]) if parts["zone"] in _ZONES else usual
 
 
-def _read_rare(text: str, language: str) -> int | None:
+def _read_rare(text: str, language: str, usual_offset: int) -> int | None:
     # A weekday only misleads: the Spanish and French "mar" is Tuesday, not March.
     text = _LEADING_WEEKDAY.sub("", text)
     try:
         moment = _dateparser(language).get_date_data(text).date_obj
-        return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()) if moment else None
+        if moment and not moment.tzinfo:
+            moment = moment.replace(tzinfo=timezone(timedelta(seconds=usual_offset)))
+        return int(moment.timestamp()) if moment else None
     except (ValueError, OverflowError):
         return None
 

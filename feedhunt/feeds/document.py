@@ -13,6 +13,8 @@ class Body(NamedTuple):
     content: str
     is_html: bool = True
     is_summary: bool = False
+    is_extra: bool = False
+    """From an extension, such as a caption, which may say something other than the item's own text."""
     base: str = ""
     language: str = ""
 
@@ -56,6 +58,8 @@ class Document(Protocol):
     """Without posts, and with the language that the feed declares."""
     items: Sequence[str]
     """The source of each item."""
+    updated: str
+    """The feed's own date, as written."""
 
     def marks(self, index: int) -> Marks: ...
 

@@ -4,16 +4,17 @@ import re
 
 from feedhunt.feeds.limits import MAX_JUNK_CHARS
 
-_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<([A-Za-z][\w.:-]*+)([^<>]*+)", re.DOTALL)
-_FEED_ROOTS = frozenset({"rss", "feed", "rdf", "channel"})
-# What servers print before a feed: PHP's warnings, Xdebug's tables, injected scripts. A page has more than these.
-_JUNK_TAGS = frozenset(
-    {"a", "b", "br", "div", "font", "i", "link", "meta", "p", "script", "small", "span", "strong", "style"}
-    | {"table", "td", "th", "tr"}
+_ROOT = re.compile(r"<(?:\w{1,20}:)?(?:rss|feed|rdf|channel)[\s>/]", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(/?)(?:!doctype\s++(?=html))?(\?xml|[a-z][\w.:-]*+)", re.DOTALL | re.IGNORECASE
 )
+# What servers print before a feed: PHP's warnings, Xdebug's tables, injected advertisements.
+_JUNK_TAGS = frozenset({"a", "b", "br", "div", "font", "hr", "i", "p", "span", "strong", "table", "td", "th", "tr"})
+# Feed markup inside one of these is being quoted.
+_QUOTING_TAGS = frozenset({"html", "body", "code", "pre", "script", "style", "textarea", "xmp"})
 _RSS_1 = re.compile(r"purl\.org/rss/1\.0|netscape\.com/rdf/simple|<(?:\w+:)?channel[\s>]")
 _JSON_START = re.compile(r'\A[\s\ufeffï»¿ÿþ]*+\{\s*"|^\{\s*"version"', re.MULTILINE)
-_JSON_VERSION = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/(?:www\.)?jsonfeed\.org')
+_JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/(?:www\.)?jsonfeed\.org|"home_page_url"\s*:')
 
 
 def looks_like_feed(body: bytes) -> bool:
@@ -21,7 +22,7 @@ def looks_like_feed(body: bytes) -> bool:
     start = _as_ascii(body[:MAX_JUNK_CHARS])
     if find_json(start) is not None:
         # Writers that sort their keys put the version last.
-        return bool(_JSON_VERSION.search(start) or _JSON_VERSION.search(_as_ascii(body[-1024:])))
+        return bool(_JSON_FEED.search(start) or _JSON_FEED.search(_as_ascii(body[-1024:])))
     return find_root(start) is not None
 
 
@@ -35,16 +36,23 @@ def find_json(document: str) -> int | None:
 
 def find_root(document: str) -> int | None:
     """Where the root element of an XML feed starts, if only junk comes before it."""
+    if not _ROOT.search(document, 0, MAX_JUNK_CHARS) or _JSON_START.match(document):
+        return None
+    quoting: set[str] = set()
+    is_other_document = False
     for match in _MARKUP.finditer(document, 0, MAX_JUNK_CHARS):
-        if not match[1]:
+        name = (match[2] or "").lower()
+        if name in _QUOTING_TAGS:
+            quoting = quoting - {name} if match[1] else quoting | {name}
+        elif not name or quoting or match[1]:
             continue
-        name = match[1].lower().rpartition(":")[2]
-        if name == "rdf" and not _RSS_1.search(document, match.start(), MAX_JUNK_CHARS):
-            return None
-        if name in _FEED_ROOTS:
-            return match.start()
-        if name not in _JUNK_TAGS:
-            return None
+        elif name == "?xml":
+            is_other_document = False
+        elif _ROOT.match(document, match.start()):
+            is_feed = not name.endswith("rdf") or _RSS_1.search(document, match.start(), MAX_JUNK_CHARS)
+            return match.start() if is_feed and not is_other_document else None
+        elif name not in _JUNK_TAGS:
+            is_other_document = True
     return None
 
 

@@ -16,12 +16,12 @@ from xxhash import xxh3_64_intdigest
 from feedhunt.feeds.document import Marks
 from feedhunt.feeds.model import Identity, Post
 
-__all__ = ["Identity", "SharedMarks", "hash_text", "identify", "identity_of", "match_posts"]
+__all__ = ["Identity", "SharedMarks", "hash_text", "identify", "identity_of", "is_same_page", "match_posts"]
 
 _SCHEME = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
 _TRACKING = re.compile(
     r"(?:utm_\w*|mtm_\w*|pk_\w*|mc_[ce]id|at_(?:medium|campaign)|fbclid|gclid|msclkid|igshid|yclid|_hs\w+|xtor|ncid"
-    r"|cmpid|ocid|wt[._]mc\w*|phpsessid|jsessionid|ref|ref_src)=|(?:source|from|src)=(?:rss|feed|atom)",
+    r"|cmpid|ocid|wt[._]mc\w*|phpsessid|jsessionid|ref_src)=|(?:ref|source|from|src)=(?:rss|feed|atom)",
     re.IGNORECASE,
 )
 _KEYS = ("guid", "link", "text")
@@ -34,15 +34,18 @@ def hash_text(text: str) -> int:
 
 
 class SharedMarks:
-    """Knows which guids, links and texts belong to several different items of one document."""
+    """Knows which fields belong to several different items of one document."""
 
     def __init__(self, items: Iterable[Marks]) -> None:
-        # Two items that differ only in their text are versions of one post, if a guid and a title vouch for it.
-        distinct = {item[:4] if item.guid and item.title else item: item for item in items}.values()
-        self._counts = {key: Counter(getattr(item, key) for item in distinct) for key in _KEYS}
+        self._items = [item._replace(link=_address(item.link)) for item in items]
+        # Items that differ only in their text are versions of one post, if a guid and a title vouch for it.
+        distinct = {item._replace(text="") if item.guid and item.title else item: item for item in self._items}
+        self._counts = [Counter(column) for column in zip(*distinct.values(), strict=True)]
 
-    def of(self, item: Marks) -> list[str]:
-        return [key for key in _KEYS if (mark := getattr(item, key)) and self._counts[key][mark] > 1]
+    def of(self, index: int) -> set[str]:
+        """The names of the fields that this item has in common with another."""
+        fields = zip(Marks._fields, self._items[index], self._counts, strict=True)
+        return {name for name, mark, counts in fields if mark and counts[mark] > 1}
 
 
 def identity_of(post: Post) -> Identity:
@@ -50,19 +53,29 @@ def identity_of(post: Post) -> Identity:
 
 
 def identify(
-    guid: str, url: str, title: str, text: str, published: int | None, shared: Collection[str] = ()
+    guid: str, url: str, title: str, text: str, published: int | None, home: str = "", shared: Collection[str] = ()
 ) -> Identity:
-    """The identity of a post with these fields, of which those named in `shared` are not its own."""
-    address = _address(url)
+    """The identity of a post of the blog at `home`. The fields named in `shared` are not the post's own."""
+    # The blog's own host is left out of addresses, so that they survive its move to another.
+    own_host = _address(home).partition("/")[0] + "/"
+    link = _address(url).removeprefix(own_host)
+    if _SCHEME.match(guid):
+        guid = _address(guid).removeprefix(own_host)
     title = title.casefold()
     if not text or "text" in shared:
         # Boilerplate, or no text at all, tells posts apart only together with something else.
-        text = f"{text}\n{title}\n{published or address.partition('/')[2] or guid}"
-    own_guid = "" if "guid" in shared else _address(guid) if _SCHEME.match(guid) else guid
-    own_link = "" if "link" in shared else address
-    if not own_guid and not own_link and title and published:
-        own_guid = f"{title}\n{published}"
-    return Identity(*map(_signed_hash, (own_guid, own_link, title, text, str(published or ""))))
+        text = f"{text}\n{title}\n{published or link or guid}"
+    if "link" in shared:
+        link = ""
+    if "guid" in shared:
+        guid = ""
+    if not guid and not link and title and published and not ("title" in shared and "date" in shared):
+        guid = f"{title}\n{published}"
+    return Identity(*map(_signed_hash, (guid, link, title, text, str(published or ""))))
+
+
+def is_same_page(url: str, other: str) -> bool:
+    return _address(url) == _address(other)
 
 
 def match_posts(incoming: Sequence[Identity], stored: Mapping[int, Identity]) -> list[int | None]:
@@ -99,22 +112,30 @@ def _likeness(new: Identity, old: Identity) -> int:
 
 
 def _is_one_post(same: set[str], changed: set[str]) -> bool:
-    if {"guid", "link"} <= same:
+    """Decide from the names of the fields that agree and of those that differ. An absent field does neither."""
+    keys = same & {"guid", "link"}
+    if len(keys) == 2:
         # Unless all else is new, as in a feed that shows only its latest post under a fixed address.
         return len(same) > 2 or "date" not in changed
-    if "guid" in same or "link" in same:
-        if {"title", "text"} <= same:
-            return "guid" in same or not {"guid", "date"} <= changed
-        if "date" in changed:
-            return "guid" in same and "link" not in changed and bool(same & {"title", "text"})
-        if same & {"title", "text"}:
+    if "text" in same:
+        if "title" not in changed:
+            # The same words at another address on another day are a recurring notice.
+            return bool(keys) or not {"link", "date"} <= changed
+        if keys == {"guid"} and "link" not in changed:
             return True
-        # Rewritten throughout: the other key must not object, and the date or the lack of a title must vouch.
-        return not changed & {"guid", "link"} and ("date" in same or ("guid" in same and "title" not in changed))
-    if "text" not in same or "date" in changed:
+        return "date" not in changed if keys else "date" in same and "link" not in changed
+    if not keys:
         return False
-    # The text alone: the site moved, or the feed has neither guids nor links.
-    return "title" not in changed or ("date" in same and "link" not in changed)
+    # The text differs, and one key agrees. That key may be a reused one, so something must vouch for it.
+    if "link" in changed:
+        return {"title", "date"} <= same
+    if "date" in changed:
+        return keys == {"guid"} and "title" in same
+    if "title" in same:
+        return True
+    if "title" in changed:
+        return "date" in same and "guid" not in changed
+    return "date" in same or keys == {"guid"}
 
 
 def _keys(identity: Identity) -> list[tuple[str, int]]:
@@ -127,7 +148,7 @@ def _address(url: str) -> str:
     page, _, query = rest.partition("?")
     host, _, path = page.partition("/")
     kept = [part for part in (*query.split("&"), fragment) if part and not _TRACKING.match(part)]
-    return "&".join([f"{host.lower()}/{path}".rstrip("/"), *kept])
+    return "&".join([f"{host.lower()}/{path.rstrip('/')}", *kept]) if url else ""
 
 
 def _signed_hash(text: str) -> int:

@@ -18,6 +18,7 @@ class JsonFeed:
     """A `Document` for the text that starts at a feed's opening brace."""
 
     items: Sequence[str]
+    updated = ""
 
     def __init__(self, text: str, url: str) -> None:
         try:
@@ -32,7 +33,7 @@ class JsonFeed:
             raise ParseError(f"not a feed: malformed JSON ({error})") from error
         except RecursionError as error:
             raise ParseError("not a feed: JSON that is nested too deeply") from error
-        if "jsonfeed.org" not in _string(head, "version"):
+        if "jsonfeed.org" not in _string(head, "version") and not {"home_page_url", "items"} <= head.keys():
             raise ParseError("not a feed: JSON without a JSON Feed version")
         self._url = url
         self._author = _author(head)

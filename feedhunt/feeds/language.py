@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 from feedhunt.feeds.profiles import PROFILED, model_for
-from feedhunt.feeds.scripts import LANGUAGES, main_script, script_of, telltale_language
+from feedhunt.feeds.scripts import LANGUAGES, main_script, script_of
+from feedhunt.feeds.telltales import telltale_language
 
 UNKNOWN = "und"
 
@@ -30,11 +31,12 @@ _RELATIVES = {
 }  # fmt: skip
 _NOT_WORDS = re.compile(r"(?:https?://|www\.)\S+|@\S+")
 _WINDOW = 120
-# In nats: what a declaration is worth, and the least lead by which English is passed over.
-_DECLARED_ODDS = 18.0
-_ENGLISH_ODDS = 4.0
-_GOOD_FIT, _POOR_FIT = 0.80, 0.62
-_ENOUGH_TRIGRAMS = 80
+# Log odds in favour of the declared language, and of the commonest one in each script.
+_DECLARED_ODDS = 20.0
+_COMMONEST_ODDS = 10.0
+# The share of a text's trigrams that a profile must have, to overrule a declared language that has no profile.
+_GOOD_FIT = 0.78
+_FEW_CHARS = 20
 
 
 def warm_up() -> None:
@@ -53,7 +55,7 @@ def detect_language(text: str, declared: str = "") -> str:
     """An ISO 639-1 code, or "und". `declared` settles close calls, and never outweighs clear evidence."""
     declared = language_code(declared)
     sample = _sample(text)
-    script = main_script(sample)
+    script = main_script(sample, declared)
     if not script:
         return UNKNOWN
     if telltale := telltale_language(sample, script):
@@ -78,16 +80,15 @@ def _by_profile(sample: str, script: str, declared: str) -> str:
     model = model_for(script)
     scores = model.score(sample)
     odds = scores.by_language
-    odds[0] += _ENGLISH_ODDS
+    if declared != model.languages[0]:
+        odds[0] += _COMMONEST_ODDS
     if declared in model.languages:
         odds[model.languages.index(declared)] += _DECLARED_ODDS
     column = int(odds.argmax())
     best = model.languages[column]
-    if best == declared:
+    if not declared or declared in model.languages:
         return best
-    fit, is_long = model.fit(scores, column), len(scores.trigrams) >= _ENOUGH_TRIGRAMS
-    if declared and declared not in model.languages:
-        is_relative = best in _RELATIVES.get(declared, "").split()
-        if is_relative or (script_of(declared) == script and (fit < _GOOD_FIT or len(sample) < 20)):
-            return declared
-    return UNKNOWN if is_long and fit < _POOR_FIT else best
+    if best in _RELATIVES.get(declared, "").split():
+        return declared
+    is_unsure = len(sample) < _FEW_CHARS or model.fit(scores, column) < _GOOD_FIT
+    return declared if is_unsure and script_of(declared) == script else best

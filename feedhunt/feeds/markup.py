@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from feedhunt.errors import ParseError
-from feedhunt.feeds.limits import MAX_ITEMS
+from feedhunt.feeds.limits import MAX_ENTITY_USES, MAX_ITEM_TAGS, MAX_ITEMS
 from feedhunt.feeds.text import unescape
 
 _CDATA_START, _CDATA_END = "<![CDATA[", "]]>"
@@ -14,8 +15,9 @@ _ATTRIBUTES = r"""(?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+"""
 _TAG = re.compile(rf"<(?:(/?)([A-Za-z_][\w.:-]*+)({_ATTRIBUTES})>|{_CDATA[1:]}|!--(?:[^-]++|-(?!->))*+)")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _SECTION = re.compile(_CDATA)
-_ITEM_NAME = r"((?:\w{1,20}+:)?(?:item|entry|Item|Entry|ITEM|ENTRY))(?=[\s>])"
-_ITEM_TAG = re.compile(rf"<(/?){_ITEM_NAME}")
+_ITEM_TAG = re.compile(r"<(/?)((?:\w{1,20}+:)?(?:item|entry))(?=[\s>])", re.IGNORECASE)
+_OPEN_SECTION = re.compile(r"(<([\w:]++)[^<>]*+>\s*+<!\[CDATA\[(?:[^<\]]++|<(?!/\2>|!\[CDATA\[)|\](?!\]>))*+)(?=</\2>)")
+_FLAT_ENTITY = re.compile(r"""<!ENTITY\s++(\w++)\s++["']((?:[^"'<&]|&#){0,200}+)["']\s*+>""")
 
 
 class Element(NamedTuple):
@@ -42,7 +44,7 @@ class Element(NamedTuple):
 
 def elements(xml: str) -> Iterator[Element]:
     """The outermost elements of `xml`. One that is never closed holds only the text up to the next tag."""
-    tags = [tag for tag in _TAG.finditer(xml) if tag[2]]
+    tags = [tag for tag in islice(_TAG.finditer(xml), MAX_ITEM_TAGS) if tag[2]]
     closers: dict[int, int] = {}
     unclosed: dict[str, list[int]] = {}
     for index, tag in enumerate(tags):
@@ -71,27 +73,45 @@ def open_element(xml: str) -> Element:
     return Element(tag[2].lower(), tag[3], xml[tag.end() :]) if tag and tag[2] else Element("", "", xml)
 
 
-def split_items(xml: str, name: str) -> tuple[str, list[str]]:
-    """The document without its items, and each item from its start tag up to its end tag.
+def close_sections(xml: str) -> str:
+    """Close each CDATA section that an excerpt was cut out of, at the end of its element."""
+    return _OPEN_SECTION.sub(r"\1]]>", xml) if xml.count(_CDATA_START) > xml.count(_CDATA_END) else xml
 
-    An item that lacks its end tag ends at the next one. If it is the last, the download may have been cut
-    short, and it is left for a later poll.
-    """
-    outside, items = [], []
+
+def expand_entities(xml: str, prolog: str) -> str:
+    """Put in the entities that the prolog defines as short text. Nested and external ones stay as written."""
+    values = dict(_FLAT_ENTITY.findall(prolog))
+    for predefined in ("amp", "lt", "gt", "quot", "apos"):
+        values.pop(predefined, None)
+    if not values:
+        return xml
+    return re.sub(r"&(?!amp;|[lg]t;)(\w++);", lambda use: values.get(use[1], use[0]), xml, count=MAX_ENTITY_USES)
+
+
+class Split(NamedTuple):
+    outside: str
+    """The document without its items."""
+    items: list[str]
+    """Each from its start tag up to its end tag or, if it lacks one, the next item."""
+    cut_item: str
+    """The item in the middle of which the document stops, or ''."""
+
+
+def split_items(xml: str, name: str) -> Split:
+    outside: list[str] = []
+    items: list[str] = []
     position, is_inside = 0, False
     for start, is_end_tag in _item_tags(xml, name):
-        if is_inside:
-            items.append(xml[position:start])
-        else:
-            outside.append(xml[position:start])
+        (items if is_inside else outside).append(xml[position:start])
         position, is_inside = start, not is_end_tag
-        if len(outside) + len(items) > 2 * MAX_ITEMS + 1 or len(items) > MAX_ITEMS:
+        if len(items) > MAX_ITEMS:
             raise ParseError(f"the feed has more than {MAX_ITEMS:,} items")
+    rest = xml[position:]
     if not is_inside:
-        outside.append(xml[position:])
-    elif (end := max(xml.rfind("</channel>", position), xml.rfind("</feed>", position))) > 0:
-        items.append(xml[position:end])
-    return "".join(outside), items
+        return Split("".join(outside) + rest, items, "")
+    if (end := max(rest.rfind("</channel>"), rest.rfind("</feed>"))) > 0:
+        return Split("".join(outside), [*items, rest[:end]], "")
+    return Split("".join(outside), items, rest)
 
 
 def _item_tags(xml: str, name: str) -> Iterator[tuple[int, bool]]:
@@ -120,10 +140,9 @@ def _section_end(xml: str, start: int, end: int, opener: str) -> int:
     return end
 
 
-def first_item_name(xml: str, is_atom: bool, prefix: str) -> str:
+def item_name(xml: str, usual: str) -> str:
     """What this document calls its items: the name that its format gives them, unless only another occurs."""
-    usual = prefix + ("entry" if is_atom else "item")
-    if f"<{usual}" in xml:
+    if f"<{usual}>" in xml or f"<{usual} " in xml:
         return usual
     tag = _ITEM_TAG.search(xml)
-    return tag[2] if tag else usual
+    return tag[2] if tag and tag[2].lower().startswith(("item", "entry", "rss:", "atom:")) else usual

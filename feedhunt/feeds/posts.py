@@ -1,12 +1,13 @@
 """An entry's raw fields to a post."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from feedhunt.feeds.dates import DateReader, parse_duration
 from feedhunt.feeds.document import Body, Enclosure, Entry
-from feedhunt.feeds.identity import identify
+from feedhunt.feeds.identity import identify, is_same_page
 from feedhunt.feeds.language import UNKNOWN, detect_language, language_code
 from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_LINKS, MAX_NAME_CHARS
 from feedhunt.feeds.model import Identity, Post
@@ -14,7 +15,10 @@ from feedhunt.feeds.text import Anchor, looks_cut_off, one_line, plain_text, rea
 from feedhunt.feeds.urls import absolute_url, first_url
 
 _UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
-_TELLING_CHARS = 80
+# A post votes for the feed's language with its length, up to a point. Earlier polls count as five such posts.
+_FULL_VOTE = 200
+_EARLIER_VOTES = 5 * _FULL_VOTE
+_PLAYABLE = ("audio", "video")
 
 
 class Content(NamedTuple):
@@ -29,23 +33,38 @@ class Content(NamedTuple):
 
 def content_of(entry: Entry) -> Content:
     """The entry's title and the longest of its texts."""
-    text, anchors, chosen = "", list[Anchor](), Body("")
-    for body in sorted(entry.bodies, key=lambda body: (-len(body.content), body.is_summary)):
-        if len(body.content) <= len(text) or body.content == chosen.content:
-            break
+    text, anchors, body = _longest(entry.bodies)
+    if body.is_extra:
+        # A long caption must not push out the post that it belongs to.
+        own, own_anchors, _ = _longest([other for other in entry.bodies if not other.is_extra])
+        anchors += own_anchors
+        if _letters(own[:60]) not in _letters(text):
+            text = f"{own}\n{text}"
+    title = title_text(entry.title, entry.is_title_html)
+    return Content(title, text, anchors, body, language_code(body.language or entry.language))
+
+
+def _longest(bodies: list[Body]) -> tuple[str, list[Anchor], Body]:
+    text, anchors, chosen = "", list[Anchor](), None
+    for body in sorted(bodies, key=lambda body: (-len(body.content), body.is_extra, body.is_summary)):
+        if len(body.content) <= len(text) or (chosen and body.content == chosen.content):
+            continue
         candidate, links = read_html(body.content) if body.is_html else (plain_text(body.content), [])
         anchors += links
-        if len(candidate) > len(text):
+        if not chosen or len(candidate) > len(text):
             text, chosen = candidate, body
-    title = title_text(entry.title, entry.is_title_html)
-    return Content(title, text, anchors, chosen, language_code(chosen.language or entry.language))
+    return text, anchors, chosen or Body("")
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text)
 
 
 def tag_languages(contents: Sequence[Content], declared: str, usual: str) -> tuple[list[str], str]:
     """Each post's language and the feed's usual one.
 
-    Posts with enough text go first, since what they turn out to be is a better guide to the short ones than
-    the feed's declaration, which is often a template's "en-us".
+    What most posts turn out to be is a better guide than the feed's declaration, which is often a template's
+    "en-us". So a post that departs from the rest is weighed again, with their language as the expected one.
     """
 
     def detect(content: Content, expected: str) -> str:
@@ -53,19 +72,18 @@ def tag_languages(contents: Sequence[Content], declared: str, usual: str) -> tup
         own = content.declared_language if content.declared_language != declared else ""
         return detect_language(f"{content.title}\n{content.text}", own or expected)
 
-    tags = [detect(content, usual or declared) if len(content.text) >= _TELLING_CHARS else "" for content in contents]
-    votes = Counter(tag for tag in tags if tag not in ("", UNKNOWN))
-    if usual:
-        votes[usual] += 5  # Earlier polls saw more posts than a re-poll brings.
-    if votes:
-        usual = votes.most_common(1)[0][0]
-    else:
-        pooled = " ".join(f"{content.title} {content.text[:_TELLING_CHARS]}" for content in contents[:20])
-        usual = language_code(detect_language(pooled, declared)) or declared
-    return [tag or detect(content, usual) for tag, content in zip(tags, contents, strict=True)], usual or UNKNOWN
+    expected = usual or declared
+    tags = [detect(content, expected) for content in contents]
+    votes = Counter({usual: _EARLIER_VOTES})
+    for tag, content in zip(tags, contents, strict=True):
+        votes[tag] += min(len(content.title) + len(content.text), _FULL_VOTE)
+    usual = next((tag for tag, _ in votes.most_common() if tag not in ("", UNKNOWN)), declared)
+    if usual != expected:
+        tags = [tag if tag == usual else detect(content, usual) for tag, content in zip(tags, contents, strict=True)]
+    return tags, usual or UNKNOWN
 
 
-def make_post(entry: Entry, content: Content, language: str, home: str, dates: DateReader, shared: list[str]) -> Post:
+def make_post(entry: Entry, content: Content, language: str, home: str, dates: DateReader, shared: set[str]) -> Post:
     """`shared` names the entry's fields that other items of the document have too."""
     guid = one_line(entry.guid[:MAX_FIELD_CHARS])
     url = first_url(entry.links, entry.base)
@@ -94,17 +112,14 @@ def make_post(entry: Entry, content: Content, language: str, home: str, dates: D
 
 
 def _identity(
-    guid: str, url: str, home: str, enclosure: Enclosure, content: Content, published: int | None, shared: list[str]
+    guid: str, url: str, home: str, enclosure: Enclosure, content: Content, published: int | None, shared: set[str]
 ) -> Identity:
-    if not url or url.rstrip("/") == home.rstrip("/"):
+    if not url or "link" in shared or is_same_page(url, home):
         # An episode without a page of its own is known by its file.
-        url, shared = (
-            enclosure.url if enclosure.type.startswith(("audio", "video")) else "",
-            [key for key in shared if key != "link"],
-        )
+        url, shared = enclosure.url if enclosure.type.startswith(_PLAYABLE) else "", shared - {"link"}
     # A post that is only a picture is known by its markup.
     text = content.text or ("" if content.title else content.body.content)
-    return identify(guid, url, content.title, text, published, shared)
+    return identify(guid, url, content.title, text, published, home, shared)
 
 
 def _name(text: str) -> str:
@@ -124,7 +139,7 @@ def _links(anchors: list[Anchor], base: str) -> tuple[tuple[str, ...], frozenset
 
 def _enclosure(entry: Entry) -> Enclosure:
     """The first audio or video file, else the first file."""
-    for file in sorted(entry.enclosures, key=lambda file: not file.type.lower().startswith(("audio", "video"))):
+    for file in sorted(entry.enclosures, key=lambda file: not file.type.lower().startswith(_PLAYABLE)):
         if url := absolute_url(file.url, entry.base):
             return Enclosure(url, one_line(file.type[:MAX_NAME_CHARS]).lower())
     return Enclosure("", "")

@@ -14,9 +14,9 @@ from langdetect.detector import Detector
 from langdetect.utils.ngram import NGram
 from numpy.typing import NDArray
 
-from feedhunt.feeds.scripts import code_points, script_numbers
+from feedhunt.feeds.scripts import code_points, letters_of
 
-# The scripts that several of langdetect's languages share. Any other script names its language by itself.
+# The scripts that several of langdetect's languages share, the commonest language first.
 PROFILED = {
     "latin": ("en af ca cs cy da de es et fi fr hr hu id it lt lv nl no pl pt ro sk sl so sq sv sw tl tr vi").split(),
     "cyrillic": ["ru", "bg", "mk", "uk"],
@@ -26,7 +26,7 @@ PROFILED = {
 _SMOOTHING = Detector.ALPHA_DEFAULT / Detector.BASE_FREQ
 _NOTHING, _SPACE, _UNKNOWN = 0, 1, 2
 # Letters that langdetect folds into others: Romanian commas, the Persian yeh and Vietnamese tones.
-_FOLDED = ["ș", "ț", "ی", *map(chr, range(0x1EA0, 0x1F00))]
+_FOLDED = [*map(ord, "șțی"), *range(0x1EA0, 0x1F00)]
 
 
 class Scores(NamedTuple):
@@ -39,12 +39,12 @@ class Scores(NamedTuple):
 class Model:
     """The profiles of one script's languages, with letter case folded."""
 
-    def __init__(self, languages: list[str]) -> None:
-        self.languages = languages
+    def __init__(self, script: str) -> None:
+        self.languages = languages = PROFILED[script]
         profiles = [json.loads(files("langdetect").joinpath("profiles", name).read_bytes()) for name in languages]
         grams = np.concatenate([np.array(list(profile["freq"]), "<U3") for profile in profiles])
         letters = grams.view("<u4").reshape(-1, 3)
-        self._numbers = _number_letters(np.flatnonzero(np.bincount(letters.ravel())))
+        self._numbers = _number_letters(np.flatnonzero(np.bincount(letters.ravel())), script)
         self._base = int(self._numbers.max()) + 1
         digits = np.where(letters, self._numbers[letters], _NOTHING)
         keys = (digits[:, 0] * self._base + digits[:, 1]) * self._base + digits[:, 2]
@@ -58,7 +58,9 @@ class Model:
         counts = np.concatenate([np.fromiter(profile["freq"].values(), float) for profile in profiles])
         totals = np.array([profile["n_words"] for profile in profiles])[columns, sizes - 1]
         shares = np.zeros((len(distinct) + 1, len(languages)))
-        np.add.at(shares, (rows + 1, columns), counts / totals)
+        # Words in other scripts are skipped, as langdetect skips them, so their n-grams must not count for spaces.
+        is_native = ((digits != _SPACE) | (letters == ord(" "))).all(axis=1)
+        np.add.at(shares, (rows + 1, columns), is_native * counts / totals)
         self._weights = np.log1p(shares / _SMOOTHING).astype(np.float32)
 
     def score(self, text: str) -> Scores:
@@ -78,14 +80,15 @@ class Model:
 
 @cache
 def model_for(script: str) -> Model:
-    return Model(PROFILED[script])
+    return Model(script)
 
 
-def _number_letters(points: NDArray[np.intp]) -> NDArray[np.int32]:
+def _number_letters(points: NDArray[np.intp], script: str) -> NDArray[np.int32]:
     """For each UTF-16 unit, a small number that is the same for the letters that the model takes as one."""
-    numbers = np.where(script_numbers(), _UNKNOWN, _SPACE).astype(np.int32)
+    is_native = letters_of(script)
+    numbers = np.where(is_native, _UNKNOWN, _SPACE).astype(np.int32)
     alphabet = {" ": _SPACE}
-    for letter in [*(chr(point) for point in points if point), *_FOLDED]:
+    for letter in [chr(point) for point in (*points, *_FOLDED) if is_native[point]]:
         folded = NGram.normalize(letter.lower()[0])
         numbers[ord(letter)] = numbers[ord(folded)] = alphabet.setdefault(folded, _UNKNOWN + len(alphabet))
     return numbers

@@ -1,6 +1,5 @@
 """Writing systems: which one a text is in, and what that alone says of its language."""
 
-import re
 from functools import cache
 
 import numpy as np
@@ -42,50 +41,44 @@ LANGUAGES = {script: languages.split() for script, (_, languages) in _SCRIPTS.it
 _WEIGHTS = np.array([{"": 0, "latin": 1, "han": 6, "kana": 4, "hangul": 6}.get(name, 2) for name in _NAMES])
 _HAN, _KANA, _HANGUL = (_NAMES.index(name) for name in ("han", "kana", "hangul"))
 
-# Letters that give away a language which langdetect has no profile for. The first that fits wins.
-_TELLTALES = {
-    "latin": {"az": "ə", "is": "þ", "fo": "ð", "mt": "ħġ", "eo": "ĉĝĥĵŝŭ"},
-    "cyrillic": {"tg": "ӣӯҷ", "kk": "ұ", "tt": "җә", "uz": "ҳқғ", "ky": "ң", "mn": "өү", "be": "ў", "sr": "ђћ"},
-    "arabic": {"ps": "ټډړښږځڅ", "sd": "ڪٻڄڏٿ", "ug": "ۇۈۋڭ", "ku": "ڕڵێۆ"},
-    "hebrew": {"yi": "װױײ"},
-    "bengali": {"as": "ৰৱ"},
-}
-_ANY_TELLTALE = {script: re.compile(f"[{''.join(table.values())}]") for script, table in _TELLTALES.items()}
-_TELLTALE_SHARE = {"latin": 0.01}
-
 
 def code_points(text: str) -> NDArray[np.uint16]:
     """UTF-16 units, which serve as well: no letter that matters here lies beyond them."""
     return np.frombuffer(text.encode("utf-16-le", "ignore"), dtype="<u2")
 
 
-def main_script(text: str) -> str:
-    """The script that most of `text` is written in, or '' if it has no letters."""
+def main_script(text: str, expected: str = "") -> str:
+    """The script that most of `text` is written in, or '' if it has no letters.
+
+    The script of the `expected` language needs only a fair share: a title may be mostly a product's name.
+    """
     if text.isascii():
         return "latin" if text.lower() != text.upper() else ""
-    counts = np.bincount(script_numbers().take(code_points(text)), minlength=len(_NAMES)) * _WEIGHTS
+    counts = np.bincount(_script_numbers().take(code_points(text)), minlength=len(_NAMES)) * _WEIGHTS
     # Japanese and Korean are written with Han characters too, while Chinese only borrows a stray kana.
     native = _KANA if counts[_KANA] >= counts[_HANGUL] else _HANGUL
     if counts[native] > 0.08 * counts[_HAN]:
         counts[native] += counts[_HAN]
+    if (script := script_of(expected)) != "latin":
+        counts[_NAMES.index(script)] *= 3
     return _NAMES[counts.argmax()]
 
 
-def telltale_language(text: str, script: str) -> str:
-    """The language that some letters of this lower-case text give away, or ''."""
-    if text.isascii() or script not in _TELLTALES or not (found := _ANY_TELLTALE[script].findall(text)):
-        return ""
-    if len(found) < max(2 if script == "latin" else 1, _TELLTALE_SHARE.get(script, 0.004) * len(text)):
-        return ""
-    return next(language for language, letters in _TELLTALES[script].items() if set(letters).intersection(found))
-
-
+@cache
 def script_of(language: str) -> str:
+    """The usual script of a language."""
+    if language in ("ja", "ko"):
+        return "kana" if language == "ja" else "hangul"
     return next((script for script, languages in LANGUAGES.items() if language in languages), "latin")
 
 
+def letters_of(script: str) -> NDArray[np.bool_]:
+    """For each UTF-16 unit, whether it is a letter of this script."""
+    return np.equal(_script_numbers(), _NAMES.index(script))
+
+
 @cache
-def script_numbers() -> NDArray[np.uint8]:
+def _script_numbers() -> NDArray[np.uint8]:
     """For each UTF-16 unit, the number of its script; 0 for what is no letter."""
     table = np.zeros(2**16, np.uint8)
     for number, (spans, _) in enumerate(_SCRIPTS.values(), 1):

@@ -14,10 +14,14 @@ _BLOCK_TAG = re.compile(
     r"|section|article|aside|header|footer|main|nav|address|details|summary|form|fieldset|option|button)[\s/>])",
     re.IGNORECASE,
 )
-# The parser drops what follows </html>, and takes a CDATA section for a comment.
+# Without one of these it is plain text, where "Vec<T>" and "<ann@example.org>" are words.
+_SIGN_OF_HTML = re.compile(r"<(?:[/!]|(?:p|br|hr|li|div|b|i)[\s/>]|\w++\s[^<>=]*+=|\w++\s?/>)", re.IGNORECASE)
+# The parser would drop what follows </html>, and take a CDATA section for a comment.
 _WRAPPER = re.compile(r"<(?:/(?:body|html|BODY|HTML)>|!\[CDATA\[)")
-_UNREAD_TAGS = ("script", "style", "template", "title", "iframe", "noembed", "noframes", "rt", "rp", "annotation")
-_ESCAPED_TAG = re.compile(r"&lt;(?:/(?:p|div|a|span|li|strong|em)&gt;|br ?/?&gt;|img )")
+# Tags after which the parser sees no markup until their end tag.
+_RAW_TEXT_TAG = re.compile(r"<(/?)(script|style|title|iframe|textarea|xmp|plaintext|noembed|noframes)\b", re.IGNORECASE)
+_UNREAD_TAGS = ("script", "style", "title", "template", "annotation")
+_ESCAPED_HTML = re.compile(r"\s*&lt;(?:p|div|a|img|h\d|span|ul|table|figure|blockquote)(?:&gt;|\s)")
 _TITLE_MARKUP = re.compile(
     r"<(a|abbr|b|big|cite|code|del|div|em|font|h[1-6]|i|ins|kbd|mark|p|q|s|small|span|strong|su[bp]|tt|u)"
     r"(?:\s[^<>]*)?>[^<]*+(?:<[^<>]*+>[^<]*+){0,6}?</\1>|<br\s*/>|\S<br>|<img\s+\w+=",
@@ -53,10 +57,11 @@ def html_to_text(html: str) -> str:
 def read_html(markup: str) -> tuple[str, list[Anchor]]:
     """The text and the links of a piece of HTML."""
     markup = _WRAPPER.sub("", markup[:MAX_BODY_CHARS]).replace("]]>", "")
-    if "<" not in markup and _ESCAPED_TAG.search(markup):
+    if "<" not in markup and _ESCAPED_HTML.match(markup):
         markup = unescape(markup)
-    if "<" not in markup:
-        return plain_text(html.unescape(unescape(markup)) if "&" in markup else markup), []
+    if not _SIGN_OF_HTML.search(markup):
+        return plain_text(unescape(markup)), []
+    markup = _defuse_raw_text(markup)
     # Where no tag breaks the lines, the author's own line breaks do.
     broken, breaks = _BLOCK_TAG.subn("\n<", markup.replace("\n", " ").replace("\r", " "))
     source = _join_surrogates(broken if breaks else markup).replace("\0", "").encode("utf-8", "ignore")
@@ -81,10 +86,9 @@ def title_text(title: str, is_html: bool = False) -> str:
     """A title as plain text. Unless it is known to be HTML, a lone tag in it is a word: "Using <dialog>"."""
     title = title[: 4 * MAX_TITLE_CHARS].strip().removeprefix("<![CDATA[").removesuffix("]]>")
     if "<" in title and (_TITLE_MARKUP.search(title) or (is_html and "</" in title)):
-        title = html_to_text(title)
-    else:
-        title = unescape(title)
-    return one_line(unescape(title))[:MAX_TITLE_CHARS]
+        return one_line(html_to_text(title))[:MAX_TITLE_CHARS]
+    # Twice, since templates often escape a title that was escaped already.
+    return one_line(unescape(unescape(title)))[:MAX_TITLE_CHARS]
 
 
 def unescape(text: str) -> str:
@@ -107,6 +111,20 @@ def mend_mojibake(text: str) -> str:
 def looks_cut_off(text: str) -> bool:
     """Whether `text` is absent, or ends as excerpts do."""
     return not text or (len(text) < _LONGEST_TEASER and bool(_TEASER_END.search(text[-250:].lower())))
+
+
+def _defuse_raw_text(markup: str) -> str:
+    """Make ordinary tags of those that would swallow readable text: a frame, or a <title> that never ends."""
+    tags = _RAW_TEXT_TAG.findall(markup)
+    closed = {name.lower() for slash, name in tags if slash}.intersection(_UNREAD_TAGS)
+
+    def defuse(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        # An excerpt may be cut in the middle of real code, which has attributes or starts on its own line.
+        is_code = name in ("script", "style") and markup.startswith((" ", ">\n", ">\r"), tag.end())
+        return tag[0] if is_code or name in closed else f"<{tag[1]}span"
+
+    return _RAW_TEXT_TAG.sub(defuse, markup) if tags else markup
 
 
 def _resolve_entity(match: re.Match[str]) -> str:

@@ -12,8 +12,9 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from feedhunt.feeds.document import Body
-from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_FIELDS, MAX_NAME_CHARS
+from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_NAME_CHARS
 from feedhunt.feeds.markup import Element, elements
+from feedhunt.feeds.urls import join_url
 
 # Namespaces by their address, less the parts that feeds get wrong: scheme, letter case and last character.
 _PREFIXES = {
@@ -29,7 +30,7 @@ _PREFIXES = {
     "rssnamespace.org/feedburner/ext/1.0": "feedburner:",
     "source.scripting.com": "source:",
 }
-_UNDECLARED_PREFIXES = {"atom": "", "atom10": "", "a10": ""}
+_UNDECLARED_PREFIXES = {"atom": "", "atom10": "", "a10": "", "rss": ""}
 
 
 def _renamed(**sources: str) -> dict[str, str]:
@@ -61,6 +62,7 @@ CHANNEL_FIELDS = _renamed(
     link="link",
     about="description subtitle tagline dc:description",
     otherabout="itunes:summary itunes:subtitle",
+    changed="lastbuilddate pubdate updated modified dc:date",
     feedlanguage="language dc:language",
     author="author dc:creator itunes:author",
     generator="generator admin:generatoragent",
@@ -81,16 +83,18 @@ _KEPT_ATTRIBUTES = {
     "media": ("url", "type", "medium", "duration"),
     "generator": ("uri", "url"),
 }
-_FULL_TEXTS = frozenset(
-    {"content", "content:encoded", "body", "xhtml:body", "fullitem", "fulltext", "full-text", "yandex:full-text"}
-    | {"turbo:content", "description", "dc:description", "media:description", "media:text", "itunes:summary"}
-    | {"googleplay:description"}
+_OWN_TEXTS = frozenset(
+    {"content", "content:encoded", "description", "dc:description", "summary", "body", "xhtml:body", "fullitem"}
 )
-_SUMMARIES = frozenset({"summary", "abstract", "dcterms:abstract", "subtitle", "itunes:subtitle"})
-BODIES = _FULL_TEXTS | _SUMMARIES
+BODIES = _OWN_TEXTS | {
+    *("itunes:summary", "itunes:subtitle", "googleplay:description", "media:description", "media:text"),
+    *("subtitle", "abstract", "dcterms:abstract", "fulltext", "full-text", "yandex:full-text", "turbo:content"),
+}
+# How many are kept of the fields that may repeat.
+_ROOM = {"link": 30, "enclosure": 10, "media": 5, "category": MAX_CATEGORIES, "author": 5}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TAG_PREFIX = re.compile(r"(</?)\w{1,20}:")
-_HTML = re.compile(r"</(?:p|a|div|span|li|b|i|em|strong|h\d)>|<br\s?/?>|<img\s|&#?\w{2,8};", re.IGNORECASE)
+_HTML = re.compile(r"\A\s*<(?:p|div|h\d|ul|img)[\s>]|</p>|<br\s?/?>|<a href=|<img src=|&#?\w{2,8};", re.IGNORECASE)
 
 
 def prefixes_of(element: Element, inherited: dict[str, str] = _UNDECLARED_PREFIXES) -> dict[str, str]:
@@ -118,7 +122,7 @@ def fields_of(xml: str, prefixes: dict[str, str], depth: int = 0) -> Iterator[El
 
 def well_formed(fields: Iterable[Element], wanted: dict[str, str]) -> str:
     """The wanted fields as XML. Of those that an item has once, the first that is not empty is kept."""
-    room = {"link": MAX_FIELDS, "enclosure": MAX_FIELDS, "category": MAX_CATEGORIES, "author": 5, "media": 5}
+    room = _ROOM.copy()
     written = []
     for field in fields:
         if (name := wanted.get(field.name)) and room.get(name, 1) and (xml := _write(field, name)):
@@ -129,7 +133,9 @@ def well_formed(fields: Iterable[Element], wanted: dict[str, str]) -> str:
 
 def _write(field: Element, name: str) -> str:
     attributes = field.attributes
-    kept = {key: attributes[key] for key in _KEPT_ATTRIBUTES.get(name, ()) if key in attributes}
+    kept = {key: attributes[key] for key in _KEPT_ATTRIBUTES.get(name, ()) if attributes.get(key)}
+    if "href" in kept and "xml:base" in attributes:
+        kept["href"] = join_url(attributes["xml:base"], kept["href"])
     if name == "author":
         person = {part.name.rpartition(":")[2]: part for part in elements(field.inner)}
         text = person.get("name", person.get("email", field)).text.strip()[:MAX_NAME_CHARS]
@@ -163,7 +169,8 @@ def lift(field: Element) -> Body:
     return Body(
         content,
         is_html=not is_plain or bool(_HTML.search(content)),
-        is_summary=field.name in _SUMMARIES,
+        is_summary=field.name.endswith(("subtitle", "abstract")) or field.name == "summary",
+        is_extra=field.name not in _OWN_TEXTS,
         base=attributes.get("xml:base", ""),
         language=attributes.get("xml:lang", ""),
     )

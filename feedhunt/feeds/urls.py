@@ -29,6 +29,14 @@ def absolute_url(link: str, base: str) -> str:
     return parts.geturl().replace(" ", "%20") if is_usable else ""
 
 
+def join_url(base: str, link: str) -> str:
+    """`link` resolved against a base that may itself be relative."""
+    try:
+        return urljoin(base, link)
+    except ValueError:
+        return link
+
+
 def first_url(links: list[str], base: str) -> str:
     """The first of `links` that is a web address, made absolute."""
     return next(filter(None, (absolute_url(link, base) for link in links)), "")

@@ -10,7 +10,7 @@ import feedparser
 from feedhunt.errors import ParseError
 from feedhunt.feeds.document import Enclosure, Entry, Marks
 from feedhunt.feeds.limits import MAX_TAGS
-from feedhunt.feeds.markup import Element, first_item_name, open_element, split_items
+from feedhunt.feeds.markup import Element, close_sections, item_name, open_element, split_items
 from feedhunt.feeds.model import ParsedFeed
 from feedhunt.feeds.text import html_to_text, mend_mojibake, one_line, title_text
 from feedhunt.feeds.tidy import BODIES, CHANNEL_FIELDS, ITEM_FIELDS, fields_of, lift, prefixes_of, well_formed
@@ -18,7 +18,7 @@ from feedhunt.feeds.urls import absolute_url, first_url
 
 _PERIODS = {"hourly": 3_600, "daily": 86_400, "weekly": 7 * 86_400, "monthly": 30 * 86_400, "yearly": 365 * 86_400}
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_CHANNEL_TAG = re.compile(r"<(/?)(?:\w{1,20}:)?channel(?=[\s>])", re.IGNORECASE)
+_CHANNEL_TAG = re.compile(r"<(?:\w{1,20}:)?channel(?=[\s>])", re.IGNORECASE)
 _ENVELOPE = '<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel>{}</channel></rss>'
 
 Fields = dict[str, Any]
@@ -29,16 +29,15 @@ class XmlFeed:
 
     items: Sequence[str]
 
-    def __init__(self, xml: str, url: str) -> None:
+    def __init__(self, xml: str, url: str, *, keeps_cut_item: bool) -> None:
         if len(xml) > MAX_TAGS and xml.count("<") > MAX_TAGS:
             raise ParseError(f"the feed has more than {MAX_TAGS:,} tags")
         root = open_element(xml)
         prefix, colon, name = root.name.rpartition(":")
-        item_name = first_item_name(root.inner, name == "feed", "" if name == "rdf" else prefix + colon)
-        outside, self.items = split_items(root.inner, item_name)
-        channel = _channel_of(mend_mojibake(outside))
-        if not self.items and not channel.name and name == "rss":
-            raise ParseError("the feed has no channel")
+        usual_name = "item" if name == "rdf" else prefix + colon + ("entry" if name == "feed" else "item")
+        outside, items, cut_item = split_items(root.inner, item_name(root.inner, usual_name))
+        self.items = [*items, _without_cut_field(cut_item)] if cut_item and keeps_cut_item else items
+        channel = _channel_of(close_sections(mend_mojibake(outside)))
         self._prefixes = prefixes_of(channel, prefixes_of(root))
         self._fields: dict[int, tuple[Element, list[Element]]] = {}
         inherited = root.attributes | channel.attributes
@@ -46,7 +45,10 @@ class XmlFeed:
 
         fields = list(fields_of(channel.inner, self._prefixes))
         head = dict(_parse(well_formed(fields, CHANNEL_FIELDS)).feed.items())
+        if not (items or head or channel.name or name == "channel" or "atom" in root.raw_attributes.lower()):
+            raise ParseError(f"not a feed: its <{name}> has no channel, title or items")
         self._author = _author(head)
+        self.updated: str = head.get("changed", "")
         self.feed = _feed(head, self._base)
         self.feed.language = head.get("feedlanguage") or inherited.get("xml:lang", "")
         self.feed.noindex = inherited.get("indexing:index") == "no" or any(map(_forbids_indexing, fields))
@@ -57,10 +59,11 @@ class XmlFeed:
         for field in self._item(index)[1]:
             name = ITEM_FIELDS.get(field.name)
             if name in found and not found[name] and (name != "link" or _is_page_link(field)):
-                found[name] = field.inner.strip() or field.raw_attributes
+                found[name] = field.text.strip() or (field.attributes.get("href", "") if name == "link" else "")
             elif field.name in BODIES and len(field.inner) > len(text):
                 text = field.inner
-        return Marks(found["guid"], found["link"], found["title"], found["posted"] or found["dated"], text)
+        link = found["link"] or found["guid"]
+        return Marks(found["guid"], link, found["title"], found["posted"] or found["dated"], text)
 
     def entries(self, indexes: Sequence[int]) -> list[Entry]:
         items = [self._item(index) for index in indexes]
@@ -70,7 +73,7 @@ class XmlFeed:
 
     def _item(self, index: int) -> tuple[Element, list[Element]]:
         if index not in self._fields:
-            item = open_element(mend_mojibake(self.items[index]))
+            item = open_element(close_sections(mend_mojibake(self.items[index])))
             self._fields[index] = item, list(fields_of(item.inner, prefixes_of(item, self._prefixes)))
         return self._fields[index]
 
@@ -78,7 +81,7 @@ class XmlFeed:
         attributes = item.attributes
         guid = parsed.get("id") or attributes.get("rdf:about", "")
         # A guid stands in for the link only if it is a whole URL: many feeds forget to say that "123" is none.
-        permalink = guid if guid.startswith(("http://", "https://")) else ""
+        permalink = guid if guid.startswith(("http://", "https://")) and parsed.get("guidislink", True) else ""
         enclosures = [Enclosure(link["href"], link.get("type", "")) for link in _links(parsed, "enclosure")]
         media = [file for file in parsed.get("media_content", ()) if _is_playable(file)]
         enclosures += [Enclosure(file.get("url", ""), file.get("type", "")) for file in media]
@@ -104,6 +107,12 @@ def _parse(channel: str) -> Any:
     # sanitiser has nothing to add.
     stream = io.BytesIO(_ENVELOPE.format(channel).encode())
     return feedparser.parse(stream, sanitize_html=False, resolve_relative_uris=False)
+
+
+def _without_cut_field(item: str) -> str:
+    """Half a text is worth having. Half a link, title or date is not."""
+    last = open_element(item[item.rfind("<") :])
+    return item[: item.rfind("<")] if last.name in ITEM_FIELDS else item
 
 
 def _channel_of(outside: str) -> Element:
