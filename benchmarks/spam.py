@@ -79,7 +79,7 @@ def score(rows: Sequence[Row], weights: Sequence[Row], fixed: Row = FIXED) -> Sc
         sum(weight * row.get(name, 0) for name, weight in {**fitted, **fixed}.items())
         for row, fitted in zip(rows, weights, strict=True)
     ]
-    return 1 / (1 + np.exp(-np.array(log_odds)))
+    return np.asarray(1 / (1 + np.exp(-np.array(log_odds))))
 
 
 def classic_rules(example: Example) -> bool:
