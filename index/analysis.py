@@ -19,15 +19,16 @@ BREAK = "|"
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]&&[\p{L}\p{Nl}]]"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _INVISIBLE = "\u00ad\u200c\u200d\u2060"
-_TOKEN = regex.compile(
+_SPACED_TOKEN_OR_RUN = regex.compile(
     rf"""
-      [a-zA-Z] (?: \+\+ | \# (?![a-zA-Z]) )                                    # C++, C#
+    ( [a-zA-Z] (?: \+\+ | \# (?![a-zA-Z]) )                                         # C++, C#
     | {_LETTER} [{_LETTER}\p{{M}}{_INVISIBLE}]*
     | \. (?: (?<![a-zA-Z0-9.].) | (?<=(?i:asp|vb|ado).) ) (?i:net) (?![a-zA-Z0-9])  # .NET, but not example.net
-    | (?P<unspaced> (?={_UNSPACED}) \X ) (?P<last> (?!{_UNSPACED}) )?
+    ) | ( {_UNSPACED} [{_UNSPACED}\p{{M}}ﾞﾟ]* )
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+_CHARACTER = regex.compile(r"\X")
 _KEPT_IN_CHUNKS = (ascii_letters + digits + "+#.").encode() + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _KEPT_IN_CHUNKS else ord(" ") for byte in range(256)).lower()
 
@@ -45,15 +46,22 @@ _NO_INVISIBLES = str.maketrans("", "", _INVISIBLE)
 
 def tokens(text: str, start: int = 0) -> Iterator[tuple[str, int, int]]:
     """Each token's form, with where it starts and ends in `text`."""
-    for match in _TOKEN.finditer(text, start):
+    for match in _SPACED_TOKEN_OR_RUN.finditer(text, start):
         begin, end = match.span()
-        yield _form(match[0]), begin, end
-        if match.lastindex and match["last"] is not None:
-            yield BREAK, end, end
+        if match.lastindex == 1:
+            yield _form(match[0]), begin, end
+            continue
+        for character in _CHARACTER.finditer(text, begin, end):
+            yield _normalise(character[0]), character.start(), character.end()
+        yield BREAK, end, end
 
 
 def forms(text: str) -> list[str]:
-    return [form for form, _, _ in tokens(text)]
+    """The forms that `tokens` gives, faster."""
+    found = []
+    for token, run in _SPACED_TOKEN_OR_RUN.findall(text):
+        found += [_form(token)] if token else [*map(_normalise, _CHARACTER.findall(run)), BREAK]
+    return found
 
 
 def words(text: str) -> list[str]:
@@ -74,7 +82,7 @@ def chunk_forms(chunk: bytes) -> list[str]:
 
 
 def is_unspaced(form: str) -> bool:
-    return not form.isascii() and bool((match := _TOKEN.match(form)) and match["unspaced"])
+    return not form.isascii() and bool((match := _SPACED_TOKEN_OR_RUN.match(form)) and match.lastindex == 2)
 
 
 def fold(form: str) -> str:

@@ -1,10 +1,12 @@
 """Showing a post once, however many blogs carry it.
 
-Each document has three fingerprints, and two documents are twins if they share one:
+Each document has four fingerprints, and two documents are twins if they share one. In different blogs:
 
-- content: the same title and text, in different blogs;
-- opening: the same URL and first words, in different blogs, as when an aggregator retitles or shortens a post;
-- address: a page and a post at the same URL, both from that URL's own site.
+- the same title and text;
+- the same URL and title, as when an aggregator carries a teaser;
+- the same URL and first words, as when it changes the title.
+
+And, the address: a page and a post at the same URL, both from that URL's own site.
 
 Among the twins that match a query, the one with the best claim stays, with any others of its own blog.
 """
@@ -14,39 +16,38 @@ from itertools import pairwise
 from urllib.parse import urlsplit
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_intdigest as _hash
 
 from index.arrays import Array, run_heads, starts_of
 from index.model import Document
 from index.vocabulary import Analysed
 
-CONTENT, OPENING, ADDRESS = range(3)
+ACROSS_BLOGS, ADDRESS = [0, 1, 2], 3
+"""Columns of `fingerprints`."""
 _LEAST_WORDS = 20  # Shorter texts are alike by chance.
 _OPENING_WORDS = 10
 _DAY = 86_400
 
 
 def fingerprints(documents: Sequence[Document], analysed: Analysed) -> Array:
-    """A row of three for each document. A fingerprint of 0 is shared with nothing."""
+    """A row of four for each document. A fingerprint of 0 is shared with nothing."""
     codes = analysed.entries["word_code"][analysed.tokens]
     starts = starts_of(analysed.lengths).tolist()
+    title_lengths = analysed.title_lengths.tolist()
     rows = [
         _fingerprints(document, codes[start : start + title], codes[start + title : end])
-        for document, (start, end), title in zip(
-            documents, pairwise(starts), analysed.title_lengths.tolist(), strict=True
-        )
+        for document, (start, end), title in zip(documents, pairwise(starts), title_lengths, strict=True)
     ]
     return np.array(rows, np.uint64)
 
 
-def _fingerprints(document: Document, title: Array, text: Array) -> tuple[int, int, int]:
+def _fingerprints(document: Document, title: Array, text: Array) -> tuple[int, ...]:
     address = _address(document.url)
-    content = xxh3_64_intdigest(title.tobytes() + text.tobytes(), seed=document.is_page)
-    opening = text[:_OPENING_WORDS] if len(text) else title
     return (
-        content if len(text) >= _LEAST_WORDS else 0,
-        xxh3_64_intdigest(address + opening.tobytes()) if address and len(opening) else 0,
-        xxh3_64_intdigest(address) if address and document.own_site else 0,
+        _hash(title.tobytes() + text.tobytes(), seed=document.is_page) if len(text) >= _LEAST_WORDS else 0,
+        _hash(address + title.tobytes(), seed=2) if address and len(title) else 0,
+        _hash(address + text[:_OPENING_WORDS].tobytes(), seed=3) if address and len(text) else 0,
+        _hash(address, seed=4) if address and document.own_site else 0,
     )
 
 

@@ -13,12 +13,12 @@ from itertools import pairwise
 import numpy as np
 
 from index.analysis import fold
-from index.arrays import Array, run_heads
+from index.arrays import Array, run_heads, runs
 from index.model import BlogHit, Standing
 from index.query import Query, Term, Word, wanted_terms
 from index.vocabulary import Analysed
 
-K1 = 1.5
+K1 = 1.2
 B = 0.75
 TITLE = 0.3
 """What a term earns by standing in the title, where endless repetition in the text earns 1."""
@@ -28,10 +28,11 @@ LEAD = 256
 """How many of a document's first words stand for its subject."""
 
 _FUNCTION_WORD = 0.1
-_EXACT = 0.1
-_CLOSE = 0.2
-_WHOLE_TITLE = 0.3
-_LIKENESS = 1.0
+_EXACT = 0.2
+_CLOSE = 0.35
+_WHOLE_TITLE = 0.5
+_LIKENESS = 3.0
+_SELF_LIKENESS = 0.2
 _FEEDBACK_POSTS = 5
 
 _FRESH = 0.15
@@ -166,15 +167,20 @@ def _closeness(first: Array, second: Array, size: int) -> Array:
 
 
 def _likeness(leads: Array, scores: Array, rarities: Array) -> Array:
-    """How much each document is like the best few, from 0 to 1: good results resemble each other."""
-    codes = leads.astype(np.intp)
-    vectors = rarities.take(codes)
-    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9
+    """Each document's mean tf-idf cosine with the best few: good results resemble each other."""
+    starts, frequencies = runs(leads.ravel())
+    rows, codes = starts // LEAD, leads.take(starts).astype(np.intp)
+    weights = rarities.take(codes) * (1 + np.log(frequencies, dtype=np.float32))
+    weights /= np.sqrt(np.bincount(rows, weights * weights, len(scores)) + 1e-9).astype(np.float32).take(rows)
+    shares = np.zeros(len(scores), np.float32)
     top = np.argsort(-scores, kind="stable")[:_FEEDBACK_POSTS]
-    shares = (scores[top] / scores[top[0]]) ** 2
-    centre = np.bincount(codes[top].ravel(), (vectors[top] * shares[:, None]).ravel(), 2**16)
-    likeness: Array = np.einsum("ij,ij->i", vectors, centre.take(codes)) / shares.sum()
-    return likeness
+    shares[top] = scores[top] ** 2 / np.sum(scores[top] ** 2)
+    centre = np.zeros(len(rarities), np.float32)
+    np.add.at(centre, codes, weights * shares.take(rows))
+    likeness = np.bincount(rows, weights * centre.take(codes), len(scores))
+    # Being like itself is worth a little, or a lone exact answer would lose to a cluster of near misses.
+    others: Array = np.maximum(likeness - (1 - _SELF_LIKENESS) * shares, 0)
+    return others
 
 
 def _thin_out(scores: Array, blogs: Array) -> Array:
@@ -192,10 +198,8 @@ def _thin_out(scores: Array, blogs: Array) -> Array:
 def rank_blogs(matches: Mapping[int, int], posts: Mapping[int, int], standing: Standing) -> list[BlogHit]:
     """Blogs by how much they write on a subject: in number, and as a share of all that they write."""
     priors = blog_priors(standing)
-    hits = [
-        BlogHit(
-            blog, count, posts[blog], priors.get(blog, 1) * math.log1p(count) * math.sqrt(count / (posts[blog] + 5))
-        )
-        for blog, count in matches.items()
-    ]
+    hits = []
+    for blog, count in matches.items():
+        share = count / (posts[blog] + 5)  # One post of one proves little.
+        hits.append(BlogHit(blog, count, posts[blog], priors.get(blog, 1) * math.log1p(count) * math.sqrt(share)))
     return sorted(hits, key=lambda hit: (-hit.score, hit.blog))

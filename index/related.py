@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from index.analysis import BREAK, fold, forms, is_unspaced
-from index.copies import CONTENT, OPENING, fingerprints
+from index.copies import ACROSS_BLOGS, fingerprints
 from index.model import Document, Loader, Request, Results
 from index.query import Or, Phrase, Term, Word
 from index.ranking import is_function_word
@@ -49,7 +49,7 @@ def _without_copies(document: Document, others: list[Document]) -> dict[int, Doc
     own, *rows = fingerprints(everything, Vocabulary().analyse(everything))
     kept = {}
     for other, row in zip(others, rows, strict=True):
-        kinds = [CONTENT, OPENING] if other.is_page == document.is_page else slice(None)
+        kinds = ACROSS_BLOGS if other.is_page == document.is_page else slice(None)
         if other.id != document.id and not ((row == own) & (own != 0))[kinds].any():
             kept[other.id] = other
     return kept

@@ -42,7 +42,7 @@ class Entry(WhooshSegment):  # type: ignore[misc]
     def codec(self) -> Any:
         from index.embedded.codec import ArrayCodec  # Only stock Whoosh readers need it.
 
-        return ArrayCodec()
+        return ArrayCodec(self.file_name, self.live())
 
     def doc_count_all(self) -> int:
         return self.size

@@ -44,12 +44,9 @@ def invert(documents: Sequence[Document], vocabulary: Vocabulary, path: Path) ->
     analysed = vocabulary.analyse(documents)
     with writing(path) as writer:
         writer.add_columns(_columns(documents, analysed))
-        for name, (keys, postings) in (
-            ("stem", _stems(analysed)),
-            ("word", _words(analysed)),
-            ("label", _labels(documents)),
-        ):
-            writer.add_table(name, keys, [postings])
+        writer.add_table("stem", *_stems(analysed))
+        writer.add_table("word", *_words(analysed))
+        writer.add_table("label", *_labels(documents))
 
 
 def _columns(documents: Sequence[Document], analysed: Analysed) -> dict[str, Array]:
@@ -68,16 +65,16 @@ def _columns(documents: Sequence[Document], analysed: Analysed) -> dict[str, Arr
     }
 
 
-def _words(analysed: Analysed) -> tuple[Array, Array]:
+def _words(analysed: Analysed) -> tuple[Array, list[Array]]:
     keys, numbers = np.unique(analysed.entries["word"], return_inverse=True)
     firsts = first_positions(analysed.lengths)[:-1]
     field_starts = np.column_stack((firsts, firsts + analysed.title_lengths + 1)).ravel()
     postings = pack(numbers[analysed.tokens], ranges(field_starts, _field_lengths(analysed)))
     postings.sort()
-    return keys, postings
+    return keys, [postings]
 
 
-def _stems(analysed: Analysed) -> tuple[Array, Array]:
+def _stems(analysed: Analysed) -> tuple[Array, list[Array]]:
     entries, tokens = analysed.entries, analysed.tokens
     has_two = entries["plain_stem"] != b""
     keys, numbers = np.unique(np.concatenate((entries["stem"], entries["plain_stem"][has_two])), return_inverse=True)
@@ -93,17 +90,17 @@ def _stems(analysed: Analysed) -> tuple[Array, Array]:
     firsts = found[starts]
     postings = pack(firsts >> 32, (firsts & 0xFFFFFFFF) >> 1)
     postings |= np.minimum(frequencies, MAX_FREQUENCY) | (~firsts & 1) * IN_TITLE
-    return keys, postings
+    return keys, [postings]
 
 
-def _labels(documents: Sequence[Document]) -> tuple[Array, Array]:
+def _labels(documents: Sequence[Document]) -> tuple[Array, list[Array]]:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     held = [[numbers[label] for label in labels_of(document)] for document in documents]
     keys, key_numbers = np.unique(np.array(list(map(key_of, numbers)), KEY), return_inverse=True)
     owners = np.arange(len(documents)).repeat(list(map(len, held)))
     postings = pack(key_numbers[[number for labels in held for number in labels]], owners)
     postings.sort()
-    return keys, postings
+    return keys, [postings]
 
 
 def _field_lengths(analysed: Analysed) -> Array:

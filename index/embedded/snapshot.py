@@ -70,7 +70,7 @@ class Snapshot:
     @cached_property
     def twin_rows(self) -> tuple[Array, Array, Array]:
         """The place, fingerprint and party of each live document that may share that fingerprint."""
-        kinds = [(copies.CONTENT, "blog"), (copies.OPENING, "blog")]
+        kinds = [(kind, "blog") for kind in copies.ACROSS_BLOGS]
         if self.column("is_page").any():
             kinds.append((copies.ADDRESS, "is_page"))
         rows = []
