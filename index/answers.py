@@ -18,9 +18,8 @@ def answer(searcher: Searcher, request: Request, load: Loader) -> Results:
     results = searcher.find(query, request)
     weights = term_weights(query)
     if request.word_counts:
-        results.word_counts = {
-            term.typed: searcher.count(replace(term, in_title=False)) for term in weights if term.typed
-        }
+        alone = [replace(term, in_title=False) for term in weights if term.typed]
+        results.word_counts = {term.typed: searcher.count(term) for term in alone}
     if results.hits:
         documents = load([hit.id for hit in results.hits])
         shown = {term: weight for term, weight in weights.items() if not is_function_word(term)} or weights

@@ -66,12 +66,13 @@ def _address(url: str) -> bytes:
 def shared(prints: Array) -> Array:
     """The indexes of the fingerprints that may occur twice: all that do, and by chance a few more."""
     # With its index in the low bits of each value, one plain sort does the work of a slow argsort.
-    bits = np.uint64(len(prints).bit_length())
+    bits = len(prints).bit_length()
     packed = prints >> bits << bits | np.arange(len(prints), dtype=np.uint64)
     packed.sort()
     high = packed >> bits
     pairs = ((high[1:] == high[:-1]) & (high[1:] != 0)).nonzero()[0]
-    return (packed[np.union1d(pairs, pairs + 1)] & ((np.uint64(1) << bits) - np.uint64(1))).astype(np.intp)
+    indexes: Array = packed[np.union1d(pairs, pairs + 1)] % (1 << bits)
+    return indexes.astype(np.intp)
 
 
 def claims(own_site: Array, is_page: Array, suspect: Array, seen: Array, dates: Array, ids: Array) -> list[Array]:

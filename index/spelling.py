@@ -52,7 +52,7 @@ def _candidates(searcher: Searcher, word: str) -> list[str]:
 def _slips(word: str) -> set[str]:
     """What one dropped, added, wrong or swapped letter makes of a word."""
     alphabet = _alphabet(word)
-    slips = set()
+    slips: set[str] = set()
     for cut in range(len(word) + 1):
         head, tail = word[:cut], word[cut:]
         slips.update((head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]))

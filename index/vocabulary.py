@@ -15,7 +15,7 @@ from index.stemming import scope_of, stem_pair
 
 KEY = np.dtype("S32")
 """Words, stems and labels are filed under keys of one width, which numpy can sort and search."""
-KEPT_BYTES = 20
+_KEPT_BYTES = 20
 SHORTENED = b"~"
 _MAX_CHUNKS = 200_000
 
@@ -29,7 +29,14 @@ def key_of(text: str) -> bytes:
     key = text.encode(errors="replace")
     if len(key) < KEY.itemsize:
         return key
-    return key[:KEPT_BYTES] + SHORTENED + xxh3_64_hexdigest(key)[:10].encode()
+    return key[:_KEPT_BYTES] + SHORTENED + xxh3_64_hexdigest(key)[:10].encode()
+
+
+def key_prefixes(start: str) -> list[bytes]:
+    """How the keys of words that begin with `start` begin. A shortened key is judged by what it has kept."""
+    prefix = start.encode()
+    whole = [prefix] if len(prefix) < KEY.itemsize else []
+    return [*whole, prefix[:_KEPT_BYTES] + SHORTENED] if len(prefix) > _KEPT_BYTES else whole
 
 
 def stem_key(stem: str, scope: str) -> bytes:
@@ -67,7 +74,7 @@ class Vocabulary:
             fields += [b"".join(map(numbers, chunks(text))) for text in (document.title, document.text)]
         sizes = np.array([len(field) // 4 for field in fields], np.int64)
         tokens = np.frombuffer(b"".join(fields), "<u4").astype(np.intp)
-        entries = np.frombuffer(bytes(self._entries) if not tokens.size else self._entries, _ENTRY)
+        entries = np.frombuffer(self._entries, _ENTRY)
         used = np.zeros(len(entries), bool)
         used[tokens] = True
         renumbered = np.cumsum(used) - 1

@@ -17,7 +17,7 @@ from index.embedded.segment import Segment
 from index.model import IndexDamaged
 from index.stemming import STEMMER_VERSION
 
-FORMAT = f"1, stemmers {STEMMER_VERSION}"
+FORMAT = f"2, stemmers {STEMMER_VERSION}"
 """Change the number whenever analysis or the segment file changes: older indexes are then rebuilt."""
 _NAME = "MAIN"
 _EXTENSION = ".arrays"
@@ -29,7 +29,8 @@ class Entry(WhooshSegment):  # type: ignore[misc]
 
     def __init__(self, part: Part) -> None:
         self.indexname, self.name = _NAME, part.name.removesuffix(_EXTENSION)
-        self.size, self.file_size, self.seal = part.segment.size, part.segment.file_size, part.segment.seal
+        self.size, self.file_size, self.modified = part.segment.size, part.segment.file_size, part.segment.modified
+        self.checksum = part.checksum
         self.live_bits = np.packbits(part.live).tobytes()
 
     @property
@@ -88,11 +89,13 @@ class Catalog(FileStorage):  # type: ignore[misc]
         except Exception as error:  # Unpickling a damaged TOC can raise anything.
             raise IndexDamaged(f"the search index in {self.path} cannot be read: {error}") from error
 
-    def _open(self, entry: Entry, segment: Segment | None) -> Part:
-        segment = segment or Segment(self.path / entry.file_name)
-        if (segment.file_size, segment.seal, segment.size) != (entry.file_size, entry.seal, entry.size):
-            raise IndexDamaged(f"{entry.file_name} has changed")
-        return Part(entry.file_name, segment, entry.live())
+    def _open(self, entry: Entry, known: Segment | None) -> Part:
+        segment = known or Segment(self.path / entry.file_name)
+        part = Part(entry.file_name, segment, entry.live(), entry.checksum)
+        # Reading every byte is slow, so only a file that has been written to, or copied, is checked.
+        if not known and (segment.file_size, segment.modified) != (entry.file_size, entry.modified):
+            part.verify()
+        return part
 
     def commit(self, parts: Sequence[Part], stamp: str) -> None:
         """Make `parts` the index, durably, then remove every other file: older commits', and a crash's leftovers."""

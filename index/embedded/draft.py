@@ -68,7 +68,7 @@ class Draft:
         self._uncommitted.add(name)
         fill(self._catalog.path / name)
         segment = Segment(self._catalog.path / name)
-        self._parts.append(Part(name, segment, np.ones(segment.size, bool)))
+        self._parts.append(Part(name, segment, np.ones(segment.size, bool), segment.checksum()))
 
     def _discard(self, names: set[str]) -> None:
         self._uncommitted -= names

@@ -10,7 +10,7 @@ from index.embedded.segment import IN_TITLE, MAX_FREQUENCY, Segment, bounds_of
 from index.embedded.snapshot import Snapshot
 from index.query import And, Label, Not, Or, Period, Phrase, Prefix, Query, Term, Word
 from index.stemming import stems
-from index.vocabulary import KEPT_BYTES, key_of, stem_key
+from index.vocabulary import key_of, key_prefixes, stem_key
 
 
 class Matcher:
@@ -58,7 +58,7 @@ class Matcher:
         origins = np.zeros(len(places), np.int64)
         for segment, rows, numbers in self._snapshot.by_segment(places):
             table = segment.tables["word"]
-            limits = segment.first_positions.take(numbers[:, None] + (0, 1))
+            limits = segment.first_positions.take(np.add.outer(numbers, (0, 1)))
             origins[rows] = limits[:, 0]
             for found, span in zip(pieces, table.spans(bounds), strict=True):
                 positions = table.values[span]
@@ -79,10 +79,8 @@ class Matcher:
 
     def _count_stems(self, form: str, counts: Array) -> None:
         # Where a document holds both stems of an accented word, the count of the truer one is written last.
-        keys = dict.fromkeys(
-            stem_key(stem, scope) for scope in self._snapshot.scopes for stem in stems(form, scope)[::-1]
-        )
-        bounds = bounds_of(keys)
+        keys = [stem_key(stem, scope) for scope in self._snapshot.scopes for stem in reversed(stems(form, scope))]
+        bounds = bounds_of(dict.fromkeys(keys))
         for segment, places in self._snapshot.segments:
             table = segment.tables["stem"]
             edges = iter(table.edges(bounds).tolist())
@@ -94,25 +92,30 @@ class Matcher:
         bounds = bounds_of(map(key_of, words))
         for segment, places in self._snapshot.segments:
             table = segment.tables["word"]
-            lists = [table.values[span] for span in table.spans(bounds)]
-            rarest, *others = sorted(range(len(words)), key=lambda n: len(lists[n]))
-            positions, at = lists[rarest], rarest
-            for n in others:
-                if len(positions):
-                    # Only the shorter list is moved. Positions too early to be moved back are dropped first.
-                    moved = (
-                        positions + (n - at)
-                        if n > at
-                        else positions[positions.searchsorted(np.uint32(at - n)) :] - (at - n)
-                    )
-                    positions, at = common(moved, lists[n]), n
-            _tally(segment, positions, counts[places])
+            _tally(segment, _in_a_row([table.values[span] for span in table.spans(bounds)]), counts[places])
 
     def _count_prefix(self, start: str, counts: Array) -> None:
-        bounds = bounds_of([start.encode()[:KEPT_BYTES]], ending=b"\xff")
+        bounds = bounds_of(key_prefixes(start), ending=b"\xff")
         for segment, places in self._snapshot.segments:
             table = segment.tables["word"]
-            _tally(segment, np.sort(table.values[table.spans(bounds)[0]]), counts[places])
+            positions = np.concatenate([table.values[span] for span in table.spans(bounds)])
+            positions.sort()
+            _tally(segment, positions, counts[places])
+
+
+def _in_a_row(lists: list[Array]) -> Array:
+    """Given each word's positions, one position within each occurrence of the phrase. The rarest words go first."""
+    at, *others = sorted(range(len(lists)), key=lambda n: len(lists[n]))
+    positions = lists[at]
+    for n in others:
+        if not len(positions):
+            break
+        if n > at:
+            expected = positions + (n - at)
+        else:
+            expected = positions[positions.searchsorted(np.uint32(at - n)) :] - (at - n)
+        positions, at = common(expected, lists[n]), n
+    return positions
 
 
 def _tally(segment: Segment, positions: Array, counts: Array) -> None:
@@ -121,7 +124,6 @@ def _tally(segment: Segment, positions: Array, counts: Array) -> None:
         owners = segment.owners_of(positions)
         starts, frequencies = runs(owners)
         numbers = owners.take(starts).astype(np.intp)
-        in_title = positions.take(starts) - segment.first_positions.take(numbers) < segment.columns[
-            "title_length"
-        ].take(numbers)
+        offsets = positions.take(starts) - segment.first_positions.take(numbers)
+        in_title = offsets < segment.columns["title_length"].take(numbers)
         counts[numbers] = np.minimum(frequencies, MAX_FREQUENCY) | in_title * IN_TITLE

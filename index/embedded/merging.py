@@ -11,6 +11,7 @@ import numpy as np
 
 from index.arrays import Array, run_heads, starts_of
 from index.embedded.segment import COLUMNS, MAX_DOCUMENTS, TABLES, Segment, first_positions, pack, writing
+from index.model import IndexDamaged
 
 FAN_IN = 6
 """So many segments of one tier are merged into one of the next."""
@@ -28,6 +29,11 @@ class Part:
     segment: Segment
     live: Array
     """Which of its documents are not deleted."""
+    checksum: int
+
+    def verify(self) -> None:
+        if self.segment.checksum() != self.checksum:
+            raise IndexDamaged(f"{self.name} has been altered")
 
     @property
     def live_share(self) -> float:
@@ -40,7 +46,7 @@ class Part:
 
 
 def next_merge(parts: Sequence[Part]) -> list[Part]:
-    """The parts to merge next, if any. Segments stop growing at a bound, which also bounds a merge's time and memory."""
+    """The parts to merge next, if any. Segments stop growing at a size that bounds a merge's time and memory."""
     tiers = defaultdict(list)
     for part in parts:
         if part.live_share < 1 - _MOST_DELETED:
@@ -56,6 +62,8 @@ def next_merge(parts: Sequence[Part]) -> list[Part]:
 
 def merge(parts: Sequence[Part], path: Path) -> None:
     """Write the live documents of `parts` as one segment."""
+    for part in parts:
+        part.verify()  # Or damage would pass into the new segment, under a good checksum.
     columns = {name: np.concatenate([part.segment.columns[name][part.live] for part in parts]) for name in COLUMNS}
     firsts = first_positions(columns["length"])
     bases = starts_of(np.array([np.count_nonzero(part.live) for part in parts])).tolist()
@@ -78,8 +86,9 @@ class _Source:
         self._document_shifts = numbers - np.arange(len(numbers))
         self._position_shifts = new_firsts[numbers] - part.segment.first_positions[:-1]
 
-    def postings(self, name: str, numbers: Array, low: int, high: int) -> Array:
-        """The packed postings of this part's keys from `low` up to `high`, which the merge numbers as `numbers`."""
+    def postings(self, name: str, numbers: Array, bounds: tuple[int, int]) -> Array:
+        """The packed postings of those keys whose new `numbers` lie within `bounds`."""
+        low, high = numbers.searchsorted(bounds)
         table = self.segment.tables[name]
         starts = table.starts[low : high + 1]
         span = slice(starts[0], starts[-1])
@@ -109,11 +118,7 @@ def _blocks(name: str, sources: list[_Source], numbers: list[Array], key_count: 
         sizes[own] += np.diff(source.segment.tables[name].starts)
     cuts = run_heads(starts_of(sizes)[:-1] // _BLOCK_POSTINGS).nonzero()[0].tolist()
     for bounds in pairwise([*cuts, key_count]):
-        postings = np.concatenate(
-            [
-                source.postings(name, own, *own.searchsorted(bounds))
-                for source, own in zip(sources, numbers, strict=True)
-            ]
-        )
+        pieces = [source.postings(name, own, bounds) for source, own in zip(sources, numbers, strict=True)]
+        postings = np.concatenate(pieces)
         postings.sort()
         yield postings

@@ -17,13 +17,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from index.arrays import Array, starts_of
-from index.model import IndexDamaged
 from index.vocabulary import KEY
 
 MAX_DOCUMENTS = 2**16
@@ -34,7 +33,7 @@ IN_TITLE = 0x80
 MAX_FREQUENCY = IN_TITLE - 1
 UNDATED = -(2**62) - 1
 
-TABLES = {"stem": np.dtype("<u2"), "word": np.dtype("<u4"), "label": np.dtype("<u2")}
+TABLES: dict[str, np.dtype[Any]] = {"stem": np.dtype("<u2"), "word": np.dtype("<u4"), "label": np.dtype("<u2")}
 COLUMNS = (
     *("id", "blog", "published", "seen", "language", "own_site", "is_page"),
     *("length", "title_length", "fingerprints", "lead"),
@@ -43,7 +42,6 @@ COLUMNS = (
 # While it is built or merged, a posting is one integer, so that one sort puts a table in order.
 KEY_SHIFT, VALUE_SHIFT = 40, 8
 _ALIGNMENT = 64
-_SEALED_BYTES = 4096
 
 
 def pack(key_numbers: Array, values: Array) -> Array:
@@ -86,24 +84,21 @@ class Segment:
     def __init__(self, path: Path) -> None:
         with path.open("rb") as file:
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self.modified = os.fstat(file.fileno()).st_mtime_ns
+        self._data = data
         self.file_size = len(data)
-        self.seal = xxh3_64_intdigest(data[:_SEALED_BYTES] + data[-_SEALED_BYTES:])
-        """A checksum of both ends, which shows a file that was cut, replaced or wiped."""
-        try:
-            layout = json.loads(data[int.from_bytes(data[-8:], "little") : -8])
-        except ValueError as error:
-            raise IndexDamaged(f"{path} is damaged") from error
+        layout = json.loads(data[int.from_bytes(data[-8:], "little") : -8])
         arrays: dict[str, Array] = {
             name: np.ndarray(shape, dtype, data, offset) for name, (dtype, shape, offset) in layout.items()
         }
         self.columns = {name: arrays[name] for name in COLUMNS}
-        self.tables = {
-            name: Table(*(arrays[f"{name}.{part}"] for part in ("keys", "starts", "values", "counts")))
-            for name in TABLES
-        }
+        self.tables = {name: Table(*(arrays[f"{name}.{part}"] for part in Table.__match_args__)) for name in TABLES}
         self.owners, self.first_positions = arrays["owners"], arrays["first_positions"]
         self.languages = frozenset(code.decode() for code in arrays["languages"].tolist())
         self.size = len(self.columns["id"])
+
+    def checksum(self) -> int:
+        return xxh3_64_intdigest(self._data)
 
     def owners_of(self, positions: Array) -> Array:
         return self.owners.take(positions >> BLOCK_BITS)
