@@ -1,5 +1,7 @@
 """Dates as feeds write them. The common forms are read directly, and dateparser takes what is left."""
 
+# ruff: noqa: SIM905
+
 import re
 from datetime import UTC, datetime, timedelta, timezone
 from functools import lru_cache
@@ -11,7 +13,9 @@ if TYPE_CHECKING:
 _EARLIEST = 2 * 86_400  # The epoch itself, in any zone, stands for "no date".
 _CLOCK_SLACK = 2 * 86_400
 _MAX_CHARS = 100
-_SLOW_FAILURES = 3
+# How often dateparser may fail on one feed, and how often it may be asked at all.
+_MAX_FAILURES = 3
+_MAX_SLOW_DATES = 500
 
 _MONTHS = ("january february march april may june july august september october november december").split()
 _MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)}
@@ -39,7 +43,7 @@ _FORMS = [
         rf"{_WEEKDAY}(?P<year>\d{{4}}) ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)[日일.]?{_TIME}{_ZONE}",
         rf"{_WEEKDAY}(?P<month>[a-z]+)\.? {_DAY},? (?P<year>\d{{4}}){_TIME}{_ZONE}",
         rf"{_WEEKDAY}(?P<month>[a-z]+) {_DAY}{_TIME}{_ZONE} (?P<year>\d{{4}})",
-        rf"{_WEEKDAY}(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{{4}}){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}(?P<day>\d\d?)[.-](?P<month>\d\d?)[.-](?P<year>\d{{4}}){_TIME}{_ZONE}",
         rf"{_WEEKDAY}(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{{4}}){_TIME}{_ZONE}",
         rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)(?:t?(?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d))?{_ZONE}",
     )
@@ -50,6 +54,7 @@ _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LEADING_WEEKDAY = re.compile(r"^[^\d,]+, ?")
+_MONTH_WORD = re.compile(r"(?<=\d)\.? (?:de )?([^\d ,]+),? (?:de )?(?=\d{4})")
 _LANGUAGES = ("en de fr es it pt nl ru pl sv da nb fi cs tr uk hu ro el ja zh ko id vi ar he th").split()
 
 
@@ -63,6 +68,7 @@ class DateReader:
         self._offset = _offset(offset.groupdict(""), 0) if offset else 0
         self._language = language
         self._failures = 0
+        self._slow_dates = 0
 
     def read(self, text: str) -> int | None:
         """Unix seconds, or None if `text` is no plausible date for a post."""
@@ -71,11 +77,27 @@ class DateReader:
         if element := _TIME_ELEMENT.search(text):
             text = element[1]
         text = " ".join(_REMARK.sub(" ", text).lower().replace("−", "-").split())[:_MAX_CHARS]
+        if self._language not in ("", "en", "und"):
+            text = text.replace("/", ".")  # Only in English may the month come first.
         seconds = _read_common(text, self._offset)
-        if seconds is None and self._failures < _SLOW_FAILURES and _YEAR.search(text):
-            seconds = _read_rare(text, self._language, self._offset)
+        if seconds is None and self._failures < _MAX_FAILURES and _YEAR.search(text):
+            seconds = self._read_foreign(text)
             self._failures += seconds is None
         return seconds if seconds is not None and _EARLIEST <= seconds <= self._now + _CLOCK_SLACK else None
+
+    def _read_foreign(self, text: str) -> int | None:
+        # A weekday only misleads: the Spanish and French "mar" is Tuesday, not March.
+        text = _LEADING_WEEKDAY.sub("", text)
+        # Mostly it is a common form with a foreign month, and then only that word needs looking up.
+        if (word := _MONTH_WORD.search(text)) and (month := _english_month(word[1], self._language)):
+            seconds = _read_common(f"{text[: word.start()]} {month} {text[word.end() :]}", self._offset)
+            if seconds is not None:
+                return seconds
+        self._slow_dates += 1
+        moment = _ask_dateparser(text, self._language) if self._slow_dates <= _MAX_SLOW_DATES else None
+        if moment and not moment.tzinfo:
+            moment = moment.replace(tzinfo=timezone(timedelta(seconds=self._offset)))
+        return int(moment.timestamp()) if moment else None
 
 
 def parse_date(text: str, now: int) -> int | None:
@@ -126,14 +148,15 @@ def _offset(parts: dict[str, str], usual: int) -> int:
     return int(3_600 * _ZONES[parts["zone"]]) if parts["zone"] in _ZONES else usual
 
 
-def _read_rare(text: str, language: str, usual_offset: int) -> int | None:
-    # A weekday only misleads: the Spanish and French "mar" is Tuesday, not March.
-    text = _LEADING_WEEKDAY.sub("", text)
+@lru_cache(maxsize=1024)
+def _english_month(word: str, language: str) -> str:
+    moment = _ask_dateparser(f"15 {word} 2001", language)
+    return _MONTHS[moment.month - 1] if moment and (moment.day, moment.year) == (15, 2001) else ""
+
+
+def _ask_dateparser(text: str, language: str) -> datetime | None:
     try:
-        moment = _dateparser(language).get_date_data(text).date_obj
-        if moment and not moment.tzinfo:
-            moment = moment.replace(tzinfo=timezone(timedelta(seconds=usual_offset)))
-        return int(moment.timestamp()) if moment else None
+        return _dateparser(language).get_date_data(text).date_obj
     except (ValueError, OverflowError):
         return None
 

@@ -38,8 +38,10 @@ class SharedMarks:
 
     def __init__(self, items: Iterable[Marks]) -> None:
         self._items = [item._replace(link=_address(item.link)) for item in items]
-        # Items that differ only in their text are versions of one post, if a guid and a title vouch for it.
-        distinct = {item._replace(text="") if item.guid and item.title else item: item for item in self._items}
+        # Items that differ only in their text are versions of one post, if guid, title and date vouch for it.
+        distinct = {
+            item._replace(text="") if item.guid and item.title and item.date else item: item for item in self._items
+        }
         self._counts = [Counter(column) for column in zip(*distinct.values(), strict=True)]
 
     def of(self, index: int) -> set[str]:
@@ -62,15 +64,16 @@ def identify(
     if _SCHEME.match(guid):
         guid = _address(guid).removeprefix(own_host)
     title = title.casefold()
+    own_date = None if "title" in shared and "date" in shared else published
     if not text or "text" in shared:
         # Boilerplate, or no text at all, tells posts apart only together with something else.
-        text = f"{text}\n{title}\n{published or link or guid}"
+        text = f"{text}\n{title}\n{own_date or link or guid}"
     if "link" in shared:
         link = ""
     if "guid" in shared:
         guid = ""
-    if not guid and not link and title and published and not ("title" in shared and "date" in shared):
-        guid = f"{title}\n{published}"
+    if not guid and not link and title and own_date:
+        guid = f"{title}\n{own_date}"
     return Identity(*map(_signed_hash, (guid, link, title, text, str(published or ""))))
 
 

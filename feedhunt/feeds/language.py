@@ -1,5 +1,7 @@
 """The language of a text, from its script, langdetect's profiles and what its author declared."""
 
+# ruff: noqa: SIM905
+
 import re
 import unicodedata
 
@@ -29,7 +31,8 @@ _RELATIVES = {
     "bs": "hr sl", "ms": "id", "jv": "id", "su": "id", "lb": "de", "fy": "nl af", "li": "nl", "az": "tr",
     "be": "uk", "sa": "hi mr ne",
 }  # fmt: skip
-_NOT_WORDS = re.compile(r"(?:https?://|www\.)\S+|@\S+")
+# Addresses, handles, file names and identifiers.
+_NOT_WORDS = re.compile(r"(?<![!-~])(?:[!-\-0-?A-^`-~]|\.(?!\w))*+[./@_][!-~]*+")
 _WINDOW = 120
 # Log odds in favour of the declared language, and of the commonest one in each script.
 _DECLARED_ODDS = 20.0
@@ -86,7 +89,10 @@ def _by_profile(sample: str, script: str, declared: str) -> str:
         odds[model.languages.index(declared)] += _DECLARED_ODDS
     column = int(odds.argmax())
     best = model.languages[column]
-    if not declared or declared in model.languages:
+    if not declared:
+        is_guess = len(sample) < _FEW_CHARS and column > 0 and odds[column] - sorted(odds)[-2] < _COMMONEST_ODDS
+        return UNKNOWN if is_guess else best
+    if declared in model.languages:
         return best
     if best in _RELATIVES.get(declared, "").split():
         return declared

@@ -11,8 +11,9 @@ from feedhunt.feeds.identity import identify, is_same_page
 from feedhunt.feeds.language import UNKNOWN, detect_language, language_code
 from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_LINKS, MAX_NAME_CHARS
 from feedhunt.feeds.model import Identity, Post
-from feedhunt.feeds.text import Anchor, looks_cut_off, one_line, plain_text, read_html, title_text
+from feedhunt.feeds.text import looks_cut_off, one_line, plain_text, read_html, title_text
 from feedhunt.feeds.urls import absolute_url, first_url
+from feedhunt.feeds.visible import Anchor
 
 _UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
 # A post votes for the feed's language with its length, up to a point. Earlier polls count as five such posts.
@@ -129,7 +130,7 @@ def _name(text: str) -> str:
 def _links(anchors: list[Anchor], base: str) -> tuple[tuple[str, ...], frozenset[str]]:
     links: dict[str, None] = {}
     nofollow = set()
-    for href, rel in anchors[: 5 * MAX_LINKS]:
+    for href, rel in dict.fromkeys(anchors[: 5 * MAX_LINKS]):
         if len(links) < MAX_LINKS and not href.startswith("#") and (link := absolute_url(href, base)):
             links[link] = None
             if rel and not _UNENDORSED.isdisjoint(rel.lower().replace(",", " ").split()):

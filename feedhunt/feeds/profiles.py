@@ -4,6 +4,8 @@ langdetect multiplies the probabilities of n-grams drawn at random. Summing the 
 gives the answer that those trials tend to, the same each time and far sooner.
 """
 
+# ruff: noqa: SIM905
+
 import json
 from functools import cache
 from importlib.resources import files

@@ -61,7 +61,7 @@ def main_script(text: str, expected: str = "") -> str:
         counts[native] += counts[_HAN]
     if (script := script_of(expected)) != "latin":
         counts[_NAMES.index(script)] *= 3
-    return _NAMES[counts.argmax()]
+    return _NAMES[int(counts.argmax())]
 
 
 @cache

@@ -1,26 +1,14 @@
 """HTML, entities and damaged characters to clean plain text."""
 
-import html
 import re
+from html import unescape as resolve_references
 from html.entities import html5
-from typing import NamedTuple
-
-from lxml import etree
 
 from feedhunt.feeds.limits import MAX_BODY_CHARS, MAX_TITLE_CHARS
+from feedhunt.feeds.visible import Anchor, visible_text
 
-_BLOCK_TAG = re.compile(
-    r"<(?=/?(?:p|br|div|li|h[1-6r]|[uod]l|d[dt]|t[dhr]|table|blockquote|pre|img|fig(?:ure|caption)|caption|center"
-    r"|section|article|aside|header|footer|main|nav|address|details|summary|form|fieldset|option|button)[\s/>])",
-    re.IGNORECASE,
-)
 # Without one of these it is plain text, where "Vec<T>" and "<ann@example.org>" are words.
 _SIGN_OF_HTML = re.compile(r"<(?:[/!]|(?:p|br|hr|li|div|b|i)[\s/>]|\w++\s[^<>=]*+=|\w++\s?/>)", re.IGNORECASE)
-# The parser would drop what follows </html>, and take a CDATA section for a comment.
-_WRAPPER = re.compile(r"<(?:/(?:body|html|BODY|HTML)>|!\[CDATA\[)")
-# Tags after which the parser sees no markup until their end tag.
-_RAW_TEXT_TAG = re.compile(r"<(/?)(script|style|title|iframe|textarea|xmp|plaintext|noembed|noframes)\b", re.IGNORECASE)
-_UNREAD_TAGS = ("script", "style", "title", "template", "annotation")
 _ESCAPED_HTML = re.compile(r"\s*&lt;(?:p|div|a|img|h\d|span|ul|table|figure|blockquote)(?:&gt;|\s)")
 _TITLE_MARKUP = re.compile(
     r"<(a|abbr|b|big|cite|code|del|div|em|font|h[1-6]|i|ins|kbd|mark|p|q|s|small|span|strong|su[bp]|tt|u)"
@@ -44,11 +32,6 @@ _TEASER_END = re.compile(
 _LONGEST_TEASER = 1_500
 
 
-class Anchor(NamedTuple):
-    href: str
-    rel: str
-
-
 def html_to_text(html: str) -> str:
     """What a reader would see, one paragraph a line."""
     return read_html(html)[0]
@@ -56,19 +39,14 @@ def html_to_text(html: str) -> str:
 
 def read_html(markup: str) -> tuple[str, list[Anchor]]:
     """The text and the links of a piece of HTML."""
-    markup = _WRAPPER.sub("", markup[:MAX_BODY_CHARS]).replace("]]>", "")
+    # Generators escape or nest their CDATA markers, and HTML would take the section for a comment.
+    markup = markup[:MAX_BODY_CHARS].replace("<![CDATA[", "").replace("]]>", "")
     if "<" not in markup and _ESCAPED_HTML.match(markup):
         markup = unescape(markup)
     if not _SIGN_OF_HTML.search(markup):
         return plain_text(unescape(markup)), []
-    markup = _defuse_raw_text(markup)
-    # Where no tag breaks the lines, the author's own line breaks do.
-    broken, breaks = _BLOCK_TAG.subn("\n<", markup.replace("\n", " ").replace("\r", " "))
-    source = _join_surrogates(broken if breaks else markup).replace("\0", "").encode("utf-8", "ignore")
-    root = etree.fromstring(b"<body>" + source, etree.HTMLParser(encoding="utf-8", huge_tree=True))
-    etree.strip_elements(root, *_UNREAD_TAGS, with_tail=False)
-    anchors = [Anchor(href, a.get("rel", "")) for a in root.iter("a") if (href := a.get("href"))]
-    return plain_text(etree.tostring(root, method="text", encoding="unicode")), anchors
+    text, anchors = visible_text(_join_surrogates(markup))
+    return plain_text(text), anchors
 
 
 def plain_text(text: str) -> str:
@@ -113,23 +91,9 @@ def looks_cut_off(text: str) -> bool:
     return not text or (len(text) < _LONGEST_TEASER and bool(_TEASER_END.search(text[-250:].lower())))
 
 
-def _defuse_raw_text(markup: str) -> str:
-    """Make ordinary tags of those that would swallow readable text: a frame, or a <title> that never ends."""
-    tags = _RAW_TEXT_TAG.findall(markup)
-    closed = {name.lower() for slash, name in tags if slash}.intersection(_UNREAD_TAGS)
-
-    def defuse(tag: re.Match[str]) -> str:
-        name = tag[2].lower()
-        # An excerpt may be cut in the middle of real code, which has attributes or starts on its own line.
-        is_code = name in ("script", "style") and markup.startswith((" ", ">\n", ">\r"), tag.end())
-        return tag[0] if is_code or name in closed else f"<{tag[1]}span"
-
-    return _RAW_TEXT_TAG.sub(defuse, markup) if tags else markup
-
-
 def _resolve_entity(match: re.Match[str]) -> str:
     entity = match[0]
-    return html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
+    return resolve_references(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
 
 
 def _join_surrogates(text: str) -> str:

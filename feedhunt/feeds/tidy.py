@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from feedhunt.feeds.document import Body
-from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_NAME_CHARS
+from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_NAME_CHARS, MAX_PREFIXES
 from feedhunt.feeds.markup import Element, elements
 from feedhunt.feeds.urls import join_url
 
@@ -93,13 +93,14 @@ BODIES = _OWN_TEXTS | {
 # How many are kept of the fields that may repeat.
 _ROOM = {"link": 30, "enclosure": 10, "media": 5, "category": MAX_CATEGORIES, "author": 5}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_EMAIL = re.compile(r"(?<![^\s(<])[(<]?[\w.+:-]++@[\w-]++\.[\w.-]++[)>]?")
 _TAG_PREFIX = re.compile(r"(</?)\w{1,20}:")
 _HTML = re.compile(r"\A\s*<(?:p|div|h\d|ul|img)[\s>]|</p>|<br\s?/?>|<a href=|<img src=|&#?\w{2,8};", re.IGNORECASE)
 
 
 def prefixes_of(element: Element, inherited: dict[str, str] = _UNDECLARED_PREFIXES) -> dict[str, str]:
     """For each prefix of a known namespace that is in force inside `element`, the usual one."""
-    if "xmlns:" not in element.raw_attributes:
+    if "xmlns:" not in element.raw_attributes or len(inherited) > MAX_PREFIXES:
         return inherited
     declared = {
         name.removeprefix("xmlns:"): _PREFIXES.get(address.lower().partition("//")[2].rstrip("/# "))
@@ -132,24 +133,33 @@ def well_formed(fields: Iterable[Element], wanted: dict[str, str]) -> str:
 
 
 def _write(field: Element, name: str) -> str:
+    if name == "author":
+        return _write_author(field)
     attributes = field.attributes
     kept = {key: attributes[key] for key in _KEPT_ATTRIBUTES.get(name, ()) if attributes.get(key)}
     if "href" in kept and "xml:base" in attributes:
         kept["href"] = join_url(attributes["xml:base"], kept["href"])
-    if name == "author":
-        person = {part.name.rpartition(":")[2]: part for part in elements(field.inner)}
-        text = person.get("name", person.get("email", field)).text.strip()[:MAX_NAME_CHARS]
-    elif name == "title":
+    if name == "title":
         body = lift(field)
         text, kept = body.content, {"type": "html" if body.is_html and "type" in kept else "text"}
     else:
         text = "" if name == "media" else field.text
+    if name == "tags":
+        text = ",".join(text.split(",", MAX_CATEGORIES)[:MAX_CATEGORIES])
     text = text.strip()[:MAX_FIELD_CHARS] or attributes.get("rdf:resource", "")[:MAX_FIELD_CHARS]
     if not text and (not kept or name in ("title", "guid")):
         return ""
     tag = "media:content" if name == "media" else name
     written = "".join([f' {key}="{escape(value[:MAX_FIELD_CHARS])}"' for key, value in kept.items()])
     return f"<{tag}{written}>{escape(text, quote=False)}</{tag}>"
+
+
+def _write_author(field: Element) -> str:
+    """The name alone, whether it is in Atom's form or beside an email address."""
+    parts = {part.name.rpartition(":")[2]: part for part in elements(field.inner)}
+    text = parts["name"].text if "name" in parts else "" if parts.keys() & {"email", "uri"} else field.text
+    name, addresses = _EMAIL.subn("", text.strip()[: 2 * MAX_NAME_CHARS])
+    return f"<author><name>{escape(name.strip(' ()') if addresses else name)}</name></author>"
 
 
 def lift(field: Element) -> Body:

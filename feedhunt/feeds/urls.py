@@ -5,7 +5,8 @@ from urllib.parse import urljoin, urlsplit
 
 from feedhunt.feeds.limits import MAX_URL_CHARS
 
-_PLAIN_URL = re.compile(r"https?://[A-Za-z0-9][A-Za-z0-9.-]*+(?:[/?#][!-~]*+)?")
+_PLAIN_URL = re.compile(r"(https?://[A-Za-z0-9][A-Za-z0-9.-]*+)(?:[/?#][!-~]*+)?")
+_PLAIN_PATH = re.compile(r"(?:/[\w%~+-][\w%~+.-]*+)*+/?(?:[?#][!-~]++)?", re.ASCII)
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u2028\u2029\ud800-\udfff\ufeff]")
 _WITHOUT_SCHEME = re.compile(r"www\.[\w-]+\.[\w.-]+(?:[/?#]|$)")
 
@@ -14,8 +15,11 @@ def absolute_url(link: str, base: str) -> str:
     """`link` resolved against `base`, or '' if it is no web address."""
     if len(link) > MAX_URL_CHARS:
         return ""
+    # Nearly all links are of these two kinds, and urljoin is slow.
     if _PLAIN_URL.fullmatch(link):
         return link
+    if link.startswith("/") and _PLAIN_PATH.fullmatch(link) and (plain_base := _PLAIN_URL.fullmatch(base)):
+        return plain_base[1] + link
     link = _UNSEEN.sub("", link).strip()
     if not link:
         return ""

@@ -51,7 +51,8 @@ class XmlFeed:
         self.updated: str = head.get("changed", "")
         self.feed = _feed(head, self._base)
         self.feed.language = head.get("feedlanguage") or inherited.get("xml:lang", "")
-        self.feed.noindex = inherited.get("indexing:index") == "no" or any(map(_forbids_indexing, fields))
+        is_unlisted = any(key.endswith(":index") and value == "no" for key, value in inherited.items())
+        self.feed.noindex = is_unlisted or any(map(_forbids_indexing, fields))
 
     def marks(self, index: int) -> Marks:
         found = dict.fromkeys(("guid", "link", "title", "posted", "dated"), "")
