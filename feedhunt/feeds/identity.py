@@ -65,7 +65,8 @@ def identify(
         guid = _address(guid).removeprefix(own_host)
     title = title.casefold()
     own_date = None if "title" in shared and "date" in shared else published
-    if not text or "text" in shared:
+    may_have_twin = "title" in shared and not own_date and link and "link" not in shared
+    if not text or "text" in shared or may_have_twin:
         # Boilerplate, or no text at all, tells posts apart only together with something else.
         text = f"{text}\n{title}\n{own_date or link or guid}"
     if "link" in shared:

@@ -157,3 +157,8 @@ def test_a_sliding_window_never_loses_or_repeats_a_post(faults, window):
     polls = [items[max(0, end - window) : end] for end in range(1, 8)]
     respaced = [entry.replace("<item>", "<item> ") for entry in items]
     assert stored_after(*polls, respaced) == [f"Text {number}" for number in range(1, 8)]
+
+
+def test_undated_posts_that_differ_only_in_their_pictures_and_links():
+    one, two = (post(n, title="Photo", description=cdata(f'<img src="{n}.jpg">Today'), pubDate="") for n in (1, 2))
+    assert len(stored_after([one], [two, one])) == 2
