@@ -7,6 +7,7 @@ A million posts take about 8 GB of disk and ten minutes to index three ways; `--
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -93,9 +94,7 @@ def built(engine: str, posts: int, folder: Path) -> Path:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             note.write_text(json.dumps(pool.submit(build, engine, posts, path).result()))
     costs, disk = json.loads(note.read_text()), sum(file.stat().st_size for file in path.iterdir())
-    print(
-        f"{engine:9}{posts:10,} posts {costs['ms']:7.3f} ms a post {costs['heap_mb']:6.0f} MB heap {disk / 1e6:6.0f} MB disk"
-    )
+    print(f"{path.name:17}{costs['ms']:7.3f} ms a post {costs['heap_mb']:6.0f} MB heap {disk / 1e6:6.0f} MB disk")
     return path
 
 
@@ -128,15 +127,17 @@ def compare_searches(posts: int, folder: Path) -> None:
     print()
 
 
-def compare_cold_starts(paths: list[Path]) -> None:
+def compare_cold_starts(paths: list[Path], scratch: str) -> None:
     """A new process that imports sqlalchemy, as the command does, and makes one search."""
     commands = {"import whoosh, numpy, sqlalchemy": ["import whoosh, numpy, sqlalchemy"]}
     commands |= {f"cold search, {path.name}": [COLD_SEARCH, str(path)] for path in paths}
+    # Bytecode is cached, as it is in an installation.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(3 * ROUNDS):
         for name, arguments in commands.items():
             start = time.perf_counter()
-            subprocess.run([sys.executable, "-c", *arguments], check=True)
+            subprocess.run([sys.executable, "-c", *arguments], check=True, env=environment)
             times[name].append(time.perf_counter() - start)
     for name, taken in times.items():
         print(f"{name:36}{min(taken) * 1000:6.0f} ms")
@@ -152,7 +153,7 @@ def main() -> None:
         built("whoosh", STOCK_WHOOSH_POSTS, folder)
         for posts in arguments.posts:
             compare_searches(posts, folder)
-        compare_cold_starts([built("feedhunt", posts, folder) for posts in (1000, *arguments.posts)])
+        compare_cold_starts([built("feedhunt", posts, folder) for posts in (1000, *arguments.posts)], scratch)
 
 
 if __name__ == "__main__":

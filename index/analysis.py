@@ -74,11 +74,8 @@ def chunks(text: str) -> list[bytes]:
 
     No token crosses a cut, and chunks repeat, so whoever reads much text analyses each distinct chunk once.
     """
-    return text.encode(errors="replace").translate(_BLANKS).replace(b". ", b" ").split()
-
-
-def chunk_forms(chunk: bytes) -> list[str]:
-    return [chunk.decode()] if chunk.isalnum() else forms(chunk.decode())
+    blanked = text.encode(errors="replace").translate(_BLANKS)
+    return (blanked if b".net" in blanked else blanked.replace(b".", b" ")).split()
 
 
 def is_unspaced(form: str) -> bool:

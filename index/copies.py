@@ -11,19 +11,22 @@ And, the address: a page and a post at the same URL, both from that URL's own si
 Among the twins that match a query, the one with the best claim stays, with any others of its own blog.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from urllib.parse import urlsplit
 
 import numpy as np
 from xxhash import xxh3_64_intdigest as _hash
 
 from index.arrays import Array, run_heads, starts_of
-from index.model import Document
+from index.labels import split_url
+from index.model import UNDATED, Document
 from index.vocabulary import Analysed
 
 ACROSS_BLOGS, ADDRESS = [0, 1, 2], 3
 """Columns of `fingerprints`."""
+FACTS = ("id", "blog", "published", "seen", "own_site", "is_page", "fingerprints")
+"""What deciding between twins needs to know of each."""
+_KINDS = 4
 _LEAST_WORDS = 20  # Shorter texts are alike by chance.
 _OPENING_WORDS = 10
 _DAY = 86_400
@@ -53,46 +56,33 @@ def _fingerprints(document: Document, title: Array, text: Array) -> tuple[int, .
 
 def _address(url: str) -> bytes:
     """A URL without what differs between links to one page."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return b""
+    parts = split_url(url)
     query = "&".join(pair for pair in parts.query.split("&") if not pair.startswith("utm_"))
     path = parts.path.removesuffix("/index.html").rstrip("/")
     address = f"{parts.netloc.lower().removeprefix('www.')}{path}?{query}#{parts.fragment}"
     return address.encode(errors="replace") if parts.netloc else b""
 
 
-def shared(prints: Array) -> Array:
-    """The indexes of the fingerprints that may occur twice: all that do, and by chance a few more."""
-    # With its index in the low bits of each value, one plain sort does the work of a slow argsort.
-    bits = len(prints).bit_length()
-    packed = prints >> bits << bits | np.arange(len(prints), dtype=np.uint64)
-    packed.sort()
-    high = packed >> bits
-    pairs = ((high[1:] == high[:-1]) & (high[1:] != 0)).nonzero()[0]
-    indexes: Array = packed[np.union1d(pairs, pairs + 1)] % (1 << bits)
-    return indexes.astype(np.intp)
-
-
-def claims(own_site: Array, is_page: Array, suspect: Array, seen: Array, dates: Array, ids: Array) -> list[Array]:
-    """Sort keys, least significant first, that put the likeliest original first.
-
-    The day on which a post was first seen counts before its own date, which a copier can set at will.
-    """
-    return [ids, dates, seen // _DAY, suspect, is_page, ~own_site]
-
-
 class Twins:
     """Documents that share a fingerprint, in groups, each group in order of claim."""
 
-    def __init__(self, places: Array, prints: Array, parties: Array, claim: list[Array]) -> None:
-        """One row a document and fingerprint. Twins of one party (a blog, or for addresses a kind) all stay."""
-        order = np.lexsort([*claim, prints])
+    def __init__(self, places: Array, facts: Mapping[str, Array], suspect: Array) -> None:
+        """`places` number the documents as the caller likes; `facts` has a column for each of FACTS."""
+        # The day on which a post was first seen counts before its own date, which a copier can set at will.
+        seniority = (
+            facts["id"],
+            np.where(facts["published"] == UNDATED, facts["seen"], facts["published"]),
+            facts["seen"] // _DAY,
+        )
+        by_claim = np.lexsort((*seniority, suspect, facts["is_page"], ~facts["own_site"]))
+        prints = facts["fingerprints"][by_claim].ravel()
+        order = prints.argsort(kind="stable")[np.count_nonzero(prints == 0) :]
+        rows, kinds = by_claim[order // _KINDS], order % _KINDS
         groups = np.cumsum(run_heads(prints[order]))
-        parties = parties[order]
+        # Twins of one party never stand for each other.
+        parties = np.where(kinds == ADDRESS, facts["is_page"][rows], facts["blog"][rows])
         contested = np.isin(groups, groups[run_heads(parties) & ~run_heads(groups)])
-        self._places, self._groups, self._parties = places[order][contested], groups[contested], parties[contested]
+        self._places, self._groups, self._parties = places[rows[contested]], groups[contested], parties[contested]
 
     def copies(self, matched: Array) -> Array:
         """The places that `matched` marks, but that a better twin, also marked, stands for. Some may repeat."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from index.analysis import chunk_forms, chunks, fold
+from index.analysis import fold, forms
 from index.labels import labels_of
 from index.model import Document
 from index.parser import parse
@@ -16,29 +16,28 @@ def matches(query: str, document: Document, now: int = 0) -> bool:
     return _Reading(document).satisfies(parse(query, now))
 
 
-def occurrences(term: Term, forms: Sequence[str], scope: str) -> Iterator[tuple[int, int]]:
-    """The numbers of the first and last token of each place where `term` stands among `forms`."""
+def occurrences(term: Term, found: Sequence[str], scope: str) -> Iterator[tuple[int, int]]:
+    """The numbers of the first and last token of each place where `term` stands among the forms `found`."""
     match term:
         case Word(sought):
             wanted = set(stems(sought, scope))
-            return ((n, n) for n, form in enumerate(forms) if not wanted.isdisjoint(stems(form, scope)))
+            return ((n, n) for n, form in enumerate(found) if not wanted.isdisjoint(stems(form, scope)))
         case Prefix(start):
-            return ((n, n) for n, form in enumerate(forms) if fold(form).startswith(start))
+            return ((n, n) for n, form in enumerate(found) if fold(form).startswith(start))
         case Phrase(words):
-            folded, size = tuple(map(fold, forms)), len(words)
-            return (
-                (n, n + size - 1) for n, word in enumerate(folded) if word == words[0] and folded[n : n + size] == words
-            )
+            folded, size = tuple(map(fold, found)), len(words)
+            starts = (n for n, word in enumerate(folded) if word == words[0])
+            return ((n, n + size - 1) for n in starts if folded[n : n + size] == words)
 
 
 class _Reading:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._title = _forms(document.title)
+        self._title = forms(document.title)
 
     @cached_property
     def _text(self) -> list[str]:
-        return _forms(self._document.text)
+        return forms(self._document.text)
 
     def satisfies(self, query: Query) -> bool:
         match query:
@@ -56,7 +55,3 @@ class _Reading:
         if any(occurrences(query, self._title, scope)):
             return True
         return not query.in_title and any(occurrences(query, self._text, scope))
-
-
-def _forms(text: str) -> list[str]:
-    return [form for chunk in chunks(text) for form in chunk_forms(chunk)]

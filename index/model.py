@@ -4,6 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
+UNDATED = -(2**62) - 1
+"""Stands for a missing date in an array. It is before every period that a query can name."""
+
 
 class QueryError(ValueError):
     """A query is past a limit, or gives an operator a value that it cannot take."""

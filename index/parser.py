@@ -73,6 +73,8 @@ class _Parser:
                     required.update((len(clauses) - 2, len(clauses) - 1))
                 clauses[-1].append(Not(part) if negated != bool(piece["minus"]) else part)
                 joiner, negated = "", False
+            else:
+                negated = False
         parts = [_join(Or, alternatives) for alternatives in clauses]
         if self._any_word:
             parts = _loosen(parts, required)
@@ -101,7 +103,7 @@ class _Parser:
             self._prefixes += 1
             if self._prefixes > MAX_PREFIXES:
                 raise QueryError(f"a query can have at most {MAX_PREFIXES} words that end in *")
-            prefix = Prefix(words[-1], in_title, typed)
+            prefix = Prefix(words[-1], in_title, f"{found[-1]}*" if words[:-1] else typed)
             return And((Phrase(words[:-1], in_title), prefix)) if words[:-1] else prefix
         if len(found) == 1:
             return Word(found[0], in_title, typed.strip(",;:!?"))

@@ -39,7 +39,8 @@ _FRESH = 0.15
 _FRESH_DAYS = 30
 _LINKED = 0.15
 _SUSPECT = 0.4
-_CROWDING = 0.12
+_THINNING = np.array([1, 1, 0.85, 0.6, 0.35, 0.2, 0.1, 0.05])
+"""What a blog's first, second and later results are multiplied by."""
 
 # English words that say nothing of a subject, yet can be rare in a collection. They must still match.
 _FUNCTION_WORDS = frozenset(
@@ -174,7 +175,7 @@ def _likeness(leads: Array, scores: Array, rarities: Array) -> Array:
     weights /= np.sqrt(np.bincount(rows, weights * weights, len(scores)) + 1e-9).astype(np.float32).take(rows)
     shares = np.zeros(len(scores), np.float32)
     top = np.argsort(-scores, kind="stable")[:_FEEDBACK_POSTS]
-    shares[top] = scores[top] ** 2 / np.sum(scores[top] ** 2)
+    shares[top] = scores[top] ** 2 / (np.sum(scores[top] ** 2) or 1)
     centre = np.zeros(len(rarities), np.float32)
     np.add.at(centre, codes, weights * shares.take(rows))
     likeness = np.bincount(rows, weights * centre.take(codes), len(scores))
@@ -186,12 +187,12 @@ def _likeness(leads: Array, scores: Array, rarities: Array) -> Array:
 def _thin_out(scores: Array, blogs: Array) -> Array:
     """Lower a blog's third result, and each further one more, so that it leaves room for other blogs."""
     shown: Counter[int] = Counter()
-    earlier = np.zeros(len(scores))
+    earlier = np.zeros(len(scores), np.intp)
     order = np.argsort(-scores, kind="stable")
     for row, blog in zip(order.tolist(), blogs[order].tolist(), strict=True):
         earlier[row] = shown[blog]
         shown[blog] += 1
-    thinned: Array = scores / (1 + _CROWDING * np.maximum(earlier - 1, 0) ** 2)
+    thinned: Array = scores * _THINNING.take(earlier, mode="clip")
     return thinned
 
 

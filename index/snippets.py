@@ -34,9 +34,8 @@ def illustrate(hit: Hit, document: Document, weights: Mapping[Term, float]) -> H
 
 def _places(found: list[tuple[str, int, int]], terms: Iterable[Term], scope: str) -> list[_Place]:
     forms = [form for form, _, _ in found]
-    return [
-        (found[first][1], found[last][2], term) for term in terms for first, last in occurrences(term, forms, scope)
-    ]
+    numbered = ((first, last, term) for term in terms for first, last in occurrences(term, forms, scope))
+    return [(found[first][1], found[last][2], term) for first, last, term in numbered]
 
 
 def _highlights(text: str, terms: Iterable[Term], scope: str) -> list[Span]:
@@ -70,7 +69,8 @@ def _guesses(text: str, lowered: str, term: Term, scope: str) -> Iterator[_Place
 def _beginning(term: Term, scope: str) -> str:
     match term:
         case Word(form):
-            return form[: len(commonprefix([fold(form), *stems(form, scope)]))] or form
+            shared = commonprefix([fold(form), *stems(form, scope)])  # noqa: RUF071 - letters, not paths
+            return form[: len(shared)] or form
         case Prefix(start):
             return start
         case Phrase(words):

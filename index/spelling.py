@@ -4,6 +4,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import islice, product
 from string import ascii_lowercase
+from unicodedata import category
 
 from index.analysis import fold, is_unspaced, tokens
 from index.model import Document, Loader, Request
@@ -14,6 +15,7 @@ from index.searcher import Searcher
 _MOST_UNKNOWN = 3
 _CANDIDATES = 3
 _TRIALS = 6
+_LETTERS = ("Ll", "Lo", "Mn", "Mc")
 _LENGTHS = range(3, 25)
 
 
@@ -61,15 +63,11 @@ def _slips(word: str) -> set[str]:
 
 
 def _alphabet(word: str) -> str:
+    """The letters of the word's script, taken to be its neighbours in Unicode."""
     if word.isascii():
         return ascii_lowercase
     block = ord(max(word)) // 128 * 128
-    return "".join(
-        letter
-        for letter in map(chr, range(block, block + 128))
-        if letter.isidentifier() or f"a{letter}".isidentifier()
-        if letter == letter.lower()
-    )
+    return "".join(letter for letter in map(chr, range(block, block + 128)) if category(letter) in _LETTERS)
 
 
 def _rewrite(text: str, corrections: dict[str, str]) -> str:
@@ -82,9 +80,5 @@ def _rewrite(text: str, corrections: dict[str, str]) -> str:
 def _spellings(documents: list[Document], words: set[str]) -> dict[str, str]:
     """How the documents write these words: the index knows `creme`, but the word is `crème`."""
     texts = [text[:20_000] for document in documents for text in (document.text, document.title) if not text.isascii()]
-    return {
-        fold(form): text[start:end].lower()
-        for text in texts
-        for form, start, end in tokens(text)
-        if fold(form) in words
-    }
+    written = ((fold(form), text[start:end]) for text in texts for form, start, end in tokens(text))
+    return {word: spelling.lower() for word, spelling in written if word in words}

@@ -8,8 +8,8 @@ from zlib import crc32
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from index.analysis import chunk_forms, chunks, fold
-from index.arrays import Array
+from index.analysis import chunks, fold, forms
+from index.arrays import Array, run_heads
 from index.model import Document
 from index.stemming import scope_of, stem_pair
 
@@ -17,11 +17,10 @@ KEY = np.dtype("S32")
 """Words, stems and labels are filed under keys of one width, which numpy can sort and search."""
 _KEPT_BYTES = 20
 SHORTENED = b"~"
-_MAX_CHUNKS = 200_000
+_MOST_REMEMBERED = 300_000
 
 _ENTRY = np.dtype([("word", KEY), ("stem", KEY), ("plain_stem", KEY), ("word_code", "<u4"), ("stem_code", "<u2")])
 _pack_entry = struct.Struct("<32s32s32sIH").pack
-_pack_number = struct.Struct("<I").pack
 
 
 def key_of(text: str) -> bytes:
@@ -41,6 +40,18 @@ def key_prefixes(start: str) -> list[bytes]:
 
 def stem_key(stem: str, scope: str) -> bytes:
     return key_of(f"{scope}:{stem}")
+
+
+def number_keys(keys: Array, presorted: bool = False) -> tuple[Array, Array]:
+    """The distinct keys in order, and each key's number among them. `presorted` keys lie in a few sorted runs."""
+    # Sorting strings is slow, unless they are nearly in order, which sorting their first bytes as integers sees to.
+    order = np.arange(len(keys)) if presorted else keys.view(">u8")[::4].argsort()
+    order = order.take(keys.take(order).argsort(kind="stable"))
+    keys = keys.take(order)
+    heads = run_heads(keys)
+    numbers = np.empty(len(keys), np.int64)
+    numbers[order] = np.cumsum(heads) - 1
+    return keys.compress(heads), numbers
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ class Vocabulary:
         self._by_scope: dict[str, _Chunks] = {}
 
     def analyse(self, documents: Sequence[Document]) -> Analysed:
-        if sum(map(len, self._by_scope.values())) > _MAX_CHUNKS:
+        if max(sum(map(len, self._by_scope.values())), len(self._entries) // _ENTRY.itemsize) > _MOST_REMEMBERED:
             self._entries, self._by_scope = bytearray(), {}
         fields = []
         for document in documents:
@@ -71,9 +82,9 @@ class Vocabulary:
             if scope not in self._by_scope:
                 self._by_scope[scope] = _Chunks(scope, self._entries)
             numbers = self._by_scope[scope].__getitem__
-            fields += [b"".join(map(numbers, chunks(text))) for text in (document.title, document.text)]
+            fields += ["".join(map(numbers, chunks(text))) for text in (document.title, document.text)]
         sizes = np.array([len(field) // 4 for field in fields], np.int64)
-        tokens = np.frombuffer(b"".join(fields), "<u4").astype(np.intp)
+        tokens = np.frombuffer("".join(fields).encode("latin-1"), "<u4").astype(np.intp)
         entries = np.frombuffer(self._entries, _ENTRY)
         used = np.zeros(len(entries), bool)
         used[tokens] = True
@@ -81,24 +92,34 @@ class Vocabulary:
         return Analysed(entries.compress(used), renumbered[tokens], sizes[::2] + sizes[1::2], sizes[::2])
 
 
-class _Chunks(dict[bytes, bytes]):
-    """For the chunks of one language, the packed entry numbers of their forms."""
+class _Chunks(dict[bytes, str]):
+    """For the chunks of one language, the entry numbers of their forms.
+
+    The numbers are packed four characters each, because strings join faster than anything else.
+    """
 
     def __init__(self, scope: str, entries: bytearray) -> None:
         self._scope = scope
         self._entries = entries
-        self._forms: dict[str, bytes] = {}
+        self._other_forms: dict[str, str] = {}
 
-    def __missing__(self, chunk: bytes) -> bytes:
-        known = self._forms
-        self[chunk] = numbers = b"".join([known.get(form) or self._enter(form) for form in chunk_forms(chunk)])
+    def __missing__(self, chunk: bytes) -> str:
+        if chunk.isalnum():
+            numbers = self._enter(chunk.decode())
+        else:
+            numbers = "".join([self._other_forms.get(form) or self._meet(form) for form in forms(chunk.decode())])
+        self[chunk] = numbers
         return numbers
 
-    def _enter(self, form: str) -> bytes:
+    def _meet(self, form: str) -> str:
+        number = self[form.encode()] if form.isascii() and form.isalnum() else self._enter(form)
+        self._other_forms[form] = number
+        return number
+
+    def _enter(self, form: str) -> str:
         stem, plain_stem = stem_pair(form, self._scope)
         word, key = key_of(fold(form)), stem_key(stem, self._scope)
         plain_key = b"" if plain_stem == stem else stem_key(plain_stem, self._scope)
-        number = _pack_number(len(self._entries) // _ENTRY.itemsize)
+        number = len(self._entries) // _ENTRY.itemsize
         self._entries += _pack_entry(word, key, plain_key, crc32(word), crc32(key) & 0xFFFF or 1)
-        self._forms[form] = number
-        return number
+        return number.to_bytes(4, "little").decode("latin-1")

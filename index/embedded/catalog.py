@@ -10,14 +10,15 @@ from whoosh import fields
 from whoosh.codec.base import Segment as WhooshSegment
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import TOC, clean_files
+from xxhash import xxh3_64_intdigest
 
 from index.arrays import Array
-from index.embedded.merging import Part
+from index.embedded.part import Part
 from index.embedded.segment import Segment
 from index.model import IndexDamaged
 from index.stemming import STEMMER_VERSION
 
-FORMAT = f"2, stemmers {STEMMER_VERSION}"
+FORMAT = f"3, stemmers {STEMMER_VERSION}"
 """Change the number whenever analysis or the segment file changes: older indexes are then rebuilt."""
 _NAME = "MAIN"
 _EXTENSION = ".arrays"
@@ -31,14 +32,14 @@ class Entry(WhooshSegment):  # type: ignore[misc]
         self.indexname, self.name = _NAME, part.name.removesuffix(_EXTENSION)
         self.size, self.file_size, self.modified = part.segment.size, part.segment.file_size, part.segment.modified
         self.checksum = part.checksum
-        self.live_bits = np.packbits(part.live).tobytes()
+        self.live_bits, self.twinned_bits = np.packbits(part.live).tobytes(), np.packbits(part.twinned).tobytes()
 
     @property
     def file_name(self) -> str:
         return self.name + _EXTENSION
 
     def live(self) -> Array:
-        return np.unpackbits(np.frombuffer(self.live_bits, np.uint8), count=self.size).view(bool)
+        return _unpack(self.live_bits, self.size)
 
     def codec(self) -> Any:
         from index.embedded.codec import ArrayCodec  # Only stock Whoosh readers need it.
@@ -52,6 +53,10 @@ class Entry(WhooshSegment):  # type: ignore[misc]
         return self.size - int(np.count_nonzero(self.live()))
 
 
+def _unpack(bits: bytes, size: int) -> Array:
+    return np.unpackbits(np.frombuffer(bits, np.uint8), count=size).view(bool)
+
+
 class Commit(list[Entry]):
     """The TOC's list of segments, which also carries what Whoosh has no place for."""
 
@@ -59,6 +64,11 @@ class Commit(list[Entry]):
         super().__init__(entries)
         self.stamp = stamp
         self.format = FORMAT
+        self.checksum = self.digest()
+
+    def digest(self) -> int:
+        facts = [self.stamp, *(value for entry in self for value in vars(entry).values())]
+        return xxh3_64_intdigest(b"|".join(fact if isinstance(fact, bytes) else ascii(fact).encode() for fact in facts))
 
 
 class Catalog(FileStorage):  # type: ignore[misc]
@@ -85,13 +95,15 @@ class Catalog(FileStorage):  # type: ignore[misc]
             commit = TOC.read(self, _NAME, generation, _SCHEMA).segments
             if commit.format != FORMAT:
                 raise IndexDamaged("it was made by another version")
+            if commit.checksum != commit.digest():
+                raise IndexDamaged("its table of contents has been altered")
             return [self._open(entry, segments.get(entry.file_name)) for entry in commit], commit.stamp
         except Exception as error:  # Unpickling a damaged TOC can raise anything.
             raise IndexDamaged(f"the search index in {self.path} cannot be read: {error}") from error
 
     def _open(self, entry: Entry, known: Segment | None) -> Part:
         segment = known or Segment(self.path / entry.file_name)
-        part = Part(entry.file_name, segment, entry.live(), entry.checksum)
+        part = Part(entry.file_name, segment, entry.checksum, entry.live(), _unpack(entry.twinned_bits, entry.size))
         # Reading every byte is slow, so only a file that has been written to, or copied, is checked.
         if not known and (segment.file_size, segment.modified) != (entry.file_size, entry.modified):
             part.verify()

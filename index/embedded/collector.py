@@ -1,16 +1,17 @@
 """Searching a snapshot: matches are counted, scored and ordered as whole arrays."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from index import ranking
 from index.arrays import Array, best
 from index.embedded.matcher import Matcher
-from index.embedded.segment import MAX_FREQUENCY, UNDATED, bounds_of
+from index.embedded.segment import MAX_FREQUENCY, bounds_of
 from index.embedded.snapshot import Snapshot
-from index.model import Hit, Request, Results, Standing
+from index.model import UNDATED, Hit, IndexDamaged, Request, Results, Standing
 from index.query import Query, Term
 from index.vocabulary import SHORTENED, key_of
 
@@ -18,6 +19,15 @@ _CROWD = 10
 """A blog with so many posts in the shortlist may be keeping others out of it."""
 _WIDENINGS = 3
 _NEAR_WORDS = 150
+
+
+@contextmanager
+def _noticing_damage() -> Iterator[None]:
+    """Bytes that rot on disk show up as numbers that point outside their arrays."""
+    try:
+        yield
+    except (IndexError, ValueError) as error:
+        raise IndexDamaged(f"the search index holds impossible values: {error}") from error
 
 
 class Collector:
@@ -29,6 +39,7 @@ class Collector:
         self._matcher = Matcher(snapshot)
         self._ids = snapshot.column("id")
 
+    @_noticing_damage()
     def find(self, query: Query, request: Request) -> Results:
         places = self._results(query, request).nonzero()[0]
         results = Results(len(places))
@@ -40,6 +51,7 @@ class Collector:
             self._add_facets(results, places)
         return results
 
+    @_noticing_damage()
     def count(self, query: Query) -> int:
         return int(np.count_nonzero(self._results(query)))
 
@@ -62,17 +74,15 @@ class Collector:
             sizes = table.starts[near + 1] - table.starts[near]
             top = sizes.argsort()[-_NEAR_WORDS:]
             frequencies.update(dict(zip(table.keys[near[top]].tolist(), sizes[top].tolist(), strict=True)))
-        return {key.decode() for key, _ in frequencies.most_common(_NEAR_WORDS) if SHORTENED not in key}
+        return {key.decode(errors="replace") for key, _ in frequencies.most_common(_NEAR_WORDS) if SHORTENED not in key}
 
     def _results(self, query: Query, request: Request | None = None) -> Array:
         matched = self._matcher.matched(query)
-        matched &= self._view.visible
         if request and request.blog is not None:
             matched &= self._snapshot.column("blog") == request.blog
         if request and request.ids is not None:
             matched &= np.isin(self._ids, np.fromiter(request.ids, np.int64))
-        matched[self._view.twins.copies(matched)] = False
-        return matched
+        return self._view.narrow(matched)
 
     def _order(self, query: Query, request: Request, places: Array, count: int) -> tuple[Array, Array]:
         """At least the first `count` results, as indexes into `places`, and their scores."""
@@ -130,7 +140,7 @@ class Collector:
             scores,
             snapshot.column("blog")[places],
             snapshot.rows("lead", places),
-            snapshot.column("title_length")[places],
+            snapshot.rows("title_length", places),
             self._matcher.word_places(list(dict(words)), places),
         )
         return ranking.rerank(shortlist, words, snapshot.stem_rarities)

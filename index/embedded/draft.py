@@ -8,10 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from index.arrays import Array
 from index.embedded.catalog import Catalog
 from index.embedded.inverter import invert, portions
-from index.embedded.merging import Part, merge, next_merge
+from index.embedded.merging import merge, next_merge
+from index.embedded.part import Part
 from index.embedded.segment import Segment
+from index.embedded.twinning import mark_twins
 from index.model import Document
 from index.vocabulary import Vocabulary
 
@@ -31,7 +34,8 @@ class Draft:
         for portion in portions(documents):
             latest = {document.id: document for document in portion}
             self.delete(latest)
-            self._write(partial(invert, list(latest.values()), self._vocabulary))
+            new = self._write(partial(invert, list(latest.values()), self._vocabulary), np.zeros(len(latest), bool))
+            self._parts = mark_twins([*self._parts, new], new)
             self._merge()
 
     def delete(self, ids: Collection[int]) -> None:
@@ -58,17 +62,17 @@ class Draft:
 
     def _merge(self) -> None:
         while chosen := next_merge(self._parts):
-            self._write(partial(merge, chosen))
+            merged = self._write(partial(merge, chosen), np.concatenate([part.twinned[part.live] for part in chosen]))
             names = {part.name for part in chosen}
-            self._parts = [part for part in self._parts if part.name not in names]
+            self._parts = [part for part in self._parts if part.name not in names] + [merged]
             self._discard(names & self._uncommitted)
 
-    def _write(self, fill: Callable[[Path], None]) -> None:
+    def _write(self, fill: Callable[[Path], None], twinned: Array) -> Part:
         name = self._catalog.new_segment_name()
         self._uncommitted.add(name)
         fill(self._catalog.path / name)
         segment = Segment(self._catalog.path / name)
-        self._parts.append(Part(name, segment, np.ones(segment.size, bool), segment.checksum()))
+        return Part(name, segment, segment.checksum(), np.ones(segment.size, bool), twinned)
 
     def _discard(self, names: set[str]) -> None:
         self._uncommitted -= names

@@ -27,6 +27,9 @@ class _Opened:
     snapshot: Snapshot
     files: dict[str, _FileState]
 
+    def is_intact(self) -> bool:
+        return all(_state(path) == was for path, was in self.files.items())
+
 
 class WhooshIndex:
     """An Engine in a folder of its own. Any number of processes may search it while one writes."""
@@ -88,11 +91,7 @@ class WhooshIndex:
         """The last commit. Its files are looked at every time: reading a mapped file that was cut short would crash."""
         while True:
             generation, opened = self._catalog.generation(), self._opened
-            if (
-                opened
-                and opened.generation == generation
-                and all(_state(path) == was for path, was in opened.files.items())
-            ):
+            if opened and opened.generation == generation and opened.is_intact():
                 return opened.snapshot
             try:
                 with self._opening:

@@ -12,15 +12,14 @@ from index.copies import fingerprints
 from index.embedded.segment import (
     IN_TITLE,
     MAX_FREQUENCY,
-    UNDATED,
     first_positions,
     pack,
     writing,
 )
 from index.labels import labels_of
-from index.model import Document
+from index.model import UNDATED, Document
 from index.ranking import leads_of
-from index.vocabulary import KEY, Analysed, Vocabulary, key_of
+from index.vocabulary import KEY, Analysed, Vocabulary, key_of, number_keys
 
 _PORTION_CHARACTERS = 8_000_000
 _CHARACTERS_A_DOCUMENT = 500
@@ -66,7 +65,7 @@ def _columns(documents: Sequence[Document], analysed: Analysed) -> dict[str, Arr
 
 
 def _words(analysed: Analysed) -> tuple[Array, list[Array]]:
-    keys, numbers = np.unique(analysed.entries["word"], return_inverse=True)
+    keys, numbers = number_keys(analysed.entries["word"].copy())
     firsts = first_positions(analysed.lengths)[:-1]
     field_starts = np.column_stack((firsts, firsts + analysed.title_lengths + 1)).ravel()
     postings = pack(numbers[analysed.tokens], ranges(field_starts, _field_lengths(analysed)))
@@ -77,7 +76,7 @@ def _words(analysed: Analysed) -> tuple[Array, list[Array]]:
 def _stems(analysed: Analysed) -> tuple[Array, list[Array]]:
     entries, tokens = analysed.entries, analysed.tokens
     has_two = entries["plain_stem"] != b""
-    keys, numbers = np.unique(np.concatenate((entries["stem"], entries["plain_stem"][has_two])), return_inverse=True)
+    keys, numbers = number_keys(np.concatenate((entries["stem"], entries["plain_stem"][has_two])))
     second_numbers = np.zeros(len(entries), np.int64)
     second_numbers[has_two] = numbers[len(entries) :]
 
@@ -96,7 +95,7 @@ def _stems(analysed: Analysed) -> tuple[Array, list[Array]]:
 def _labels(documents: Sequence[Document]) -> tuple[Array, list[Array]]:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     held = [[numbers[label] for label in labels_of(document)] for document in documents]
-    keys, key_numbers = np.unique(np.array(list(map(key_of, numbers)), KEY), return_inverse=True)
+    keys, key_numbers = number_keys(np.array(list(map(key_of, numbers)), KEY))
     owners = np.arange(len(documents)).repeat(list(map(len, held)))
     postings = pack(key_numbers[[number for labels in held for number in labels]], owners)
     postings.sort()

@@ -110,10 +110,8 @@ def _in_a_row(lists: list[Array]) -> Array:
     for n in others:
         if not len(positions):
             break
-        if n > at:
-            expected = positions + (n - at)
-        else:
-            expected = positions[positions.searchsorted(np.uint32(at - n)) :] - (at - n)
+        too_early = positions.searchsorted(np.uint32(max(at - n, 0)))
+        expected = positions + (n - at) if n > at else positions[too_early:] - (at - n)
         positions, at = common(expected, lists[n]), n
     return positions
 

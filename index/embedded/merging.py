@@ -3,15 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from index.arrays import Array, run_heads, starts_of
-from index.embedded.segment import COLUMNS, MAX_DOCUMENTS, TABLES, Segment, first_positions, pack, writing
-from index.model import IndexDamaged
+from index.embedded.part import Part
+from index.embedded.segment import COLUMNS, MAX_DOCUMENTS, TABLES, first_positions, pack, writing
+from index.vocabulary import number_keys
 
 FAN_IN = 6
 """So many segments of one tier are merged into one of the next."""
@@ -21,43 +21,28 @@ _MOST_DELETED = 0.3
 _BLOCK_POSTINGS = 500_000
 
 
-@dataclass(frozen=True)
-class Part:
-    """A segment as one commit sees it."""
-
-    name: str
-    segment: Segment
-    live: Array
-    """Which of its documents are not deleted."""
-    checksum: int
-
-    def verify(self) -> None:
-        if self.segment.checksum() != self.checksum:
-            raise IndexDamaged(f"{self.name} has been altered")
-
-    @property
-    def live_share(self) -> float:
-        return int(np.count_nonzero(self.live)) / self.segment.size
-
-    @property
-    def bulk(self) -> float:
-        """How much of a full segment its live documents would fill."""
-        return self.live_share * max(self.segment.size / MAX_DOCUMENTS, self.segment.file_size / _MAX_BYTES)
-
-
 def next_merge(parts: Sequence[Part]) -> list[Part]:
     """The parts to merge next, if any. Segments stop growing at a size that bounds a merge's time and memory."""
     tiers = defaultdict(list)
     for part in parts:
-        if part.live_share < 1 - _MOST_DELETED:
+        if _live_share(part) < 1 - _MOST_DELETED:
             return [part]
-        if part.bulk <= 0.5:
-            tiers[int(math.log(max(part.bulk / _LOWEST_TIER, 1), FAN_IN))].append(part)
+        if _bulk(part) <= 0.5:
+            tiers[int(math.log(max(_bulk(part) / _LOWEST_TIER, 1), FAN_IN))].append(part)
     for _, tier in sorted(tiers.items()):
-        totals = np.cumsum([part.bulk for part in tier])
+        totals = np.cumsum([_bulk(part) for part in tier])
         if len(tier) >= FAN_IN or totals[-1] > 0.75:
             return tier[: np.count_nonzero(totals <= 1)]
     return []
+
+
+def _live_share(part: Part) -> float:
+    return int(np.count_nonzero(part.live)) / part.segment.size
+
+
+def _bulk(part: Part) -> float:
+    """How much of a full segment the part's live documents would fill."""
+    return _live_share(part) * max(part.segment.size / MAX_DOCUMENTS, part.segment.file_size / _MAX_BYTES)
 
 
 def merge(parts: Sequence[Part], path: Path) -> None:
@@ -103,13 +88,8 @@ class _Source:
 
 def _merge_keys(key_lists: list[Array]) -> tuple[Array, list[Array]]:
     """All the keys in order, and for each list, the new numbers of its own."""
-    keys = np.concatenate(key_lists)
-    order = keys.argsort(kind="stable")  # A merge sort, which makes use of the sorted runs.
-    keys = keys[order]
-    heads = run_heads(keys)
-    numbers = np.empty(len(keys), np.int64)
-    numbers[order] = np.cumsum(heads) - 1
-    return keys[heads], np.split(numbers, np.cumsum(list(map(len, key_lists)))[:-1])
+    keys, numbers = number_keys(np.concatenate(key_lists), presorted=True)
+    return keys, np.split(numbers, np.cumsum(list(map(len, key_lists)))[:-1])
 
 
 def _blocks(name: str, sources: list[_Source], numbers: list[Array], key_count: int) -> Iterator[Array]:

@@ -25,13 +25,13 @@ from xxhash import xxh3_64_intdigest
 from index.arrays import Array, starts_of
 from index.vocabulary import KEY
 
-MAX_DOCUMENTS = 2**16
+NUMBER_BITS = 16
+MAX_DOCUMENTS = 1 << NUMBER_BITS
 BLOCK_BITS = 4
 BLOCK = 1 << BLOCK_BITS
 IN_TITLE = 0x80
 """The top bit of a count says that the term is in the title; the rest is its frequency."""
 MAX_FREQUENCY = IN_TITLE - 1
-UNDATED = -(2**62) - 1
 
 TABLES: dict[str, np.dtype[Any]] = {"stem": np.dtype("<u2"), "word": np.dtype("<u4"), "label": np.dtype("<u2")}
 COLUMNS = (
@@ -94,6 +94,8 @@ class Segment:
         self.columns = {name: arrays[name] for name in COLUMNS}
         self.tables = {name: Table(*(arrays[f"{name}.{part}"] for part in Table.__match_args__)) for name in TABLES}
         self.owners, self.first_positions = arrays["owners"], arrays["first_positions"]
+        self.print_lookup = arrays["print_lookup"]
+        """Every fingerprint, sorted, with its document's number in place of its lowest bits."""
         self.languages = frozenset(code.decode() for code in arrays["languages"].tolist())
         self.size = len(self.columns["id"])
 
@@ -117,6 +119,9 @@ class SegmentWriter:
         firsts = first_positions(columns["length"])
         self._add("first_positions", firsts.astype("<u4"))
         self._add("owners", np.arange(len(firsts) - 1).astype("<u2").repeat(np.diff(firsts) // BLOCK))
+        prints = columns["fingerprints"]
+        numbered = prints >> NUMBER_BITS << NUMBER_BITS | np.arange(len(prints), dtype=np.uint64)[:, None]
+        self._add("print_lookup", np.sort(numbered[prints != 0]))
         self._add("languages", np.array(sorted(set(columns["language"].tolist())), "S"))
 
     def add_table(self, name: str, keys: Array, blocks: Iterable[Array]) -> None:

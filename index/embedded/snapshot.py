@@ -1,5 +1,6 @@
 """One commit, read as a whole. A document's *place* is its number when all segments are laid end to end."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -7,9 +8,9 @@ import numpy as np
 
 from index import copies, ranking
 from index.arrays import Array, starts_of
-from index.embedded.merging import Part
-from index.embedded.segment import UNDATED, Segment
-from index.model import Standing
+from index.embedded.part import Part
+from index.embedded.segment import Segment
+from index.model import UNDATED, Standing
 from index.stemming import scope_of
 
 _SAMPLED_LEADS = 1500
@@ -29,10 +30,12 @@ class Snapshot:
         """Each segment, with the places of its documents."""
         self.size = bases[-1]
         self.live = np.concatenate([np.zeros(0, bool), *(part.live for part in parts)])
+        self.twinned = np.concatenate([np.zeros(0, bool), *(part.twinned for part in parts)])
         self.live_count = int(np.count_nonzero(self.live))
         self.scopes = sorted({scope_of(language) for part in parts for language in part.segment.languages})
         self._columns: dict[str, Array] = {}
-        self._views: tuple[View, ...] = ()
+        self._views: list[View] = []
+        self._viewing = threading.Lock()
 
     def column(self, name: str) -> Array:
         if name not in self._columns:
@@ -67,28 +70,10 @@ class Snapshot:
             self.rows("lead", self.live.nonzero()[0][:: self.live_count // _SAMPLED_LEADS + 1])
         )
 
-    @cached_property
-    def twin_rows(self) -> tuple[Array, Array, Array]:
-        """The place, fingerprint and party of each live document that may share that fingerprint."""
-        kinds = [(kind, "blog") for kind in copies.ACROSS_BLOGS]
-        if self.column("is_page").any():
-            kinds.append((copies.ADDRESS, "is_page"))
-        rows = []
-        for kind, party in kinds:
-            prints = np.concatenate(
-                [np.zeros(0, np.uint64), *(part.segment.columns["fingerprints"][:, kind] for part in self.parts)]
-            )
-            places = copies.shared(prints * self.live)
-            rows.append((places, prints[places], self.column(party)[places]))
-        places, prints, parties = map(np.concatenate, zip(*rows, strict=True))
-        return places, prints, parties
-
     def view(self, standing: Standing) -> "View":
-        for view in self._views:
-            if view.standing is standing:
-                return view
-        view = View(self, standing)
-        self._views = (view, *self._views[: _KEPT_VIEWS - 1])
+        with self._viewing:
+            view = next((view for view in self._views if view.standing is standing), None) or View(self, standing)
+            self._views = [view, *(other for other in self._views if other is not view)][:_KEPT_VIEWS]
         return view
 
 
@@ -98,13 +83,20 @@ class View:
     def __init__(self, snapshot: Snapshot, standing: Standing) -> None:
         self.standing = standing
         self._blogs, self._published = snapshot.column("blog"), snapshot.column("published")
-        self.visible = snapshot.live & ~_among(self._blogs, standing.hidden) if standing.hidden else snapshot.live
-        places, prints, parties = snapshot.twin_rows
-        own_site, is_page, seen, ids = (snapshot.column(name)[places] for name in ("own_site", "is_page", "seen", "id"))
-        suspect = _among(self._blogs[places], standing.suspect)
-        claim = copies.claims(own_site, is_page, suspect, seen, snapshot.dates[places], ids)
-        self.twins = copies.Twins(places, prints, parties, claim)
+        self._visible = snapshot.live & ~_among(self._blogs, standing.hidden) if standing.hidden else snapshot.live
+        places = (snapshot.twinned & self._visible).nonzero()[0]
+        self._twins = None
+        if len(places):
+            facts = {name: snapshot.rows(name, places) for name in copies.FACTS}
+            self._twins = copies.Twins(places, facts, _among(facts["blog"], standing.suspect))
         self._priors: tuple[int, Array] | None = None
+
+    def narrow(self, matched: Array) -> Array:
+        """Unmark, in place, the documents that are deleted, hidden, or copies of other matches."""
+        matched &= self._visible
+        if self._twins:
+            matched[self._twins.copies(matched)] = False
+        return matched
 
     def priors(self, now: int) -> Array:
         """What each document's score is multiplied by. It changes only on the hour, so paging stays steady."""

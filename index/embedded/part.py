@@ -1,0 +1,22 @@
+"""A segment as one commit sees it. The file never changes; what is known of its documents does."""
+
+from dataclasses import dataclass
+
+from index.arrays import Array
+from index.embedded.segment import Segment
+from index.model import IndexDamaged
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    segment: Segment
+    checksum: int
+    live: Array
+    """Which of its documents are not deleted."""
+    twinned: Array
+    """Which of its documents may share a fingerprint with another."""
+
+    def verify(self) -> None:
+        if self.segment.checksum() != self.checksum:
+            raise IndexDamaged(f"{self.name} has been altered")
