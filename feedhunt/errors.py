@@ -19,3 +19,39 @@ class BusyError(FeedhuntError):
 
 class ParseError(FeedhuntError):
     """A document is not what it should be, or is past a limit."""
+
+
+class StoreError(FeedhuntError):
+    """The database cannot be opened, read or written."""
+
+
+class FetchError(FeedhuntError):
+    """A request failed. `lasting` says that asking again soon would not help."""
+
+    def __init__(self, message: str, *, status: int | None = None, lasting: bool = False) -> None:
+        super().__init__(message)
+        self.status = status
+        self.lasting = lasting
+
+
+class RefusedError(FetchError):
+    """We did not ask: the address is private, or robots.txt forbids it."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, lasting=True)
+
+
+class PostponedError(FetchError):
+    """The host has asked us to stay away for a while."""
+
+    def __init__(self, message: str, until: float) -> None:
+        super().__init__(message)
+        self.until = until
+
+
+class NetworkDownError(FeedhuntError):
+    """Our own network is down, so the failure is nobody else's fault."""
+
+
+class StoppedError(FeedhuntError):
+    """The work was called off, by a shutdown or a lost lease, and will be taken up again."""

@@ -1,0 +1,41 @@
+"""Keeps text from the web inert on its way to a terminal, a spreadsheet or another program."""
+
+import json
+import re
+from dataclasses import is_dataclass
+from typing import Any
+
+from feedhunt.times import iso
+
+# Control characters, and the marks that reorder the text around them.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+TIME_FIELDS = frozenset({"published", "polled", "next_poll", "found", "judged", "made", "started", "since"})
+
+
+def for_terminal(text: str) -> str:
+    """Each character is replaced by one, so that offsets into the text hold."""
+    return _UNSAFE.sub(" ", text)
+
+
+def one_line(text: str) -> str:
+    return for_terminal(text).replace("\n", " ").replace("\t", " ")
+
+
+def for_spreadsheet(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = one_line(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def json_line(value: object) -> str:
+    """Dataclasses become objects, and their times UTC text."""
+    text = json.dumps(value, ensure_ascii=False, default=_as_object)
+    return _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", text)
+
+
+def _as_object(value: Any) -> object:
+    if not is_dataclass(value):
+        return str(value)
+    names = value.__dataclass_fields__
+    return {name: iso(getattr(value, name)) if name in TIME_FIELDS else getattr(value, name) for name in names}

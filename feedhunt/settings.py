@@ -1,0 +1,46 @@
+"""Every setting, with its default and its meaning."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+def setting(default: Any, meaning: str, *, least: float = 0) -> Any:
+    return field(default_factory=lambda: default, metadata={"meaning": meaning, "least": least})
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Path = field(metadata={"meaning": "the data directory, made on first use"})
+
+    contact: str = setting("", "your e-mail address or URL, sent in the User-Agent so that site owners can reach you")
+    proxy: str = setting("", "an HTTP proxy for all crawling")
+    host_delay: float = setting(1.0, "least seconds between two requests to one host")
+    connections: int = setting(32, "most connections open at once", least=1)
+    bandwidth: float = setting(20.0, "most megabytes downloaded a second; 0 for no cap")
+    timeout: float = setting(60.0, "most seconds for one request, body included", least=0.1)
+    allow_networks: tuple[str, ...] = setting((), "private networks that may be crawled, such as 10.0.0.0/8")
+    ca_bundle: str = setting("", "a PEM file of further certificate authorities to trust")
+    workers: int = setting(0, "parsing processes; 0 for one a core, up to four")
+
+    site_pages: int = setting(100, "most links followed into one site in a month", least=1)
+    daily_pages: int = setting(20_000, "most discovered addresses that the service tries in a day")
+    max_feeds: int = setting(100_000, "discovery pauses at this many feeds")
+    fetch_articles: bool = setting(False, "fetch a post's page, once, where its feed gives only a teaser")
+
+    languages: tuple[str, ...] = setting((), "keep only discovered blogs in these languages")
+    domains: tuple[str, ...] = setting((), "keep only discovered blogs at or below these domains")
+    subject: str = setting("", "keep only discovered blogs with a post that matches this query")
+    hold_for_approval: bool = setting(False, "hold discovered blogs until `feedhunt feeds approve`")
+
+    spam_filter: bool = setting(True, "false accepts every blog")
+    spam_suspect_at: float | None = setting(None, "the score from which a blog is suspect; unset for the model's own")
+    spam_reject_at: float | None = setting(None, "the score from which a blog is rejected; unset for the model's own")
+    spam_weights: Mapping[str, float] = setting({}, "weights by signal, in place of the model's own")
+    spam_free_hosts: tuple[str, ...] | None = setting(None, "the domains that count as free hosts; unset for our list")
+    spam_reject_on: tuple[str, ...] = setting((), "signals that reject a blog outright")
+
+    keep_days: int = setting(0, "delete posts older than this; 0 keeps them")
+    keep_megabytes: int = setting(0, "delete the oldest posts while their text is larger than this; 0 keeps them")
+    disk_reserve: int = setting(500, "megabytes of free disk below which crawling pauses")

@@ -1,0 +1,134 @@
+"""One spelling for each URL, and what can be said of a URL without fetching it."""
+
+import ipaddress
+import re
+from urllib.parse import quote, urljoin, urlsplit
+
+MAX_LENGTH = 2048
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+_HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
+_FEED_SCHEME = re.compile(r"(?:feed|pcast|itpc):(?://)?(?P<inner>https?://)?", re.IGNORECASE)
+_TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|sessionid)=", re.IGNORECASE)
+_USERINFO = re.compile(r"(?<=://)[^/\s]*@")
+_SECRET_PARAMETER = re.compile(
+    r"([?&;](?:[\w.-]{0,30}(?:token|key|secret|passw(?:or)?d|signature|credential)s?"
+    r"|auth|authorization|pass|pwd?|sig|code|hash|jwt|session|sid|access|private)=)[^&\s]+",
+    re.IGNORECASE,
+)
+# A long unbroken run that mixes letters and digits, or a UUID: no word, slug or date looks like that.
+_SECRET_RUN = re.compile(
+    r"(?<![a-z0-9%])(?:(?=[a-z]{0,64}\d)(?=\d{0,64}[a-z])[a-z0-9]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})",
+    re.IGNORECASE,
+)
+_URL_IN_TEXT = re.compile(r"(\w{1,20}://[^/\s]*)(\S*)")
+
+
+def clean_url(text: str, base: str = "") -> str:
+    """The absolute http(s) form of a link, without its fragment; '' if it has none."""
+    text = text.strip()
+    if scheme := _FEED_SCHEME.match(text):
+        text = (scheme["inner"] or "http://") + text[scheme.end() :]
+    try:
+        parts = urlsplit(urljoin(base, text) if base else text)
+        host, port = clean_host(parts.hostname or ""), parts.port
+        if parts.scheme not in DEFAULT_PORTS or not host:
+            return ""
+        user = _escape(parts.netloc.rpartition("@")[0], "%:!$&'()*+,;=")
+        path, query = _escape(parts.path or "/"), _escape(parts.query)
+    except ValueError:
+        return ""
+    netloc = f"[{host}]" if ":" in host else host
+    if port not in (None, DEFAULT_PORTS[parts.scheme]):
+        netloc += f":{port}"
+    url = f"{parts.scheme}://{user}{'@' if user else ''}{netloc}{path}{'?' if query else ''}{query}"
+    return url if len(url) <= MAX_LENGTH else ""
+
+
+def clean_host(name: str) -> str:
+    """A host name in lower-case ASCII; '' if it is no host name."""
+    name = name.lower().removesuffix(".")
+    try:
+        if ":" in name:
+            return str(ipaddress.IPv6Address(name.partition("%")[0]))
+        if not name.isascii():
+            import idna
+
+            name = idna.encode(name, uts46=True).decode()
+    except ValueError:
+        return ""
+    return name if len(name) <= 253 and _HOST.fullmatch(name) else ""
+
+
+def _escape(text: str, safe: str = "%/:?@!$&'()*+,;=[]") -> str:
+    return quote(text, safe)
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
+
+
+def bare_host(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def endpoint_of(url: str) -> str:
+    """`host:port`, the unit in which the operator's trust is given."""
+    parts = urlsplit(url)
+    return f"{parts.hostname}:{parts.port or DEFAULT_PORTS.get(parts.scheme, 0)}"
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+def folder_of(url: str) -> str:
+    """The URL up to the last slash of its path."""
+    return origin_of(url) + urlsplit(url).path.rpartition("/")[0] + "/"
+
+
+def site_key(url: str) -> str:
+    """A home page's address without what varies freely: scheme, www, index file, final slash."""
+    parts = urlsplit(url)
+    path = re.sub(r"/(index\.\w+)?$", "", parts.path)
+    key = parts.netloc.rpartition("@")[2].removeprefix("www.") + path
+    return f"{key}?{parts.query}" if parts.query else key
+
+
+def is_below(url: str, home: str) -> bool:
+    """Whether a URL is the home page or lies under it."""
+    return (site_key(url).partition("?")[0] + "/").startswith(site_key(home).partition("?")[0] + "/")
+
+
+def host_and_parents(host: str) -> list[str]:
+    labels = host.split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
+def is_on_host(url: str, host: str) -> bool:
+    """Whether a URL is on a host or on one of its subdomains."""
+    return f".{host_of(url)}".endswith(f".{host}")
+
+
+def without_tracking(url: str) -> str:
+    address, _, query = url.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
+    return f"{address}?{kept}" if kept else address
+
+
+def without_credentials(url: str) -> str:
+    return _USERINFO.sub("", url, count=1) if "@" in url else url
+
+
+def holds_secret(url: str) -> bool:
+    return redact(url) != url
+
+
+def redact(text: str) -> str:
+    """Text with the passwords and tokens of any URLs in it starred out."""
+
+    def starred(url: re.Match[str]) -> str:
+        return _USERINFO.sub("***@", url[1]) + _SECRET_RUN.sub("***", _SECRET_PARAMETER.sub(r"\1***", url[2]))
+
+    return _URL_IN_TEXT.sub(starred, text)
