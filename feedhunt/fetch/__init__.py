@@ -1,0 +1,1 @@
+"""The one way to the network: limits, the address guard, robots.txt and pacing."""

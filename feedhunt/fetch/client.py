@@ -1,0 +1,147 @@
+"""Polite fetching: robots.txt, pacing, Retry-After and redirects, each hop under the address guard."""
+
+import time
+from dataclasses import replace
+from http import HTTPStatus
+from typing import Self
+from urllib.parse import quote, urlsplit
+
+from feedhunt import files
+from feedhunt.errors import FetchError, PostponedError, RefusedError
+from feedhunt.fetch import robots
+from feedhunt.fetch.guard import Guard
+from feedhunt.fetch.ledger import TURN_SECONDS, Ledger
+from feedhunt.fetch.response import Response
+from feedhunt.fetch.transport import Memory, Request, Transport
+from feedhunt.settings import Settings
+from feedhunt.times import DAY, HOUR, iso
+from feedhunt.urls import clean_url, host_of, origin_of, without_credentials
+
+MAX_REDIRECTS = 8
+PERMANENT_REDIRECTS = {301, 308}
+REDIRECTS = {302, 303, 307} | PERMANENT_REDIRECTS
+BARE_429_PAUSE = HOUR
+
+
+class Client:
+    """Fetches for one piece of work, on one thread. Use it as a context manager."""
+
+    def __init__(self, transport: Transport, ledger: Ledger, settings: Settings, trust: str) -> None:
+        self.requests = 0
+        self.delay = settings.host_delay
+        self._transport, self._ledger = transport, ledger
+        self._guard = Guard(trust, settings.allow_networks)
+        self._memory = Memory()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._memory.close()
+
+    def fetch(self, request: Request) -> Response:
+        """A 2xx or 304 answer, after redirects. Anything else raises a FetchError."""
+        response = self._follow(request, obey_robots=True)
+        if 200 <= response.status < 300 or response.status == HTTPStatus.NOT_MODIFIED:
+            return response
+        raise _status_error(response.status)
+
+    def robots(self, url: str) -> robots.Robots:
+        origin, now = origin_of(url), time.time()
+        kept = self._ledger.robots(origin)
+        if kept and kept[1] > now:
+            return robots.robots_from(kept[0])
+        try:
+            rules, lifetime = self._fetch_robots(origin), DAY
+        except FetchError:
+            # Out of reach means that nothing is allowed, unless an older copy says otherwise (RFC 9309, 2.3.1.4).
+            if not kept:
+                raise
+            rules, lifetime = kept[0], HOUR
+        self._ledger.keep_robots(origin, rules, now + lifetime)
+        parsed = robots.robots_from(rules)
+        if parsed.delay > self.delay:
+            self._ledger.end_turn(host_of(url), time.time() + parsed.delay)
+        return parsed
+
+    def _fetch_robots(self, origin: str) -> str:
+        request = Request(f"{origin}/robots.txt", max_bytes=robots.MAX_BYTES, truncate=True)
+        try:
+            response = self._follow(request, obey_robots=False)
+        except _LostInRedirectsError:
+            return ""
+        if response.status >= 500:
+            raise FetchError(f"robots.txt: {_status_error(response.status)}")
+        return robots.our_part(files.decode(response.body, "text/plain; charset=utf-8"))
+
+    def _follow(self, request: Request, *, obey_robots: bool) -> Response:
+        lasting_url, all_permanent, private = request.url, True, False
+        for _ in range(MAX_REDIRECTS + 1):
+            response = self._exchange(request, obey_robots)
+            private |= response.private
+            if response.status not in REDIRECTS:
+                return replace(response, lasting_url=lasting_url, private=private)
+            request = replace(request, url=_redirect_target(response))
+            all_permanent &= response.status in PERMANENT_REDIRECTS
+            if all_permanent:
+                lasting_url = request.url
+        raise _LostInRedirectsError(f"more than {MAX_REDIRECTS} redirects", lasting=True)
+
+    def _exchange(self, request: Request, obey_robots: bool) -> Response:
+        host, delay = host_of(request.url), self.delay
+        self._guard.check(request.url)
+        if (until := self._ledger.closed_until(host)) > time.time():
+            raise _postponed(host, until)
+        if obey_robots:
+            rules = self.robots(request.url)
+            if not rules.allows(without_credentials(request.url)):
+                raise RefusedError("robots.txt forbids it")
+            delay = max(delay, rules.delay)
+        response = self._send_in_turn(request, host, delay)
+        if response.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
+            now = time.time()
+            bare_pause = now + BARE_429_PAUSE if response.status == HTTPStatus.TOO_MANY_REQUESTS else 0
+            if until := response.retry_after(now) or bare_pause:
+                self._ledger.close(host, until)
+                raise _postponed(host, until, response.status)
+        return response
+
+    def _send_in_turn(self, request: Request, host: str, delay: float) -> Response:
+        while True:
+            with self._transport.connection():
+                now = time.time()
+                wait = self._ledger.take_turn(host, now, now + delay + TURN_SECONDS) if delay else 0
+                # A process that was frozen after claiming its turn has lost it.
+                if not wait and time.time() < now + TURN_SECONDS:
+                    self.requests += 1
+                    try:
+                        return self._transport.send(request, self._guard, self._memory)
+                    finally:
+                        if delay:
+                            self._ledger.end_turn(host, time.time() + delay)
+            self._transport.sleep(min(wait, delay))
+
+
+class _LostInRedirectsError(FetchError):
+    pass
+
+
+def _redirect_target(response: Response) -> str:
+    # Headers arrive decoded as Latin-1; escaping their bytes keeps a raw UTF-8 address intact.
+    location = quote(response.headers.get("location", ""), "%/:?@!$&'()*+,;=[]#", encoding="latin-1")
+    if not (target := location and clean_url(location, response.url)):
+        raise _LostInRedirectsError("a redirect to no usable address", lasting=True)
+    if origin_of(target) in (origin_of(response.url), origin_of(response.url).replace("http:", "https:", 1)):
+        return urlsplit(target)._replace(netloc=urlsplit(response.url).netloc).geturl()  # credentials go along
+    return target
+
+
+def _postponed(host: str, until: float, status: int | None = None) -> PostponedError:
+    error = PostponedError(f"{host} asked us to wait until {iso(until)}", until)
+    error.status = status
+    return error
+
+
+def _status_error(status: int) -> FetchError:
+    phrase = next((known.phrase for known in HTTPStatus if known == status), "")
+    return FetchError(f"HTTP {status} {phrase}".strip(), status=status, lasting=status < 500 and status != 408)

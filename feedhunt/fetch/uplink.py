@@ -1,0 +1,60 @@
+"""Tells a host that is down from our own network being down."""
+
+import errno
+import logging
+import socket
+import threading
+import time
+from collections.abc import Iterable
+
+log = logging.getLogger(__name__)
+
+Endpoint = tuple[str, int]
+WITNESSES = 3
+PROBE_SECONDS = 3.0
+OUR_ERRORS = {errno.ENETDOWN, errno.ENETUNREACH, socket.EAI_AGAIN}
+
+
+class Uplink:
+    """A failure to connect is the host's fault only if somebody else can be reached afterwards."""
+
+    def __init__(self, witnesses: Iterable[Endpoint] = ()) -> None:
+        self.is_down = False
+        self._witnesses = list(witnesses)[:WITNESSES]
+        self._connected_at = self._probed_at = 0.0
+        self._probing = threading.Lock()
+
+    def connected(self, endpoint: Endpoint) -> None:
+        self._connected_at = time.monotonic()
+        self._witnesses = [endpoint, *(other for other in self._witnesses if other != endpoint)][:WITNESSES]
+        if self.is_down:
+            self.is_down = False
+            log.warning("the network is back; crawling resumes")
+
+    def is_to_blame(self, endpoint: Endpoint, error: OSError, *, is_proxy: bool) -> bool:
+        failed_at = time.monotonic()
+        with self._probing:
+            if is_proxy:
+                return self._declare_down("the proxy cannot be reached")
+            if self._probed_at > failed_at or self._connected_at > failed_at:
+                return self.is_down
+            others = [witness for witness in self._witnesses if witness != endpoint]
+            reached = any(map(self._probe, others))
+            self._probed_at = time.monotonic()
+            if reached or (len(others) < 2 and error.errno not in OUR_ERRORS):
+                return False
+            return self._declare_down("no host can be reached")
+
+    def _probe(self, witness: Endpoint) -> bool:
+        try:
+            socket.create_connection(witness, PROBE_SECONDS).close()
+        except OSError:
+            return False
+        self.connected(witness)
+        return True
+
+    def _declare_down(self, why: str) -> bool:
+        if not self.is_down:
+            self.is_down = True
+            log.warning("our network is down (%s); crawling pauses until it is back", why)
+        return True
