@@ -1,0 +1,63 @@
+"""Which links of a page or of posts are worth following, and how likely each is to lead to a blog."""
+
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from feedhunt.discover import hints
+from feedhunt.discover.findings import Page
+from feedhunt.discover.platforms import likely_home
+from feedhunt.feeds.model import Post
+from feedhunt.urls import bare_host, clean_url, is_below, origin_of, without_credentials, without_tracking
+
+MOST_LINKS_A_POLL = 500
+
+
+def rank_of(url: str) -> int:
+    """A link's place in the frontier; lower goes first."""
+    if hints.hint_of(url) is hints.Hint.FEED:
+        return 1
+    if hints.looks_like_blog(url) or hints.is_blogroll(url):
+        return 2
+    return 3 if urlsplit(url).path == "/" else 4
+
+
+def page_links(page: Page, *, has_feed: bool) -> list[str]:
+    """A blog's own pages add nothing once its feed is known, save its blogroll."""
+    if "nofollow" in page.directives:
+        return list(page.blogrolls)
+    home = likely_home(page.url)
+
+    def is_new_ground(url: str) -> bool:
+        is_own = is_below(url, home) and (likely_home(url) == home or not hints.looks_like_blog(urlsplit(url).path))
+        return not (has_feed and is_own) or hints.is_blogroll(url)
+
+    links = _followable(anchor.url for anchor in page.anchors if anchor.follow and anchor.url != page.url)
+    return [*page.blogrolls, *filter(is_new_ground, links)]
+
+
+def post_links(post: Post, home: str) -> list[str]:
+    """The links by which a post points, and vouches, beyond its own blog."""
+    links = (clean_url(link) for link in post.links if link not in post.nofollow and not link.startswith(home))
+    return [link for link in _followable(filter(None, links)) if not is_below(link, home)]
+
+
+def one_for_each_blog(links: Iterable[str]) -> dict[str, str]:
+    """Maps each blog or feed that links point to, to the first of those links."""
+    chosen: dict[str, str] = {}
+    for link in links:
+        chosen.setdefault(link if hints.hint_of(link) is hints.Hint.FEED else likely_home(link), link)
+        if len(chosen) == MOST_LINKS_A_POLL:
+            break
+    return chosen
+
+
+def _followable(urls: Iterable[str]) -> list[str]:
+    kept = []
+    for url in urls:
+        hint = hints.hint_of(url)
+        if hint is hints.Hint.SKIP or hints.is_never_a_blog(bare_host(url)):
+            continue
+        if hint is hints.Hint.FEED and (hints.is_comment_feed(url) or hints.is_section_feed(url)):
+            url = likely_home(url) if not hints.is_comment_feed(likely_home(url)) else f"{origin_of(url)}/"
+        kept.append(without_tracking(without_credentials(url)))
+    return list(dict.fromkeys(kept))

@@ -1,0 +1,107 @@
+"""Reads from a web page what discovery needs: the feeds that it declares, and its links."""
+
+import re
+import warnings
+from dataclasses import dataclass, field
+
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.filter import SoupStrainer
+
+from feedhunt import files
+from feedhunt.discover.findings import Anchor, Page
+from feedhunt.fetch import robots
+from feedhunt.fetch.response import Response
+from feedhunt.urls import clean_url, without_credentials
+
+MAX_CHARACTERS = 4 * 2**20
+MAX_ANCHORS = 20_000
+UNFOLLOWED = {"nofollow", "sponsored", "ugc"}
+FEED_TYPE = re.compile(r"rss|atom|rdf|feed\+json")
+PLAIN_TYPES = {"", "application/xml", "text/xml", "application/json"}
+NOT_FEEDS = re.compile(r"oembed|/wp-json/|rest_route=|sitemap|opensearch|xmlrpc|manifest", re.IGNORECASE)
+COMMENT_TITLE = re.compile(r"comment|kommentar|coment[aá]ri|reacties|комментари|评论|コメント", re.IGNORECASE)
+_REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_HEADER_LINK = re.compile(r"<([^<>]*)>([^<]*)")
+_HEADER_PARAMETER = re.compile(r';\s*(\w+)\s*=\s*(?:"([^"]*)"|([^;,\s]*))')
+_FEED_LABEL = re.compile(r"\b(rss|atom|feed)\b", re.IGNORECASE)
+_WANTED = SoupStrainer(["a", "area", "base", "link", "meta"])
+
+
+@dataclass
+class _Reader:
+    page: Page
+    base: str
+    anchors: dict[str, Anchor] = field(default_factory=dict)
+
+    def link(self, href: str, rel: str, kind: str, title: str, how: str) -> None:
+        url, rels, kind = clean_url(href, self.base), set(rel.lower().split()), kind.partition(";")[0].strip().lower()
+        if not href.strip() or not url:
+            return
+        if "blogroll" in rels or "opml" in kind:
+            self.page.blogrolls.append(url)
+        elif _declares_feed(rels, kind) and not NOT_FEEDS.search(url):
+            # WordPress ends the title of a comment feed with the word, after the blog's name.
+            is_comments = "»" in title and bool(COMMENT_TITLE.search(title.rpartition("»")[2]))
+            if not is_comments:
+                self.page.declared.setdefault(url, how)
+
+    def meta(self, tag: Tag) -> None:
+        name, content = _get(tag, "name").lower(), _get(tag, "content")
+        if name == "generator":
+            self.page.generator += f" {content[:100]}"
+        elif name in ("robots", robots.AGENT):
+            self.page.directives |= robots.directives(content)
+        elif _get(tag, "http-equiv").lower() == "refresh":
+            self.refresh(content)
+
+    def refresh(self, content: str) -> None:
+        if (found := _REFRESH.match(content)) and int(found[1]) <= 30:
+            self.page.refresh = clean_url(found[2], self.base)
+
+    def anchor(self, tag: Tag) -> None:
+        href, rels = _get(tag, "href").strip(), set(_get(tag, "rel").lower().split())
+        if not href or href.startswith("#") or not (url := clean_url(href, self.base)):
+            return
+        label = " ".join([tag.get_text()[:80], *(_get(tag, name) for name in ("title", "aria-label", "alt", "type"))])
+        says_feed = href.lower().startswith("feed:") or (len(label.split()) <= 8 and bool(_FEED_LABEL.search(label)))
+        seen = self.anchors.get(url)
+        self.anchors[url] = Anchor(
+            url,
+            follow=not rels & UNFOLLOWED or bool(seen and seen.follow),
+            says_feed=says_feed or bool(seen and seen.says_feed),
+        )
+
+
+def read_page(response: Response) -> Page:
+    url = without_credentials(response.url)
+    text = files.decode(response.body, response.content_type)[:MAX_CHARACTERS]
+    with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
+        soup = BeautifulSoup(text, "lxml", parse_only=_WANTED, multi_valued_attributes=None)
+    reader = _Reader(Page(url, directives=robots.directives(response.headers.get("x-robots-tag", ""))), url)
+    for href, rest in _HEADER_LINK.findall(response.headers.get("link", "")):
+        given = {name.lower(): quoted or bare for name, quoted, bare in _HEADER_PARAMETER.findall(rest)}
+        reader.link(href, given.get("rel", ""), given.get("type", ""), given.get("title", ""), "Link header")
+    reader.refresh(response.headers.get("refresh", ""))
+    if base := soup.find("base", href=True):
+        reader.base = clean_url(_get(base, "href"), url) or url
+    for tag in soup.find_all(["link", "meta"]):
+        if tag.name == "meta":
+            reader.meta(tag)
+        else:
+            reader.link(_get(tag, "href"), _get(tag, "rel"), _get(tag, "type"), _get(tag, "title"), "<link>")
+    for tag in soup.find_all(["a", "area"], limit=MAX_ANCHORS):
+        reader.anchor(tag)
+    if "/wp-content/" in text:
+        reader.page.generator += " WordPress"
+    reader.page.anchors = list(reader.anchors.values())
+    return reader.page
+
+
+def _declares_feed(rels: set[str], kind: str) -> bool:
+    if FEED_TYPE.search(kind):
+        return not rels & {"service.post", "service.edit", "edit", "search", "replies", "meta"}
+    return "feed" in rels or ("alternate" in rels and kind in PLAIN_TYPES and bool(kind))
+
+
+def _get(tag: Tag, attribute: str) -> str:
+    return str(tag.get(attribute) or "")
