@@ -1,0 +1,91 @@
+"""Reading and changing feeds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from typing import Any
+from urllib.parse import urlsplit
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, true, update
+
+from feedhunt.store import facts, posts, tables
+from feedhunt.store.records import Feed, FeedState
+from feedhunt.store.sql import chunked
+from feedhunt.store.tables import feeds
+from feedhunt.urls import bare_host, site_key
+
+IS_ACTIVE = feeds.c.state == FeedState.ACTIVE
+IS_HIDDEN = (feeds.c.ruling == "block") | feeds.c.muted
+IS_ACCEPTED = (feeds.c.ruling == "allow") | ((feeds.c.ruling == "") & (feeds.c.verdict == "accepted"))
+IS_SUSPECT = (feeds.c.ruling == "") & (feeds.c.verdict == "suspect")
+IS_REJECTED = (feeds.c.ruling == "block") | ((feeds.c.ruling == "") & (feeds.c.verdict == "rejected"))
+
+_STANDING_COLUMNS = {"verdict", "ruling", "muted", "private", "inlinks"}
+_NAMES = [field.name for field in fields(Feed)]
+ALL = select(*(feeds.c[name] for name in _NAMES))
+_BY_TASK = ALL.where(feeds.c.task_id == bindparam("key"))
+_BY_IDS = ALL.where(feeds.c.id.in_(bindparam("ids", expanding=True)))
+_BY_PLACE = ALL.where(feeds.c.host == bindparam("host"), feeds.c.folder == bindparam("folder")).order_by(feeds.c.id)
+_INSERT = insert(feeds).returning(feeds.c.id)
+_UPDATE = update(feeds).where(feeds.c.id == bindparam("key"))
+
+
+def place_of(url: str) -> dict[str, str]:
+    """The `host` and `folder` columns for a URL: enough to tell the blogs of one host apart."""
+    folder = urlsplit(url).path[1:].partition("/")[0]
+    return {"host": bare_host(url), "folder": "" if folder.startswith("index.") else folder[:200]}
+
+
+def of_task(connection: Connection, task_id: int) -> Feed | None:
+    row = connection.execute(_BY_TASK, {"key": task_id}).first()
+    return Feed(*row) if row else None
+
+
+def get_many(connection: Connection, ids: Iterable[int]) -> dict[int, Feed]:
+    return {row.id: Feed(*row) for chunk in chunked(ids) for row in connection.execute(_BY_IDS, {"ids": chunk})}
+
+
+def of_site(connection: Connection, site: str) -> list[Feed]:
+    near = (Feed(*row) for row in connection.execute(_BY_PLACE, place_of(site)))
+    return [feed for feed in near if site_key(feed.site) == site_key(site)]
+
+
+def where(
+    connection: Connection, which: ColumnElement[bool] | None = None, *order: Any, limit: int | None = None
+) -> Iterator[Feed]:
+    query = ALL.where(true() if which is None else which).order_by(*order, feeds.c.id).limit(limit)
+    return (Feed(*row) for row in connection.execute(query))
+
+
+def count(connection: Connection, which: ColumnElement[bool]) -> int:
+    return connection.scalar(select(func.count()).select_from(feeds).where(which)) or 0
+
+
+def add(connection: Connection, feed: Feed) -> None:
+    """Store a new feed, and give it its id."""
+    feed.id = connection.execute(_INSERT, {name: getattr(feed, name) for name in _NAMES[1:]}).scalar_one()
+    if feed.private or feed.ruling:
+        facts.standing_changed(connection)
+
+
+def change(connection: Connection, feed: Feed, **values: Any) -> None:
+    """Set columns, in the store and on `feed`."""
+    changed = {name: value for name, value in values.items() if getattr(feed, name) != value}
+    if not changed:
+        return
+    connection.execute(_UPDATE, {"key": feed.id, **changed})
+    for name, value in changed.items():
+        setattr(feed, name, value)
+    if _STANDING_COLUMNS & changed.keys():
+        facts.standing_changed(connection)
+
+
+def erase(connection: Connection, ids: Iterable[int], *, keep_row: bool = False) -> None:
+    """Delete feeds with their posts and everything drawn from those."""
+    doomed = set(ids)
+    for chunk in chunked(doomed, 20_000):
+        posts.erase(connection, tables.posts.c.feed_id.in_(chunk))
+        for table in (tables.samples, tables.fingerprints, tables.links, tables.citations):
+            connection.execute(delete(table).where(table.c.feed_id.in_(chunk)))
+        if not keep_row:
+            connection.execute(delete(feeds).where(feeds.c.id.in_(chunk)))
+    facts.standing_changed(connection)

@@ -1,0 +1,142 @@
+"""How new URLs become tasks, wait their turn, and are let in."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from feedhunt.domains import lane_of, owner_of
+from feedhunt.fetch.guard import PUBLIC_ONLY
+from feedhunt.store import lanes, tables, tasks
+from feedhunt.store.records import Lead, Origin, Role, Task
+from feedhunt.store.sql import chunked, insert_new, insert_or_set
+from feedhunt.store.tables import quotas, trails
+from feedhunt.urls import host_of
+
+_add_task = insert_new(tables.tasks)
+_add_trail = insert_new(trails)
+_set_quota = insert_or_set(quotas, "links")
+
+
+class Referrer(NamedTuple):
+    """Where leads come from."""
+
+    task_id: int | None
+    url: str
+    source_id: int | None
+
+    @classmethod
+    def of(cls, task: Task) -> "Referrer":
+        return cls(task.id, task.url, task.source_id)
+
+
+def add(
+    connection: Connection, leads: Iterable[Lead], referrer: Referrer, now: float, site_pages: int | None = None
+) -> dict[int, Task]:
+    """Take leads in, at most `site_pages` of them for one site. Returns the tasks that existed already."""
+    by_id = {lead.id: lead for lead in leads if lead.id != referrer.task_id}
+    known = tasks.get_many(connection, by_id)
+    new = {key: lead for key, lead in by_id.items() if key not in known}
+    if site_pages is not None:
+        new = _within_quota(connection, new, site_pages, now)
+    for chunk in chunked(new.items(), 10_000):
+        rows = [_row(key, lead, referrer, now) for key, lead in chunk]
+        connection.execute(_add_task(connection), rows)
+        lanes.wake(connection, {row["lane"]: now for row in rows if row["due"]})
+    for key, task in known.items():
+        _promote(connection, task, by_id[key], now)
+    if referrer.task_id is not None:
+        add_trails(connection, referrer.task_id, [*new, *known])
+    return known
+
+
+def pass_on(connection: Connection, task: Task, feed_url: str, now: float) -> None:
+    """A page's own feed, or the feed that a URL redirects to, has that task's authority and depth."""
+    add(
+        connection,
+        [Lead(feed_url, task.origin, task.reach, task.trust, rank=0, role=Role.FEED)],
+        Referrer.of(task),
+        now,
+    )
+
+
+def put_back(connection: Connection, task: Task) -> None:
+    """Return a task to the head of the frontier."""
+    tasks.change(connection, task, due=None, rank=0)
+
+
+def add_trails(connection: Connection, parent: int, children: Sequence[int]) -> None:
+    if children:
+        connection.execute(_add_trail(connection), [{"parent": parent, "child": child} for child in sorted(children)])
+
+
+def _row(key: int, lead: Lead, referrer: Referrer, now: float) -> dict[str, Any]:
+    return {
+        "id": key,
+        "url": lead.url,
+        "lane": lane_of(lead.url),
+        "role": lead.role,
+        "origin": lead.origin,
+        "reach": lead.reach,
+        "trust": lead.trust,
+        "source_id": referrer.source_id,
+        "via": referrer.url,
+        "due": now if lead.rank is None else None,
+        "rank": lead.rank,
+        "memo": lead.memo,
+    }
+
+
+def _promote(connection: Connection, task: Task, lead: Lead, now: float) -> None:
+    """A known URL named again, with more authority or more reach than before, is visited again."""
+    changes: dict[str, Any] = {}
+    if lead.origin.outranks(task.origin) and (lead.origin.is_named or task.fetched_at is None):
+        changes |= {"origin": lead.origin, "rank": lead.rank if task.rank is not None else None}
+        if lead.origin is Origin.OPERATOR:
+            changes |= {"trust": lead.trust}
+        if task.role is not Role.FEED:
+            changes |= {"url": lead.url}
+    if task.trust == PUBLIC_ONLY != lead.trust:
+        changes |= {"trust": lead.trust}
+    if lead.reach > task.reach:
+        changes |= {"reach": lead.reach}
+    if not changes:
+        return
+    is_polled = task.role is Role.FEED and task.due is not None
+    if "reach" in changes or (lead.origin.is_named and not is_polled):
+        changes |= tasks.FORGET_CONTENT
+        if lead.rank is None or is_polled:
+            changes |= {"due": now, "rank": None}
+        elif task.due is None:
+            changes |= {"rank": lead.rank}
+    tasks.change(connection, task, **changes)
+
+
+def _within_quota(connection: Connection, leads: dict[int, Lead], most: int, now: float) -> dict[int, Lead]:
+    owners = {key: owner_of(host_of(lead.url)) for key, lead in leads.items()}
+    used = Counter[str]()
+    for names in chunked(set(owners.values())):
+        for row in connection.execute(select(quotas).where(quotas.c.owner.in_(names))):
+            used[row.owner] = row.links
+    kept = {}
+    for key, lead in sorted(leads.items(), key=lambda item: item[1].rank or 0):
+        if used[owners[key]] < most:
+            used[owners[key]] += 1
+            kept[key] = lead
+    if used:
+        rows = [{"owner": owner, "links": links, "since": now} for owner, links in sorted(used.items())]
+        connection.execute(_set_quota(connection), rows)
+    return kept
+
+
+def admit(connection: Connection, most: int, now: float) -> int:
+    """Make the likeliest blogs of the frontier due."""
+    column = tables.tasks.c
+    best = select(column.id).where(column.rank.is_not(None)).order_by(column.rank).limit(most)
+    return tasks.change_all(connection, column.id.in_(best), now)
+
+
+def size(connection: Connection, most: int | None = None) -> int:
+    waiting = select(tables.tasks.c.rank).where(tables.tasks.c.rank.is_not(None)).limit(most).subquery()
+    return connection.scalar(select(func.count()).select_from(waiting)) or 0

@@ -1,0 +1,85 @@
+"""Leases. Work waits in lanes, and whoever holds a lane's token is alone in working on it."""
+
+import secrets
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, case, delete, func, select, update
+
+from feedhunt.errors import StoppedError
+from feedhunt.store.sql import upsert
+from feedhunt.store.tables import lanes, tasks
+
+LEASE_SECONDS = 60.0
+
+
+class Lease(NamedTuple):
+    lane: str
+    token: int
+
+
+_IS_FREE = (lanes.c.due <= bindparam("now")) & (lanes.c.leased_until <= bindparam("now"))
+_FREE = select(lanes.c.name).where(_IS_FREE).order_by(lanes.c.due)
+_TAKE = (
+    update(lanes)
+    .where(lanes.c.name == _FREE.limit(1).with_for_update(skip_locked=True).scalar_subquery())
+    .values(token=bindparam("new_token"), leased_until=bindparam("until"))
+    .returning(lanes.c.name)
+)
+_IS_HELD = (lanes.c.name == bindparam("lane")) & (lanes.c.token == bindparam("held"))
+_RENEW = update(lanes).where(_IS_HELD).values(leased_until=bindparam("until"))
+_NEXT_DUE = select(func.min(tasks.c.due)).where(tasks.c.lane == bindparam("lane"), tasks.c.due.is_not(None))
+_RELEASE = update(lanes).where(_IS_HELD).values(due=bindparam("next_due"), leased_until=0, token=None)
+_DROP = delete(lanes).where(_IS_HELD)
+
+
+@upsert(lanes)
+def _wake(insert: Any) -> Any:
+    earlier = case((insert.excluded.due < lanes.c.due, insert.excluded.due), else_=lanes.c.due)
+    return insert.on_conflict_do_update(index_elements=["name"], set_={"due": earlier})
+
+
+def wake(connection: Connection, due_by_lane: Mapping[str, float]) -> None:
+    """Whoever schedules a task calls this, so that its lane comes due no later."""
+    if due_by_lane:
+        connection.execute(_wake(connection), [{"name": name, "due": due} for name, due in sorted(due_by_lane.items())])
+
+
+def count_free(connection: Connection, now: float, most: int) -> int:
+    return len(connection.execute(_FREE.limit(most), {"now": now}).all())
+
+
+def any_due(connection: Connection, now: float) -> bool:
+    return connection.scalar(select(lanes.c.name).where(lanes.c.due <= now).limit(1)) is not None
+
+
+def take(connection: Connection, now: float) -> Lease | None:
+    token = secrets.randbits(62)
+    name = connection.scalar(_TAKE, {"now": now, "new_token": token, "until": now + LEASE_SECONDS})
+    return Lease(name, token) if name else None
+
+
+def confirm(connection: Connection, lease: Lease, now: float) -> None:
+    """The fence: a transaction that begins with this cannot commit for a worker that has lost its lane."""
+    if not connection.execute(_RENEW, {"lane": lease.lane, "held": lease.token, "until": now + LEASE_SECONDS}).rowcount:
+        raise StoppedError(f"the lease on {lease.lane} has passed to another worker")
+
+
+def renew(connection: Connection, leases: Collection[Lease], now: float) -> None:
+    if leases:
+        until = now + LEASE_SECONDS
+        connection.execute(_RENEW, [{"lane": lane, "held": token, "until": until} for lane, token in sorted(leases)])
+
+
+def release(connection: Connection, lease: Lease, now: float) -> None:
+    held = {"lane": lease.lane, "held": lease.token}
+    next_due = connection.scalar(_NEXT_DUE, held)
+    if next_due is None:
+        connection.execute(_DROP, held)
+    else:
+        # A lane with work left goes to the back, so that a large one cannot starve the rest.
+        connection.execute(_RELEASE, held | {"next_due": max(next_due, now)})
+
+
+def release_all(connection: Connection) -> None:
+    connection.execute(update(lanes).where(lanes.c.token.is_not(None)).values(leased_until=0, token=None))

@@ -1,0 +1,38 @@
+"""Makes a new store, or brings one that an earlier release wrote up to today's format."""
+
+from collections.abc import Callable
+
+from sqlalchemy import Connection, text
+
+from feedhunt.errors import StoreError
+from feedhunt.store import facts, tables
+
+# Step n turns format n into format n + 1. Steps are only ever appended.
+STEPS: list[Callable[[Connection], None]] = []
+FORMAT = len(STEPS) + 1
+
+
+def stored_format(connection: Connection) -> int | None:
+    if not connection.dialect.has_table(connection, tables.facts.name):
+        return None
+    return int(facts.read(connection, "format"))
+
+
+def bring_up_to_date(connection: Connection) -> None:
+    found = stored_format(connection)
+    if found is None:
+        _create(connection)
+    elif found > FORMAT:
+        raise StoreError(f"this data is in format {found}, from a later feedhunt; this one reads up to {FORMAT}")
+    else:
+        for step in STEPS[found - 1 :]:
+            step(connection)
+    facts.write(connection, "format", str(FORMAT))
+
+
+def _create(connection: Connection) -> None:
+    for table in tables.metadata.tables.values():
+        for index in table.indexes:
+            if "where" in index.info:
+                index.dialect_options[connection.dialect.name]["where"] = text(index.info["where"])
+    tables.metadata.create_all(connection, checkfirst=False)

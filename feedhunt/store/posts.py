@@ -1,0 +1,149 @@
+"""Writing posts. Every change that search should see is queued for the index in the same transaction."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+
+from feedhunt.feeds.model import Identity, Post
+from feedhunt.store.records import PostState, digest_of
+from feedhunt.store.sql import chunked
+from feedhunt.store.tables import changes, feeds, posts
+
+IS_SEARCHABLE = posts.c.state == PostState.SEARCHABLE.value
+# Spelt out, so that the database can match it to the partial index.
+IS_REJECTED = posts.c.state == bindparam("rejected", PostState.REJECTED.value, literal_execute=True)
+IS_KEPT = posts.c.state != PostState.DELETED.value
+BLANK = dict.fromkeys(("url", "title", "author", "tags", "enclosure", "links", "text"), "") | {"size": 0}
+
+_HASHES = [posts.c[f"{name}_hash"] for name in Identity._fields]
+_SIMILAR = select(posts.c.id, *_HASHES).where(
+    posts.c.feed_id == bindparam("feed"),
+    posts.c.guid_hash.in_(bindparam("guids", expanding=True))
+    | posts.c.link_hash.in_(bindparam("links", expanding=True))
+    | posts.c.text_hash.in_(bindparam("texts", expanding=True)),
+)
+_LAST_ID = select(func.coalesce(func.max(posts.c.id), 0))
+_INSERT = insert(posts)
+_UPDATE = update(posts).where(posts.c.id == bindparam("key"), IS_KEPT)
+_QUEUE = insert(changes)
+# `+ 0` steers SQLite from the index on all the feed's posts to the short range of new ids.
+_QUEUE_NEWER = _QUEUE.from_select(
+    ["post_id"],
+    select(posts.c.id).where(posts.c.id > bindparam("last"), posts.c.feed_id + 0 == bindparam("feed"), IS_SEARCHABLE),
+)
+
+
+def url_hash(url: str) -> int:
+    """The same for a URL as a feed gives it and as a person pastes it."""
+    return digest_of(unquote(url.strip().partition("://")[2]).rstrip("/").encode(errors="replace"))
+
+
+def row_of(post: Post, identity: Identity) -> dict[str, Any]:
+    return {
+        **{column.name: value for column, value in zip(_HASHES, identity, strict=True)},
+        "url": post.url,
+        "url_hash": url_hash(post.url),
+        "title": post.title,
+        "text": post.text,
+        "size": len(post.text.encode()),
+        "published": post.published,
+        "language": post.language,
+        "author": post.author,
+        "tags": "\n".join(post.tags),
+        "links": "\n".join(post.links),
+        "enclosure": post.enclosure,
+        "enclosure_type": post.enclosure_type,
+        "duration": post.duration,
+    }
+
+
+def resembling(connection: Connection, feed_id: int, incoming: Iterable[Identity]) -> dict[int, Identity]:
+    """The feed's stored posts that any of the incoming ones could be."""
+    found = {}
+    for chunk in chunked(incoming, 5000):
+        names = ("guid", "link", "text")
+        values = {f"{name}s": list({getattr(identity, name) for identity in chunk} - {0}) for name in names}
+        for key, *hashes in connection.execute(_SIMILAR, {"feed": feed_id, **values}):
+            found[key] = Identity(*hashes)
+    return found
+
+
+def edits_among(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> dict[int, dict[str, Any]]:
+    """Of posts read again, those that differ from what is stored."""
+    edits = {}
+    for ids in chunked(rows):
+        for stored in connection.execute(select(posts).where(posts.c.id.in_(ids), IS_KEPT)).mappings():
+            row = rows[stored["id"]]
+            if row["text_hash"] == stored["text_hash"]:
+                # The stored text may be the whole article, fetched for this teaser.
+                row = row | {name: stored[name] for name in ("text", "size", "language", "links")}
+            if any(stored[name] != value for name, value in row.items()):
+                edits[stored["id"]] = row
+    return edits
+
+
+def newest(connection: Connection, feed_id: int, most: int) -> Sequence[Any]:
+    """A feed's newest posts, rejected ones included."""
+    order = posts.c.seen.desc(), posts.c.published.desc().nulls_last(), posts.c.id
+    ids = select(posts.c.id).where(posts.c.feed_id == feed_id, IS_KEPT).order_by(*order).limit(most)
+    return connection.execute(select(posts).where(posts.c.id.in_(ids)).order_by(*order)).all()
+
+
+def hand_over(connection: Connection, old_feed: int, new_feed: int) -> None:
+    """Drop the old feed's copies of what the new one holds. What was deleted there stays deleted here."""
+    twin = posts.alias()
+
+    def has_twin_in(feed_id: int, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+        theirs = select(twin.c.id).where(twin.c.feed_id == feed_id, *conditions)
+        same_link = posts.c.link_hash.in_(theirs.with_only_columns(twin.c.link_hash).where(twin.c.link_hash != 0))
+        return same_link | posts.c.text_hash.in_(theirs.with_only_columns(twin.c.text_hash))
+
+    was_deleted = has_twin_in(old_feed, twin.c.state == PostState.DELETED.value)
+    set_state(connection, (posts.c.feed_id == new_feed) & was_deleted, PostState.DELETED)
+    erase(connection, (posts.c.feed_id == old_feed) & has_twin_in(new_feed))
+
+
+def add(connection: Connection, feed_id: int, rows: Sequence[dict[str, Any]], **shared: Any) -> None:
+    """Store new posts, which share their `state`, `seen` and `live`. The caller keeps the feed's counts."""
+    if rows:
+        last = connection.scalar(_LAST_ID)
+        connection.execute(_INSERT, [{**row, **shared, "feed_id": feed_id} for row in rows])
+        connection.execute(_QUEUE_NEWER, {"last": last, "feed": feed_id})
+
+
+def edit(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> None:
+    """A deleted post stays deleted."""
+    if rows:
+        connection.execute(_UPDATE, [{"key": key, **row} for key, row in rows.items()])
+        connection.execute(_QUEUE, [{"post_id": key} for key in rows])
+
+
+def queue(connection: Connection, which: ColumnElement[bool]) -> None:
+    connection.execute(_QUEUE.from_select(["post_id"], select(posts.c.id).where(which)))
+
+
+def set_state(connection: Connection, which: ColumnElement[bool], state: PostState) -> int:
+    which = which & IS_KEPT & (posts.c.state != state.value)
+    queue(connection, which)
+    values = {"state": state.value} | (BLANK if state is PostState.DELETED else {})
+    return _recount(connection, update(posts).where(which).values(values))
+
+
+def erase(connection: Connection, which: ColumnElement[bool]) -> int:
+    """Delete posts without trace: if their feed offers them again, they are new."""
+    queue(connection, which & IS_SEARCHABLE)
+    return _recount(connection, delete(posts).where(which))
+
+
+def _recount(connection: Connection, statement: Any) -> int:
+    touched = connection.scalars(statement.returning(posts.c.feed_id)).all()
+
+    def counted(state: PostState) -> Any:
+        return select(func.count()).where(posts.c.feed_id == feeds.c.id, posts.c.state == state.value).scalar_subquery()
+
+    for ids in chunked(set(touched)):
+        counts = {"posts": counted(PostState.SEARCHABLE), "rejected_posts": counted(PostState.REJECTED)}
+        connection.execute(update(feeds).where(feeds.c.id.in_(ids)).values(counts))
+    return len(touched)

@@ -1,0 +1,209 @@
+"""The rows that the rest of feedhunt handles, and the words that their columns hold."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from typing import Any
+
+from xxhash import xxh3_64_intdigest
+
+from feedhunt.urls import is_on_host
+
+
+class Role(StrEnum):
+    """What a task's URL has turned out to be."""
+
+    UNKNOWN = "unknown"
+    PAGE = "page"
+    FEED = "feed"
+    OPML = "opml"
+    LIST = "list"
+    PINGS = "pings"
+    AGGREGATOR = "aggregator"
+    ARTICLE = "article"
+
+
+class Origin(StrEnum):
+    """Who named a URL, from the most trusted down."""
+
+    OPERATOR = "operator"
+    LIST = "list"
+    PING = "ping"
+    BLOGROLL = "blogroll"
+    PAGE = "page"
+    POST = "post"
+
+    @property
+    def is_named(self) -> bool:
+        """By the operator, or by a list that the operator chose."""
+        return self in (Origin.OPERATOR, Origin.LIST)
+
+    def outranks(self, other: "Origin") -> bool:
+        return list(Origin).index(self) < list(Origin).index(other)
+
+
+class FeedState(StrEnum):
+    ACTIVE = "active"
+    PAUSED = "paused"
+    HELD = "held"
+    OFF_SUBJECT = "off-subject"
+    NOINDEX = "noindex"
+    GONE = "gone"
+    RETIRED = "retired"
+    MERGED = "merged"
+    REMOVED = "removed"  # its row remains, so that it does not return
+
+
+class PostState(IntEnum):
+    SEARCHABLE = 0
+    REJECTED = 1
+    DELETED = 2  # only its hashes remain, so that it does not return as new
+
+
+STATUSES = [
+    "active",
+    "rejected",
+    "blocked",
+    *(state.value for state in FeedState if state not in ("active", "removed")),
+]
+RULED = {"allow": "accepted", "block": "rejected"}
+
+
+def status_of_feed(state: FeedState, ruling: str, verdict: str) -> str:
+    """`active` if it is being polled, else why not."""
+    if state is not FeedState.ACTIVE:
+        return state.value
+    if ruling == "block":
+        return "blocked"
+    return "rejected" if RULED.get(ruling, verdict) == "rejected" else "active"
+
+
+def digest_of(data: bytes) -> int:
+    """A hash that fits a signed 64-bit column."""
+    return xxh3_64_intdigest(data) - 2**63
+
+
+def task_id(url: str, scope: str = "") -> int:
+    """A URL's key, the same for http and https. A scope keeps apart different work on one URL."""
+    return digest_of(f"{scope} {url.partition('://')[2]}".encode())
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """A URL to visit, as it is handed to the frontier."""
+
+    url: str
+    origin: Origin
+    reach: int = 0  # links that may still be followed from it
+    trust: str = ""  # see fetch.guard.Guard
+    rank: int | None = None  # its place in the frontier; None is due at once
+    role: Role = Role.UNKNOWN
+    key: int | None = None  # its task's id, where that is not the URL's
+    memo: dict[str, Any] | None = None
+
+    @property
+    def id(self) -> int:
+        return task_id(self.url) if self.key is None else self.key
+
+
+@dataclass(slots=True)
+class Task:
+    id: int
+    url: str
+    lane: str
+    role: Role
+    origin: Origin
+    reach: int
+    trust: str
+    source_id: int | None
+    via: str
+    due: float | None = None
+    rank: int | None = None
+    leads_to: int | None = None
+    etag: str = ""
+    modified: str = ""
+    digest: int | None = None
+    items: bytes = b""
+    memo: dict[str, Any] | None = None
+    fetched_at: float | None = None
+    failures: int = 0
+    failing_since: float | None = None
+    error: str = ""
+
+    @property
+    def is_seed(self) -> bool:
+        """It was named, and so is visited again and again, rather than once."""
+        return self.origin.is_named and not (self.memo or {}).get("once")
+
+    @property
+    def is_file(self) -> bool:
+        return self.url.startswith("file:")
+
+
+@dataclass(slots=True)
+class Feed:
+    """A blog, known by the feed that is followed for it."""
+
+    id: int
+    task_id: int
+    url: str
+    home: str  # as the feed declares it
+    site: str  # the home if the feed is known to belong to it, else the feed's own URL
+    host: str
+    folder: str
+    found_at: int
+    found_by: str
+    found_via: str
+    source_id: int | None
+    advertised: bool = False
+    listed: bool = False
+    private: bool = False
+    title: str = ""
+    description: str = ""
+    language: str = "und"
+    state: FeedState = FeedState.ACTIVE
+    fetch_articles: bool | None = None
+    muted: bool = False
+    ruling: str = ""  # allow or block, from the operator's rules
+    verdict: str = "accepted"
+    score: float = 0.0
+    reasons: list[dict[str, Any]] = field(default_factory=list)
+    judged_at: int | None = None
+    rejected_since: int | None = None
+    needs_judging: bool = False
+    inlinks: int = 0
+    pings: int = 0
+    pinged_at: int | None = None
+    posts: int = 0
+    rejected_posts: int = 0
+    updated_at: int | None = None  # when its last new post arrived
+    gaps: int = 0
+    gap_at: int | None = None
+
+    @property
+    def effective_verdict(self) -> str:
+        return RULED.get(self.ruling, self.verdict)
+
+    @property
+    def status(self) -> str:
+        return status_of_feed(self.state, self.ruling, self.verdict)
+
+    @property
+    def is_polled(self) -> bool:
+        """A rejected blog still is, though rarely."""
+        return self.state is FeedState.ACTIVE and self.ruling != "block"
+
+    @property
+    def is_screened_out(self) -> bool:
+        """It was discovered, and its posts were not taken."""
+        return self.state in (FeedState.HELD, FeedState.OFF_SUBJECT, FeedState.NOINDEX)
+
+    @property
+    def is_dead(self) -> bool:
+        return self.state in (FeedState.GONE, FeedState.RETIRED, FeedState.MERGED)
+
+    @property
+    def speaks_for_home(self) -> bool:
+        return self.site == self.home
+
+    def owns(self, url: str) -> bool:
+        return is_on_host(url, self.host)

@@ -1,0 +1,23 @@
+"""The operator's allow and block rules."""
+
+from sqlalchemy import Connection, bindparam, select
+
+from feedhunt.store.tables import rules
+from feedhunt.urls import bare_host, host_and_parents, site_key
+
+_MATCHING = select(rules).where(rules.c.target.in_(bindparam("targets", expanding=True))).order_by(rules.c.id.desc())
+
+
+def ruling_for(connection: Connection, *urls: str) -> str:
+    """`allow`, `block` or '' for a blog known by these URLs. The narrowest rule decides, then the latest."""
+    hosts = [bare_host(url) for url in urls]
+    domains = sorted({domain for host in hosts for domain in host_and_parents(host)}, key=len, reverse=True)
+    narrowest_first = [
+        *(("feed", site_key(url)) for url in urls),
+        *(("host", host) for host in hosts),
+        *(("domain", domain) for domain in domains),
+    ]
+    actions: dict[tuple[str, str], str] = {}
+    for rule in connection.execute(_MATCHING, {"targets": [target for _, target in narrowest_first]}):
+        actions.setdefault((rule.scope, rule.target), rule.action)
+    return next((actions[key] for key in narrowest_first if key in actions), "")

@@ -1,0 +1,52 @@
+"""Small aids for writing each query once for every database."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, wraps
+from importlib import import_module
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Executable, Table
+
+Item = TypeVar("Item")
+CHUNK = 900
+
+
+def chunked(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
+    """Databases limit the values that one statement may bind."""
+    rest = iter(items)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+def is_id(name: str) -> bool:
+    """Whether typed text is a number that a key column can hold."""
+    return name.isascii() and name.isdigit() and len(name) < 19
+
+
+def upsert(table: Table) -> Callable[[Callable[[Any], Any]], Callable[[Connection], Executable]]:
+    """Declares an INSERT .. ON CONFLICT, which each dialect builds alike from an `insert` of its own."""
+
+    def declare(build: Callable[[Any], Any]) -> Callable[[Connection], Executable]:
+        @cache
+        def for_dialect(name: str) -> Executable:
+            statement: Executable = build(import_module(f"sqlalchemy.dialects.{name}").insert(table))
+            return statement
+
+        return wraps(build)(lambda connection: for_dialect(connection.dialect.name))
+
+    return declare
+
+
+def insert_new(table: Table) -> Callable[[Connection], Executable]:
+    """An insert that passes over the rows that exist."""
+    return upsert(table)(lambda insert: insert.on_conflict_do_nothing())
+
+
+def insert_or_set(table: Table, *columns: str) -> Callable[[Connection], Executable]:
+    """An insert that, where the row exists, sets these columns."""
+    return upsert(table)(
+        lambda insert: insert.on_conflict_do_update(
+            index_elements=list(table.primary_key), set_={name: insert.excluded[name] for name in columns}
+        )
+    )

@@ -1,0 +1,68 @@
+"""Reading and scheduling tasks."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
+
+from feedhunt.store import lanes
+from feedhunt.store.records import Task
+from feedhunt.store.sql import chunked
+from feedhunt.store.tables import tasks
+
+MOST_HOPS = 4
+# Makes the next visit a full one, as if the URL were new.
+FORGET_CONTENT: dict[str, Any] = {"etag": "", "modified": "", "digest": None, "items": b""}
+
+_IS_DUE = tasks.c.due.is_not(None) & (tasks.c.due <= bindparam("now"))
+_NEXT = select(tasks).where(tasks.c.lane == bindparam("lane"), _IS_DUE).order_by(tasks.c.due).limit(1)
+_BY_IDS = select(tasks).where(tasks.c.id.in_(bindparam("ids", expanding=True)))
+_BY_ID = select(tasks).where(tasks.c.id == bindparam("key"))
+_UPDATE = update(tasks).where(tasks.c.id == bindparam("key"))
+
+
+def get(connection: Connection, key: int) -> Task | None:
+    row = connection.execute(_BY_ID, {"key": key}).first()
+    return Task(**row._mapping) if row else None
+
+
+def get_many(connection: Connection, keys: Iterable[int]) -> dict[int, Task]:
+    rows = (row for ids in chunked(keys) for row in connection.execute(_BY_IDS, {"ids": ids}))
+    return {row.id: Task(**row._mapping) for row in rows}
+
+
+def destination(connection: Connection, task: Task | None) -> Task | None:
+    """The task that a page, a redirect or a duplicate feed leads to in the end."""
+    for _ in range(MOST_HOPS):
+        if not task or task.leads_to is None or not (onward := get(connection, task.leads_to)):
+            break
+        task = onward
+    return task
+
+
+def next_due(connection: Connection, lane: str, now: float) -> Task | None:
+    row = connection.execute(_NEXT, {"lane": lane, "now": now}).first()
+    return Task(**row._mapping) if row else None
+
+
+def change(connection: Connection, task: Task, **values: Any) -> None:
+    """Set columns, in the store and on `task`."""
+    connection.execute(_UPDATE, {"key": task.id, **values})
+    for name, value in values.items():
+        setattr(task, name, value)
+    if task.due is not None and "due" in values:
+        lanes.wake(connection, {task.lane: task.due})
+
+
+def change_all(connection: Connection, which: ColumnElement[bool], due: float | None, **values: Any) -> int:
+    """Reschedule many tasks at once; with no `due`, stop them."""
+    statement = update(tasks).where(which).values(due=due, rank=None, **values).returning(tasks.c.lane)
+    names = connection.scalars(statement).all()
+    if due is not None:
+        lanes.wake(connection, dict.fromkeys(names, due))
+    return len(names)
+
+
+def count_due(connection: Connection, now: float, most: int | None = None) -> int:
+    due = select(tasks.c.lane).where(_IS_DUE).limit(most).subquery()
+    return connection.scalar(select(func.count()).select_from(due), {"now": now}) or 0
