@@ -1,0 +1,74 @@
+"""Records a visit that failed: when to try again, and when to give up."""
+
+import random
+import time
+
+from sqlalchemy import Connection
+
+from feedhunt.crawl import schedule
+from feedhunt.crawl.visit import Visit, after
+from feedhunt.errors import FetchError, PostponedError
+from feedhunt.store import feeds, frontier, tasks
+from feedhunt.store.records import Feed, FeedState, Lead, Origin, Role, Task, task_id
+from feedhunt.urls import redact
+
+LINK_TRIES = 3
+GONE = 410
+SEARCH_AFTER_FAILURES = (2, 5, 8)
+
+
+def record_postponement(visit: Visit, until: float) -> None:
+    """The host is closed to us, so this task was not even tried."""
+    with visit.recording() as connection:
+        if visit.task.due is not None:
+            tasks.change(connection, visit.task, due=until)
+
+
+def record_failure(visit: Visit, error: Exception) -> None:
+    now = time.time()
+    with visit.recording() as connection:
+        task = visit.task
+        feed = feeds.of_task(connection, task.id)
+        failures, since = task.failures + 1, task.failing_since or now
+        is_gone = isinstance(error, FetchError) and error.status == GONE
+        is_lasting = not isinstance(error, FetchError) or error.lasting
+        is_kept = bool(feed) or task.is_seed
+        if is_kept:
+            gives_up = is_gone or schedule.should_retire(failures, since, now)
+        else:
+            gives_up = is_lasting or failures >= LINK_TRIES
+        due = None if gives_up or task.due is None else _retry_at(task, feed, error, failures, now)
+        tasks.change(
+            connection,
+            task,
+            due=due,
+            failures=failures,
+            failing_since=since if is_kept else None,
+            error=redact(str(error))[:300],
+            fetched_at=task.fetched_at if feed else now,
+        )
+        if feed and feed.is_polled:
+            if gives_up:
+                feeds.change(connection, feed, state=FeedState.GONE if is_gone else FeedState.RETIRED)
+            if feed.status != "rejected" and (is_gone or failures in SEARCH_AFTER_FAILURES):
+                _search_again(connection, task, feed, now)
+
+
+def _retry_at(task: Task, feed: Feed | None, error: Exception, failures: int, now: float) -> float:
+    backed_off = schedule.retry_at(failures, now, random.random())
+    if feed and feed.effective_verdict == "rejected":
+        return after(schedule.REJECTED_INTERVAL)
+    if isinstance(error, PostponedError):
+        return error.until if failures < LINK_TRIES else max(error.until, backed_off)
+    if task.is_file or (task.role is Role.PINGS and failures < LINK_TRIES):
+        return after(schedule.PING_LIST_INTERVAL)
+    return backed_off
+
+
+def _search_again(connection: Connection, task: Task, feed: Feed, now: float) -> None:
+    """The blog may live on with another feed. A home that the feed merely claims is a link like any other."""
+    if feed.home.startswith("http") and task_id(feed.home) != task.id:
+        origin = task.origin if feed.speaks_for_home else Origin.POST
+        key = task_id(feed.home, f"search again {task.id} {task.failures}")
+        lead = Lead(feed.home, origin, task.reach, task.trust, key=key, memo={"once": True})
+        frontier.add(connection, [lead], frontier.Referrer.of(task), now)

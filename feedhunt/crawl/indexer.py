@@ -1,0 +1,41 @@
+"""Keeps the index up with the store during a crawl, in a process of its own."""
+
+from pathlib import Path
+from typing import Self
+
+from feedhunt.crawl.workers import Workers
+from feedhunt.errors import ParseError, StoreError
+from feedhunt.indexing import StoreIndex
+from feedhunt.settings import Settings
+from feedhunt.store import documents
+from feedhunt.store.database import Store
+
+_open: dict[Path, StoreIndex] = {}
+
+
+class Indexer:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings, self._store = settings, store
+        self._worker = Workers(1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._worker.close()
+
+    def catch_up(self, *, verify: bool = False) -> None:
+        """With `verify`, a missing or damaged index is rebuilt even if no post has changed."""
+        with self._store.read() as connection:
+            if not verify and not documents.pending(connection, 1):
+                return
+        try:
+            self._worker.call(_catch_up, self._settings)
+        except ParseError:
+            raise StoreError("the indexing process ended unexpectedly; the posts are safe in the store") from None
+
+
+def _catch_up(settings: Settings) -> None:
+    if settings.data not in _open:
+        _open[settings.data] = StoreIndex(settings, Store(settings))
+    _open[settings.data].catch_up()

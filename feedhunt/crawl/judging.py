@@ -1,0 +1,132 @@
+"""Puts a blog before the spam filter, and makes its posts follow the verdict."""
+
+import time
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import Connection
+
+import spamfilter
+from feedhunt.crawl import schedule
+from feedhunt.errors import UsageError
+from feedhunt.settings import Settings
+from feedhunt.store import evidence, facts, feeds, posts, tables, tasks
+from feedhunt.store.database import Store
+from feedhunt.store.records import Feed, PostState
+from feedhunt.times import DAY
+from spamfilter import Sample, Verdict
+from spamfilter.sample import WINDOW
+
+JUDGED_AT_ONCE = 100
+UNJUDGED: dict[str, Any] = {
+    "verdict": "accepted",
+    "score": 0.0,
+    "reasons": [],
+    "rejected_since": None,
+    "judged_at": None,
+}
+
+
+def policy_of(settings: Settings) -> spamfilter.Policy:
+    given: dict[str, Any] = {
+        name: value
+        for name in ("suspect_at", "reject_at", "weights", "free_hosts", "reject_on")
+        if (value := getattr(settings, f"spam_{name}")) is not None
+    }
+    if "suspect_at" not in given and "reject_at" in given:
+        given["suspect_at"] = min(spamfilter.Policy().suspect_at, given["reject_at"])
+    try:
+        return spamfilter.Policy(**given)
+    except ValueError as error:
+        raise UsageError(f"the spam settings: {error}") from None
+
+
+def stored_sample(connection: Connection, feed: Feed, *, keep: bool = True) -> Sample:
+    """The feed's sample, taken again from its posts if the filter was off or has changed since."""
+    sample = evidence.sample(connection, feed.id)
+    if sample or not (feed.posts or feed.rejected_posts):
+        return sample
+    sample = spamfilter.take_sample([
+        spamfilter.Post(row.title, row.text, row.url, row.published, row.links.split(), row.seen, row.live)
+        for row in posts.newest(connection, feed.id, WINDOW)
+    ])  # fmt: skip
+    if keep:
+        evidence.keep_sample(connection, feed.id, Sample(), sample)
+    return sample
+
+
+def blog_of(connection: Connection, feed: Feed, sample: Sample, now: float) -> spamfilter.Blog:
+    return spamfilter.Blog(
+        url=feed.site,
+        name=feed.title,
+        sample=sample,
+        sightings=evidence.sightings(connection, feed.id, sample.fingerprints),
+        inlinks=feed.inlinks,
+        listed=feed.listed,
+        pings=feed.pings if (feed.pinged_at or 0) > now - DAY else 0,
+    )
+
+
+def verdict_columns(feed: Feed, verdict: Verdict, now: float) -> dict[str, Any]:
+    since = min(verdict.since, feed.rejected_since or verdict.since) if verdict.label == "rejected" else None
+    return {
+        "verdict": verdict.label,
+        "score": round(verdict.score, 4),
+        "reasons": [asdict(reason) | {"weight": round(reason.weight, 2)} for reason in verdict.reasons],
+        "rejected_since": since,
+        # When it came to this verdict, which is what a report over time needs.
+        "judged_at": feed.judged_at if feed.judged_at and feed.verdict == verdict.label else int(now),
+        "needs_judging": False,
+    }
+
+
+def align_posts(connection: Connection, feed: Feed) -> None:
+    """Reject the posts that the verdict covers or, if it covers none, bring back those that were."""
+    own = tables.posts.c.feed_id == feed.id
+    if feed.rejected_since is not None and feed.ruling != "allow":
+        posts.set_state(connection, own & (tables.posts.c.seen >= feed.rejected_since), PostState.REJECTED)
+    else:
+        posts.set_state(connection, own, PostState.SEARCHABLE)
+
+
+def align_polling(connection: Connection, feed: Feed, now: float) -> None:
+    """After a change of mind about a feed: stop polling it, look in rarely, or read it afresh."""
+    task = tables.tasks.c.id == feed.task_id
+    if not feed.is_polled:
+        tasks.change_all(connection, task, None)
+    elif feed.effective_verdict == "rejected":
+        tasks.change_all(connection, task, now + schedule.REJECTED_INTERVAL)
+    else:
+        tasks.change_all(connection, task, now, **tasks.FORGET_CONTENT)
+
+
+def apply_verdict(connection: Connection, feed: Feed, columns: dict[str, Any], now: float) -> None:
+    """Record a verdict that was reached without a poll."""
+    was_rejected = feed.verdict == "rejected"
+    feeds.change(connection, feed, **columns)
+    if was_rejected != (feed.verdict == "rejected") and feed.ruling != "allow":
+        align_posts(connection, feed)
+        align_polling(connection, feed, now)
+
+
+def judge_again(store: Store, policy: spamfilter.Policy) -> int:
+    """Judge a batch of the blogs whose evidence has changed since their verdict. Returns how many."""
+    now = time.time()
+    with store.write() as connection:
+        waiting = list(feeds.where(connection, tables.feeds.c.needs_judging, limit=JUDGED_AT_ONCE))
+        for feed in waiting:
+            if feed.judged_at is None:
+                feeds.change(connection, feed, needs_judging=False)
+                continue
+            verdict = spamfilter.judge(blog_of(connection, feed, stored_sample(connection, feed), now), policy)
+            apply_verdict(connection, feed, verdict_columns(feed, verdict, now), now)
+    return len(waiting)
+
+
+def count_inlinks(store: Store) -> None:
+    with store.read() as connection:
+        counts = evidence.changed_inlinks(connection)
+    if counts:
+        with store.write() as connection:
+            evidence.set_inlinks(connection, counts)
+            facts.standing_changed(connection)

@@ -1,0 +1,122 @@
+"""A crawl that works until nothing is due, and leaves it all searchable."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
+
+from feedhunt.crawl import judging
+from feedhunt.crawl.crawler import Crawler
+from feedhunt.crawl.indexer import Indexer
+from feedhunt.locks import crawling
+from feedhunt.settings import Settings
+from feedhunt.store import feeds, frontier, lanes, tables, tasks
+from feedhunt.store.database import Store
+from feedhunt.store.records import Role, Task
+from feedhunt.urls import redact
+
+TICK = 0.05
+BEAT_EVERY = 5.0
+INDEX_EVERY = 1.5
+MOST_FAILURES_KEPT = 1000
+TRIES_WITHOUT_A_NETWORK = 8
+
+
+@dataclass
+class CrawlSummary:
+    counts: Counter[str] = field(default_factory=Counter)
+    failures: list[tuple[str, str]] = field(default_factory=list)  # the first URLs that failed, with the cause
+    seconds: float = 0.0
+    waiting: int = 0  # URLs that are due or in the frontier
+    stopped_by: str = ""  # what kept the crawl from finishing
+    was_paused: bool = False
+
+    @property
+    def worked(self) -> bool:
+        """Some fetch worked, or none was needed."""
+        return bool(self.counts["fetched"]) or not (self.counts["failed"] or self.was_paused)
+
+
+def force_polls(store: Store) -> None:
+    """Make active feeds and the sources due now. The fetcher still honours any Retry-After."""
+    task = tables.tasks.c
+    active = select(tables.feeds.c.task_id).where(feeds.IS_ACTIVE, ~feeds.IS_REJECTED)
+    is_source = task.id.in_(select(tables.sources.c.task_id)) | task.leads_to.is_(None)
+    with store.write() as connection:
+        which = task.id.in_(active) | (task.due.is_not(None) & (task.role != Role.FEED) & is_source)
+        tasks.change_all(connection, which, time.time())
+
+
+def crawl_once(
+    settings: Settings, store: Store, most_tasks: int | None, on_progress: Callable[[CrawlSummary], None]
+) -> CrawlSummary:
+    summary, started = CrawlSummary(), time.monotonic()
+
+    def note_failure(task: Task, error: Exception) -> None:
+        if len(summary.failures) < MOST_FAILURES_KEPT:
+            summary.failures.append((redact(task.url), redact(str(error))))
+
+    def report() -> None:
+        summary.counts, summary.seconds = crawler.counts.copy(), time.monotonic() - started
+        with store.read() as connection:
+            summary.waiting = tasks.count_due(connection, time.time()) + frontier.size(connection)
+        on_progress(summary)
+
+    crawler = Crawler(settings, store, note_failure, is_service=False, most_tasks=most_tasks)
+    with crawling(settings, store), ThreadPoolExecutor(1) as background, Indexer(settings, store) as indexer:
+        with crawler:
+            indexing: Future[None] = background.submit(lambda: None)
+            beaten = indexed = time.monotonic()
+            while _step(crawler, store) or _review(crawler, settings, store):
+                time.sleep(TICK)
+                if time.monotonic() > beaten + BEAT_EVERY:
+                    crawler.beat()
+                    beaten = time.monotonic()
+                if time.monotonic() > indexed + INDEX_EVERY:
+                    report()
+                    indexed = time.monotonic()
+                    if indexing.done():
+                        indexing.result()
+                        indexing = background.submit(indexer.catch_up)
+        indexing.result()
+        indexer.catch_up()
+    report()
+    summary.was_paused = bool(crawler.paused_by)
+    if summary.waiting:
+        summary.stopped_by = crawler.paused_by or _limit_reached(crawler, settings)
+    return summary
+
+
+def _step(crawler: Crawler, store: Store) -> bool:
+    """Keep the crawler fed. Returns whether work remains."""
+    if crawler.store_error:
+        raise crawler.store_error
+    was_busy = crawler.is_busy
+    gives_up = bool(crawler.paused_by) and crawler.counts["tries without a network"] >= TRIES_WITHOUT_A_NETWORK
+    if gives_up or crawler.is_spent:
+        return was_busy
+    crawler.admit()
+    crawler.dispatch()
+    if was_busy or crawler.is_busy:
+        return True
+    with store.read() as connection:
+        return not crawler.paused_by and lanes.any_due(connection, time.time())  # in another crawler's hands
+
+
+def _review(crawler: Crawler, settings: Settings, store: Store) -> bool:
+    """Judge again the blogs that the crawl has shed new light on. Returns whether that made more work."""
+    if not (crawler.counts["posts added"] or crawler.counts["posts rejected"]):
+        return False
+    judging.count_inlinks(store)
+    while settings.spam_filter and judging.judge_again(store, judging.policy_of(settings)):
+        pass
+    return _step(crawler, store)
+
+
+def _limit_reached(crawler: Crawler, settings: Settings) -> str:
+    if crawler.is_spent:
+        return "the page limit was reached"
+    return f"the ceiling of {settings.max_feeds:,} feeds was reached (the setting max_feeds)" * crawler.is_at_ceiling

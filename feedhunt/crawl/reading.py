@@ -1,0 +1,104 @@
+"""Turns a response into what the pipeline records. This is the CPU work, done in worker processes."""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import spamfilter
+from feedhunt.discover import kinds, links
+from feedhunt.discover.findings import Page, PingList, UrlList
+from feedhunt.feeds import ParsedFeed, Post, parse_feed
+from feedhunt.fetch.response import Response
+from feedhunt.store.records import digest_of
+from feedhunt.times import DAY
+from feedhunt.urls import without_credentials
+
+CITED_FOR = 7 * DAY
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known of a feed before it is read."""
+
+    now: int
+    items: bytes = b""  # the packed hashes of the items that the last poll saw
+    language: str = ""
+    live: bool = False  # what is new has appeared since the last poll
+    take_sample: bool = True
+    subject: str = ""
+
+
+@dataclass
+class FeedReading:
+    feed: ParsedFeed
+    response: Response  # without its body
+    context: Context
+    digest: int
+    sample: spamfilter.Sample = field(default_factory=spamfilter.Sample)
+    links: dict[str, str] = field(default_factory=dict)  # one link for each blog that the posts point to
+    cited: dict[str, int] = field(default_factory=dict)  # the links of recent posts, with their dates
+    on_subject: bool = True
+
+
+Document = FeedReading | Page | UrlList | PingList
+
+
+def pack(hashes: Iterable[int]) -> bytes:
+    return array("Q", hashes).tobytes()
+
+
+def unpack(items: bytes) -> set[int]:
+    return set(array("Q", items))
+
+
+def read_document(response: Response, context: Context) -> Document:
+    kind = kinds.kind_of(response.body, response.content_type)
+    if kind == "feed":
+        return read_feed(response, context)
+    if kind == "page":
+        from feedhunt.discover.page import read_page
+
+        return read_page(response)
+    return kinds.read_list(kind, response.body, response.content_type)
+
+
+def read_feed(response: Response, context: Context) -> FeedReading:
+    url, known = without_credentials(response.url), unpack(context.items)
+    feed = parse_feed(response.body, url, response.content_type, context.now, known, context.language)
+    reading = FeedReading(feed, replace(response, body=b""), context, digest_of(response.body))
+    if context.take_sample:
+        reading.sample = sample_of(feed.posts, context.now, live=context.live)
+    outlinks = []
+    for post in feed.posts:
+        outlinks += (found := links.post_links(post, feed.home))
+        date = post.published or (context.now if context.live else 0)
+        if date > context.now - CITED_FOR:
+            reading.cited |= dict.fromkeys(found, date)
+    reading.links = links.one_for_each_blog(outlinks)
+    if context.subject:
+        reading.on_subject = any(_matches(context.subject, post, context.now) for post in feed.posts)
+    return reading
+
+
+def sample_of(posts: Iterable[Post], arrived: int, *, live: bool) -> spamfilter.Sample:
+    return spamfilter.take_sample([
+        spamfilter.Post(post.title, post.text, post.url, post.published, post.links, arrived, live) for post in posts
+    ])  # fmt: skip
+
+
+def _matches(query: str, post: Post, now: int) -> bool:
+    import index
+
+    document = index.Document(
+        id=0,
+        blog=0,
+        url=post.url,
+        title=post.title,
+        text=post.text,
+        language=post.language,
+        published=post.published,
+        author=post.author,
+        tags=post.tags,
+        has_audio=post.enclosure_type.startswith("audio"),
+    )
+    return index.matches(query, document, now)
