@@ -1,4 +1,51 @@
+import os
+from contextlib import ExitStack
+
+import pytest
 from hypothesis import HealthCheck, settings
 
-settings.register_profile("quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+from feedhunt import Feedhunt
+from tests.support.command import Command
+from tests.support.web import Web
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def no_outside_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("FEEDHUNT_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def web():
+    with Web() as server:
+        yield server
+
+
+@pytest.fixture
+def place(tmp_path):
+    """The settings that say where a test's data lives."""
+    return {"data": tmp_path / "data"}
+
+
+@pytest.fixture
+def open_app(place, web):
+    """Opens the test's data, with all traffic sent to the test web."""
+    with ExitStack() as stack:
+        yield lambda **given: stack.enter_context(
+            Feedhunt.open(**place | {"proxy": web.url, "host_delay": 0, "workers": 1} | given)
+        )
+
+
+@pytest.fixture
+def app(open_app):
+    return open_app()
+
+
+@pytest.fixture
+def cli(place, web):
+    return Command(**place, proxy=web.url, host_delay=0, workers=1)

@@ -1,0 +1,3 @@
+from feedhunt.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The one Python API, which the command line and the web pages both call."""

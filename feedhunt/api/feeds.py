@@ -1,0 +1,156 @@
+"""Listing feeds, and the operator's hand on each."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import ColumnElement, Connection, delete
+
+from feedhunt.api.naming import find_blog
+from feedhunt.errors import NotFoundError, UsageError
+from feedhunt.store import feeds, tables, tasks
+from feedhunt.store.records import Feed, FeedState
+from feedhunt.urls import redact
+
+if TYPE_CHECKING:
+    from feedhunt.api.app import Feedhunt
+
+
+@dataclass(frozen=True)
+class FeedInfo:
+    """A feed as it is shown: `url` has any password or token starred out."""
+
+    id: int
+    url: str
+    title: str
+    status: str
+    posts: int
+    home: str
+    description: str
+    language: str
+    verdict: str
+    muted: bool
+    private: bool
+    inlinks: int
+    found_by: str
+    found_via: str
+    found: float
+    polled: float | None
+    next_poll: float | None
+    failures: int
+    error: str
+    gaps: int
+
+
+class Feeds:
+    def __init__(self, app: "Feedhunt") -> None:
+        self._app, self._store = app, app.store
+
+    def all(self, *, status: str | None = None, failing: bool = False) -> Iterator[FeedInfo]:
+        which = tables.feeds.c.state != FeedState.REMOVED
+        if failing:
+            which &= tables.tasks.c.failing_since.is_not(None)
+        return (feed for feed in self._where(which) if status in (None, feed.status))
+
+    def get(self, name: str | int) -> FeedInfo:
+        """A blog is named by its id, its feed's URL, its home page or its host, here and below."""
+        with self._store.read() as connection:
+            feed = find_blog(connection, name)
+        return next(self._where(tables.feeds.c.id == feed.id))
+
+    def knows(self, name: str | int) -> bool:
+        try:
+            self.get(name)
+        except NotFoundError:
+            return False
+        return True
+
+    def pause(self, name: str | int) -> None:
+        with self._store.write() as connection:
+            feed = find_blog(connection, name)
+            feeds.change(connection, feed, state=FeedState.PAUSED)
+            tasks.change_all(connection, tables.tasks.c.id == feed.task_id, None)
+
+    def resume(self, name: str | int) -> None:
+        """Poll a feed from now on, whether it was paused, held, off the subject or given up."""
+        with self._store.write() as connection:
+            feed = find_blog(connection, name)
+            if feed.state is FeedState.NOINDEX:
+                raise UsageError(f"{redact(feed.url)} asks not to be indexed; only `feedhunt add` overrides that")
+            feeds.change(connection, feed, state=FeedState.ACTIVE)
+            _poll_now(connection, feed, failures=0, failing_since=None, error="")
+
+    def poll_now(self, name: str | int) -> None:
+        """Make a feed due; the service or the next crawl polls it."""
+        with self._store.write() as connection:
+            _poll_now(connection, find_blog(connection, name))
+
+    def fetch_articles(self, name: str | int, wanted: bool | None) -> None:
+        """Whether to fetch this feed's teasers in full; None follows the setting."""
+        with self._store.write() as connection:
+            feed = find_blog(connection, name)
+            feeds.change(connection, feed, fetch_articles=wanted)
+            if wanted and feed.is_polled:
+                _poll_now(connection, feed, **tasks.FORGET_CONTENT)
+
+    def mute(self, name: str | int, muted: bool = True) -> None:
+        """Hide a blog from search without calling it spam. It is still polled."""
+        with self._store.write() as connection:
+            feeds.change(connection, find_blog(connection, name), muted=muted)
+
+    def remove(self, name: str | int) -> FeedInfo:
+        """Delete a blog's posts, and keep it from returning until it is added by name."""
+        info = self.get(name)
+        with self._store.write() as connection:
+            feed = find_blog(connection, info.id)
+            feeds.erase(connection, [feed.id], keep_row=True)
+            blank: dict[str, Any] = {
+                "title": "",
+                "description": "",
+                "reasons": [],
+                "judged_at": None,
+                "updated_at": None,
+            }
+            feeds.change(connection, feed, state=FeedState.REMOVED, **blank)
+            tasks.change_all(
+                connection, tables.tasks.c.id == feed.task_id, None, failing_since=None, **tasks.FORGET_CONTENT
+            )
+            connection.execute(delete(tables.sources).where(tables.sources.c.task_id == feed.task_id))
+        self._app.index.catch_up(wait=False)
+        return info
+
+    def opml(self, ids: list[int] | None = None, title: str = "feedhunt") -> str:
+        """These feeds, or all that are active, for a feed reader. Addresses are whole, secrets included."""
+        from feedhunt.api.opml import write_opml
+
+        with self._store.read() as connection:
+            if ids is None:
+                return write_opml(title, feeds.where(connection, feeds.IS_ACTIVE & ~feeds.IS_REJECTED))
+            found = feeds.get_many(connection, ids)
+        return write_opml(title, (found[key] for key in ids if key in found))
+
+    def _where(self, which: ColumnElement[bool]) -> Iterator[FeedInfo]:
+        task = tables.tasks.c
+        query = (
+            feeds.ALL.add_columns(task.fetched_at, task.due, task.failures, task.error)
+            .outerjoin(tables.tasks, task.id == tables.feeds.c.task_id)
+            .where(which)
+            .order_by(tables.feeds.c.id)
+        )
+        with self._store.read() as connection:
+            rows = connection.execute(query).all()
+        for *columns, polled, due, failures, error in rows:
+            feed = Feed(*columns)
+            yield FeedInfo(
+                feed.id, redact(feed.url), feed.title, feed.status, feed.posts, redact(feed.home), feed.description,
+                feed.language, feed.effective_verdict, feed.muted, feed.private, feed.inlinks, feed.found_by,
+                redact(feed.found_via), feed.found_at, polled, due, failures or 0, error or "", feed.gaps,
+            )  # fmt: skip
+
+
+def _poll_now(connection: Connection, feed: Feed, **values: Any) -> None:
+    if not feed.is_polled:
+        remedy = "`feedhunt spam undo`" if feed.state is FeedState.ACTIVE else "`feedhunt feeds resume`"
+        raise UsageError(f"{redact(feed.url)} is {feed.status}; {remedy} changes that")
+    tasks.change_all(connection, tables.tasks.c.id == feed.task_id, time.time(), **values)

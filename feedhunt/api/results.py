@@ -1,0 +1,96 @@
+"""What searching returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import index
+from feedhunt.store.documents import PostRow
+from feedhunt.urls import host_of, is_on_host, redact
+from index.model import Span
+
+
+@dataclass(frozen=True)
+class PostInfo:
+    id: int
+    url: str
+    title: str
+    feed: str
+    feed_id: int
+    blog: str
+    via: str  # the feed's host, where the post claims to be on a site that the feed does not speak for
+    language: str
+    published: int | None
+    author: str
+    tags: list[str]
+    enclosure: str
+    duration: int | None
+    is_page: bool
+
+
+@dataclass(frozen=True)
+class FullPost(PostInfo):
+    text: str
+
+
+@dataclass(frozen=True)
+class Hit(PostInfo):
+    score: float
+    snippet: str
+    highlights: list[Span]
+    title_highlights: list[Span]
+
+
+@dataclass(frozen=True)
+class BlogCount:
+    id: int
+    title: str
+    feed: str
+    home: str
+    matches: int
+    posts: int
+
+
+@dataclass
+class Answer:
+    query: str
+    total: int
+    took_ms: float
+    hits: list[Hit]
+    word_counts: dict[str, int] = field(default_factory=dict)
+    languages: dict[str, int] = field(default_factory=dict)
+    blogs: list[BlogCount] = field(default_factory=list)
+    months: dict[str, int] = field(default_factory=dict)
+    suggestion: str | None = None
+
+
+def full_post(row: PostRow) -> FullPost:
+    return FullPost(**_post_fields(row), text=row.text)
+
+
+def hit_of(row: PostRow, hit: index.Hit) -> Hit:
+    return Hit(
+        **_post_fields(row),
+        score=round(hit.score, 4),
+        snippet=hit.snippet,
+        highlights=hit.highlights,
+        title_highlights=hit.title_highlights,
+    )
+
+
+def _post_fields(row: PostRow) -> dict[str, Any]:
+    return {
+        "id": row.id,
+        "url": row.url,
+        "title": row.title,
+        "feed": redact(row.feed_url) if row.private else row.feed_url,
+        "feed_id": row.feed_id,
+        "blog": row.blog or row.host,
+        "via": "" if is_on_host(row.url, row.host) else host_of(row.feed_url),
+        "language": row.language,
+        "published": row.published,
+        "author": row.author,
+        "tags": row.tags.split("\n") if row.tags else [],
+        "enclosure": row.enclosure,
+        "duration": row.duration,
+        "is_page": row.is_page,
+    }

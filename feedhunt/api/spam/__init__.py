@@ -1,0 +1,1 @@
+"""Reviewing what the spam filter has decided, and overruling it."""

@@ -1,0 +1,82 @@
+"""`show`, `forget` and `export`."""
+
+import click
+
+from feedhunt.cli import common
+from feedhunt.cli.common import Command, Group, counted, json_option, open_app, print_json, say
+from feedhunt.cli.search import byline
+from feedhunt.errors import NotFoundError
+from feedhunt.plain import for_terminal, one_line
+from feedhunt.urls import redact
+
+
+@click.command(cls=Command)
+@click.argument("post")
+@json_option
+def show(post: str, as_json: bool) -> None:
+    """Print a post, named by its id or URL.
+
+    \b
+    feedhunt show 1234
+    """
+    found = open_app().posts.get(post.lstrip("#"))
+    if as_json:
+        print_json([found])
+        return
+    click.secho(one_line(found.title or "(untitled)"), bold=True)
+    for line in (
+        byline(found),
+        found.author and f"by {found.author}",
+        found.url,
+        found.enclosure,
+        ", ".join(found.tags),
+    ):
+        if line:
+            say(line)
+    click.echo("\n" + for_terminal(found.text).replace("\n", "\n\n"))
+
+
+@click.command(cls=Command)
+@click.argument("name", metavar="POST|BLOG")
+@click.option("--blog", "is_blog", is_flag=True, help="The id or URL is a blog's.")
+def forget(name: str, is_blog: bool) -> None:
+    """Delete a post or a whole blog, and keep it from returning.
+
+    A post is named by its URL or id, a blog by its feed, home page or host. Only `feedhunt add` brings a blog back.
+
+    \b
+    feedhunt forget https://example.org/2024/03/oops
+    feedhunt forget example.org
+    """
+    app, name = open_app(), name.lstrip("#")
+    if is_blog or (not name.isdigit() and app.feeds.knows(name) and not app.posts.has_own_page(name)):
+        blog = app.feeds.remove(name)
+        say(f"Forgot {blog.url} and its {counted(blog.posts, 'post')}.")
+        return
+    try:
+        say(f"Forgot {counted(app.posts.forget(name), 'post')}.")
+    except NotFoundError:
+        raise NotFoundError(f"no post or blog is known as {redact(name)}") from None
+
+
+@click.group(cls=Group, params=common.shared_options())
+def export() -> None:
+    """Print the posts as JSON Lines, or the feeds as OPML.
+
+    \b
+    feedhunt export posts > posts.jsonl
+    feedhunt export feeds > feeds.opml
+    """
+
+
+@export.command("posts")
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)
+def export_posts() -> None:
+    """Print every searchable post, as JSON Lines."""
+    print_json(open_app().posts.export())
+
+
+@export.command("feeds")
+def export_feeds() -> None:
+    """Print the active feeds as OPML. Addresses are whole, passwords and tokens included."""
+    click.echo(open_app().feeds.opml(), nl=False)

@@ -1,0 +1,166 @@
+"""`search`, `similar` and `blogs`."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from feedhunt.cli.common import Command, counted, json_option, open_app, print_json, print_table, say, shortened, warn
+from feedhunt.errors import UsageError
+from feedhunt.plain import one_line
+from feedhunt.times import day_of
+
+if TYPE_CHECKING:
+    from feedhunt.api.results import Answer, PostInfo
+
+FILTERS = ("lang", "site", "author", "tag", "after", "before")
+
+limit_option = click.option("--limit", "-n", default=10, metavar="N", help="Results a page (default: 10).")
+any_option = click.option("--any", "any_word", is_flag=True, help="Some of the words must match, not all.")
+
+
+class QueryCommand(Command):
+    """Takes `-word` as part of the query, where click would see a run of short options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        def is_exclusion(word: str) -> bool:
+            return len(word) > 2 and word[0] == "-" and word[1] != "-" and not (word[1] == "n" and word[2:].isdigit())
+
+        return super().parse_args(ctx, [f" {word}" if is_exclusion(word) else word for word in args])
+
+
+@click.command(cls=QueryCommand)
+@click.argument("words", nargs=-1, metavar="QUERY")
+@limit_option
+@click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Which page of results.")
+@any_option
+@click.option("--sort", type=click.Choice(["relevance", "newest"], case_sensitive=False), default="relevance")
+@click.option("--lang", metavar="CODE", help="Only posts in this language.")
+@click.option("--site", metavar="HOST", help="Only posts on this host or below it.")
+@click.option("--author", metavar="NAME", help="Only posts by this author.")
+@click.option("--tag", metavar="TAG", help="Only posts with this tag.")
+@click.option("--after", metavar="DATE", help="Only posts from this date on: 2024-03-05, or 7d.")
+@click.option("--before", metavar="DATE", help="Only posts before this date.")
+@click.option("--counts", is_flag=True, help="Also count the results by language, blog and month.")
+@json_option
+def search(
+    words: Sequence[str], limit: int, page: int, any_word: bool, sort: Any, counts: bool, as_json: bool, **filters: str
+) -> int:
+    """Search the posts. With `-`, read one query a line from standard input.
+
+    \b
+    feedhunt search sourdough starter
+    feedhunt search '"night train" -sleeper (berlin OR vienna) after:30d'
+    feedhunt search lang:de --sort newest
+
+    Also: prefix*, title:, author:, tag:, site:, before:, has:audio.
+    """
+    posts, is_batch, status = open_app().posts, tuple(words) == ("-",), 0
+    narrowing = "".join(f' {name}:"{filters[name].replace(chr(34), " ")}"' for name in FILTERS if filters[name])
+    for query in _lines() if is_batch else [" ".join(words).strip()]:
+        whole = f"{narrowing} {query}".strip()
+        try:
+            answer = posts.search(
+                whole, limit=limit, offset=(page - 1) * limit, any_word=any_word, sort=sort, facets=counts
+            )
+        except UsageError as error:
+            if not is_batch:
+                raise
+            # Each line gets its answer, so that a program can keep them in step.
+            warn(f"feedhunt: {error}")
+            print_json([{"query": query, "total": 0, "took_ms": 0, "hits": [], "error": str(error)}] * as_json)
+            status = 2
+            continue
+        if as_json:
+            print_json([answer])
+        else:
+            print_hits(answer)
+            _print_counts(answer, first=(page - 1) * limit)
+    return status
+
+
+def _lines() -> Iterator[str]:
+    return (line.decode("utf-8-sig", "replace").strip() for line in sys.stdin.buffer)
+
+
+def byline(post: "PostInfo") -> str:
+    date = "undated" if post.published is None else day_of(post.published)
+    audio = post.enclosure and (f"{post.duration // 60} min" if post.duration else "media")
+    parts = (post.blog, post.via and f"via {post.via}", date, post.language, audio, f"#{post.id}")
+    return one_line(" · ".join(filter(None, parts)))
+
+
+def print_hits(answer: "Answer") -> None:
+    for hit in answer.hits:
+        click.echo(_highlighted(hit.title or "(untitled)", hit.title_highlights, bold=True))
+        click.secho(f"  {byline(hit)}", dim=True)
+        click.secho(f"  {one_line(hit.url)}", fg="blue")
+        if hit.snippet:
+            click.echo(f"  {_highlighted(hit.snippet, hit.highlights, bold=False)}")
+        click.echo()
+
+
+def _highlighted(text: str, spans: Iterable[tuple[int, int]], *, bold: bool) -> str:
+    text, pieces, done = one_line(text), [], 0
+    for start, end in spans:
+        pieces += [click.style(text[done:start], bold=bold), click.style(text[start:end], bold=True, fg="yellow")]
+        done = end
+    return "".join([*pieces, click.style(text[done:], bold=bold)])
+
+
+def _print_counts(answer: "Answer", first: int) -> None:
+    shown = f", showing {first + 1}-{first + len(answer.hits)}" if 0 < len(answer.hits) < answer.total else ""
+    say(f"{counted(answer.total, 'result')} in {answer.took_ms:.0f} ms{shown}")
+    for label, numbers in (
+        ("words", answer.word_counts.items() if len(answer.word_counts) > 1 else ()),
+        ("languages", answer.languages.items()),
+        ("blogs", [(shortened(blog.title, 30), blog.matches) for blog in answer.blogs[:10]]),
+        ("months", list(answer.months.items())[-12:]),
+    ):
+        if numbers:
+            say(f"  {label}: " + ", ".join(f"{name} {count:,}" for name, count in numbers))
+    if answer.suggestion:
+        say(f"Did you mean: {answer.suggestion}")
+
+
+@click.command(cls=Command)
+@click.argument("post")
+@limit_option
+@json_option
+def similar(post: str, limit: int, as_json: bool) -> None:
+    """Find posts like one that is named by its id or URL.
+
+    \b
+    feedhunt similar 1234
+    """
+    answer = open_app().posts.similar(post.lstrip("#"), limit=limit)
+    if as_json:
+        print_json([answer])
+    elif answer.hits:
+        print_hits(answer)
+    else:
+        warn("No post is like it.")
+
+
+@click.command(cls=QueryCommand)
+@click.argument("words", nargs=-1, required=True, metavar="QUERY")
+@limit_option
+@any_option
+@click.option("--opml", is_flag=True, help="Print OPML, for a feed reader.")
+@json_option
+def blogs(words: Sequence[str], limit: int, any_word: bool, opml: bool, as_json: bool) -> None:
+    """Find the blogs that write most about a subject.
+
+    \b
+    feedhunt blogs beekeeping --opml > bees.opml
+    """
+    app, query = open_app(), " ".join(words).strip()
+    found = app.posts.blogs(query, limit=limit, any_word=any_word)
+    if opml:
+        click.echo(app.feeds.opml([blog.id for blog in found], f"Blogs about {query}"), nl=False)
+    elif as_json:
+        print_json(found)
+    else:
+        rows = ((blog.matches, blog.posts, shortened(blog.title, 40), blog.feed) for blog in found)
+        print_table(("matches", "posts", "blog", "feed"), rows, "No blog writes about that.")

@@ -1,0 +1,185 @@
+"""`spam`: reports, and the operator's decisions."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from feedhunt.cli import common, spam_views
+from feedhunt.cli.common import Group, counted, json_option, open_app, print_json, print_table, say, warn
+from feedhunt.times import iso
+
+if TYPE_CHECKING:
+    from feedhunt.api.spam.decisions import Outcome
+
+VERDICTS = ("accepted", "suspect", "rejected")
+
+targets_argument = click.argument("names", nargs=-1, metavar="TARGET...")
+host_option = click.option("--host", "scope", flag_value="host", help="Every blog on the host.")
+domain_option = click.option("--domain", "scope", flag_value="domain", help="Every blog at or below the domain.")
+
+
+@click.group(cls=Group, params=common.shared_options())
+def spam() -> None:
+    """See what the spam filter rejected and why, and overrule it.
+
+    \b
+    feedhunt spam report --closest
+    feedhunt spam why example.org
+    feedhunt spam block --domain pills.example
+    """
+
+
+@spam.command()
+@click.option("--all", "everything", is_flag=True, help="Accepted blogs too.")
+@click.option("--verdict", "verdicts", type=click.Choice(VERDICTS, case_sensitive=False), multiple=True)
+@click.option("--signal", metavar="NAME", help="Only blogs that this signal weighs against.")
+@click.option(
+    "--since", "--after", type=spam_views.moment, metavar="DATE", help="Judged from then on: 2024-03-05, or 7d."
+)
+@click.option("--until", "--before", type=spam_views.moment, metavar="DATE", help="Judged before then.")
+@click.option("--closest", is_flag=True, help="The closest calls first.")
+@click.option("--limit", "-n", type=click.IntRange(0), metavar="N", help="List this many (default: 50 in a table).")
+@click.option("--json", "form", flag_value="json", help="Print JSON Lines.")
+@click.option("--csv", "form", flag_value="csv", help="Print CSV.")
+@click.option("--html", "form", flag_value="html", help="Print one self-contained page.")
+def report(
+    everything: bool, verdicts: Sequence[str], closest: bool, limit: int | None, form: str | None, **filters: Any
+) -> None:
+    """List rejected and suspect blogs, with totals by signal, source and day.
+
+    \b
+    feedhunt spam report --since 7d --signal burst
+    feedhunt spam report --html > report.html
+    """
+    wanted = verdicts or (VERDICTS if everything else VERDICTS[1:])
+    found = open_app().spam.reports.report(wanted, closest_first=closest, **filters)
+    if form == "json":
+        print_json(found.cases[:limit])
+    elif form == "csv":
+        spam_views.print_csv(found.cases[:limit])
+    elif form == "html":
+        spam_views.print_page(found, limit)
+    else:
+        spam_views.print_report(found, 50 if limit is None else limit)
+
+
+@spam.command()
+@click.argument("name", metavar="BLOG")
+@json_option
+def why(name: str, as_json: bool) -> None:
+    """Show each signal, its weight and its evidence, with sample posts."""
+    case, samples = open_app().spam.reports.why(name)
+    if as_json:
+        print_json([vars(case) | {"judged": iso(case.judged), "samples": samples}])
+    else:
+        spam_views.print_case(case, samples)
+
+
+@spam.command()
+@targets_argument
+@host_option
+@domain_option
+def allow(names: Sequence[str], scope: Any) -> None:
+    """Accept a blog, host or domain whatever its score. Its posts come back, and its feed is read afresh.
+
+    A TARGET is a blog's id or URL, or a host name.
+    """
+    if not names:
+        raise click.UsageError("Name a blog, host or domain.")
+    _tell("Allowed", open_app().spam.decisions.decide("allow", *names, scope=scope or None))
+
+
+@spam.command()
+@targets_argument
+@host_option
+@domain_option
+@click.option("--list", "lists", type=click.Path(path_type=Path), multiple=True, help="A domain list or hosts file.")
+def block(names: Sequence[str], scope: Any, lists: Sequence[Path]) -> None:
+    """Hide a blog, host or domain from search, and stop fetching it.
+
+    \b
+    feedhunt spam block 42 pills.example
+    feedhunt spam block --list hosts.txt
+    """
+    if not names and not lists:
+        raise click.UsageError("Name a blog, host or domain, or a --list.")
+    decisions = open_app().spam.decisions
+    for path in lists:
+        outcome, skipped = decisions.block_list(path)
+        common.warn_some([f"no domain, skipped: {path}: {line}" for line in skipped])
+        _tell("Blocked", outcome)
+    if names:
+        _tell("Blocked", decisions.decide("block", *names, scope=scope or None))
+
+
+@spam.command()
+@click.argument("names", nargs=-1, metavar="[TARGET]...")
+def undo(names: Sequence[str]) -> None:
+    """Take back the latest decision, or the rules on a blog, host, domain or imported list."""
+    _tell("Undone", open_app().spam.decisions.undo(*names))
+
+
+def _tell(done: str, outcome: "Outcome") -> None:
+    say(f"{done}: {counted(outcome.rules, 'rule')}, which changed {counted(outcome.blogs, 'known blog')}.")
+
+
+@spam.command()
+@json_option
+def rules(as_json: bool) -> None:
+    """List your allow and block rules, the latest first."""
+    made = open_app().spam.decisions.rules()
+    if as_json:
+        print_json(made)
+    else:
+        rows = ((iso(rule.made), rule.action, rule.scope, rule.target, rule.note) for rule in made)
+        print_table(("made", "action", "scope", "target", "from list"), rows, "You have made no rules.")
+
+
+@spam.command()
+def review() -> None:
+    """Step through the doubtful blogs that you have not ruled on. A network's blogs are decided together."""
+    desk = open_app().spam
+    groups = desk.reports.queue()
+    while groups:
+        group = groups.pop(0)
+        spam_views.print_group(group, desk.reports.why(group[0].id)[1])
+        choices = {"a": "[a]llow", "b": "[b]lock", "s": "[s]kip", "q": "[q]uit"}
+        choices |= {"o": "[o]ne by one"} if len(group) > 1 else {}
+        question = f"{counted(len(groups), 'more group')}. {', '.join(choices.values())}"
+        answer = click.prompt(question, "s", type=click.Choice(list(choices), case_sensitive=False), show_choices=False)
+        if answer == "q":
+            return
+        if answer == "o":
+            groups[:0] = [[case] for case in group]
+        elif answer == "a":
+            _tell("Allowed", desk.decisions.decide("allow", *(case.id for case in group)))
+        elif answer == "b":
+            _tell("Blocked", desk.decisions.decide("block", *(case.id for case in group)))
+    say("Nothing is left to review.")
+
+
+@spam.command()
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@json_option
+def rescore(dry_run: bool, as_json: bool) -> None:
+    """Judge every stored blog again, under the present settings.
+
+    \b
+    FEEDHUNT_SPAM_REJECT_AT=0.6 feedhunt spam rescore --dry-run
+    """
+    changes = open_app().spam.tuning.rescore(dry_run=dry_run)
+    if as_json:
+        print_json(changes)
+        return
+    rows = ((change.before, change.after, round(change.score, 2), change.feed) for change in changes)
+    print_table(("was", "would be" if dry_run else "is now", "score", "feed"), rows, "No verdict changes.")
+
+
+@spam.command()
+def refit() -> None:
+    """Print weights that agree better with your decisions, as a line for config.toml."""
+    weights = open_app().spam.tuning.refit()
+    say("spam_weights = { " + ", ".join(f'"{name}" = {weight:.2f}' for name, weight in weights.items()) + " }")
+    warn("Put that line in config.toml; `feedhunt spam rescore --dry-run` then shows what it changes.")
