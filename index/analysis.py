@@ -21,13 +21,15 @@ _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _INVISIBLE = "\u00ad\u200c\u200d\u2060"
 _SPACED_TOKEN_OR_RUN = regex.compile(
     rf"""
-    ( [a-zA-Z] (?: \+\+ | \# (?![a-zA-Z]) )                                         # C++, C#
+    ( [a-zA-Z0-9]++ (?= [ ,.] )                                                     # A shortcut for most words
+    | [a-zA-Z] (?: \+\+ | \# (?![a-zA-Z]) )                                         # C++, C#
     | {_LETTER} [{_LETTER}\p{{M}}{_INVISIBLE}]*
     | \. (?: (?<![a-zA-Z0-9.].) | (?<=(?i:asp|vb|ado).) ) (?i:net) (?![a-zA-Z0-9])  # .NET, but not example.net
     ) | ( {_UNSPACED} [{_UNSPACED}\p{{M}}ﾞﾟ]* )
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+_LONGEST_TOKEN = 200  # Normalising takes time that grows with the square of a pile of marks.
 _CHARACTER = regex.compile(r"\X")
 _KEPT_IN_CHUNKS = (ascii_letters + digits + "+#.").encode() + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _KEPT_IN_CHUNKS else ord(" ") for byte in range(256)).lower()
@@ -52,7 +54,7 @@ def tokens(text: str, start: int = 0) -> Iterator[tuple[str, int, int]]:
             yield _form(match[0]), begin, end
             continue
         for character in _CHARACTER.finditer(text, begin, end):
-            yield _normalise(character[0]), character.start(), character.end()
+            yield _form(character[0]), character.start(), character.end()
         yield BREAK, end, end
 
 
@@ -60,7 +62,7 @@ def forms(text: str) -> list[str]:
     """The forms that `tokens` gives, faster."""
     found = []
     for token, run in _SPACED_TOKEN_OR_RUN.findall(text):
-        found += [_form(token)] if token else [*map(_normalise, _CHARACTER.findall(run)), BREAK]
+        found += [_form(token)] if token else [*map(_form, _CHARACTER.findall(run)), BREAK]
     return found
 
 
@@ -88,7 +90,7 @@ def fold(form: str) -> str:
 
 
 def _form(token: str) -> str:
-    return token.lower() if token.isascii() else _normalise(token)
+    return token.lower() if token.isascii() else _normalise(token[:_LONGEST_TOKEN])
 
 
 @lru_cache(maxsize=20_000)

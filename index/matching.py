@@ -1,13 +1,13 @@
 """Matching a query against one document, with no index."""
 
-from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import repeat
 
 from index.analysis import fold, forms
 from index.labels import labels_of
 from index.model import Document
 from index.parser import parse
-from index.query import And, Label, Not, Or, Period, Phrase, Prefix, Query, Term, Word
+from index.query import And, Label, Not, Or, Period, Prefix, Query, Term, Word
 from index.stemming import scope_of, stems
 
 
@@ -16,28 +16,36 @@ def matches(query: str, document: Document, now: int = 0) -> bool:
     return _Reading(document).satisfies(parse(query, now))
 
 
-def occurrences(term: Term, found: Sequence[str], scope: str) -> Iterator[tuple[int, int]]:
-    """The numbers of the first and last token of each place where `term` stands among the forms `found`."""
-    match term:
-        case Word(sought):
-            wanted = set(stems(sought, scope))
-            return ((n, n) for n, form in enumerate(found) if not wanted.isdisjoint(stems(form, scope)))
-        case Prefix(start):
-            return ((n, n) for n, form in enumerate(found) if fold(form).startswith(start))
-        case Phrase(words):
-            folded, size = tuple(map(fold, found)), len(words)
-            starts = (n for n, word in enumerate(folded) if word == words[0])
-            return ((n, n + size - 1) for n in starts if folded[n : n + size] == words)
+class Field:
+    """A stretch of text, as forms, in which terms can be sought."""
+
+    def __init__(self, found: list[str], scope: str) -> None:
+        self._forms = found
+        self._scope = scope
+        self._stems: list[tuple[str, str]] = []
+
+    def occurrences(self, term: Term) -> list[tuple[int, int]]:
+        """The numbers of the first and last token of each place where `term` stands."""
+        if isinstance(term, Word):
+            self._stems = self._stems or list(map(stems, self._forms, repeat(self._scope)))
+            wanted = stems(term.form, self._scope)
+            return [(n, n) for n, (stem, plain) in enumerate(self._stems) if stem in wanted or plain in wanted]
+        words = tuple(map(fold, self._forms))
+        if isinstance(term, Prefix):
+            return [(n, n) for n, word in enumerate(words) if word.startswith(term.start)]
+        starts, size = (n for n, word in enumerate(words) if word == term.words[0]), len(term.words)
+        return [(n, n + size - 1) for n in starts if words[n : n + size] == term.words]
 
 
 class _Reading:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._title = forms(document.title)
+        self._scope = scope_of(document.language)
+        self._title = Field(forms(document.title), self._scope)
 
     @cached_property
-    def _text(self) -> list[str]:
-        return forms(self._document.text)
+    def _text(self) -> Field:
+        return Field(forms(self._document.text), self._scope)
 
     def satisfies(self, query: Query) -> bool:
         match query:
@@ -51,7 +59,4 @@ class _Reading:
                 return name in labels_of(self._document)
             case Period(start, end):
                 return self._document.published is not None and start <= self._document.published < end
-        scope = scope_of(self._document.language)
-        if any(occurrences(query, self._title, scope)):
-            return True
-        return not query.in_title and any(occurrences(query, self._text, scope))
+        return bool(self._title.occurrences(query) or (not query.in_title and self._text.occurrences(query)))

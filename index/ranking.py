@@ -39,7 +39,7 @@ _FRESH = 0.15
 _FRESH_DAYS = 30
 _LINKED = 0.15
 _SUSPECT = 0.4
-_THINNING = np.array([1, 1, 0.85, 0.6, 0.35, 0.2, 0.1, 0.05])
+_THINNING = np.array([1, 1, 0.85, 0.6, 0.35, 0.1, 0.03])
 """What a blog's first, second and later results are multiplied by."""
 
 # English words that say nothing of a subject, yet can be rare in a collection. They must still match.

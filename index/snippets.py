@@ -5,16 +5,17 @@ from itertools import islice
 from os.path import commonprefix
 
 from index.analysis import fold, is_unspaced, tokens
-from index.matching import occurrences
+from index.matching import Field
 from index.model import Document, Hit, Span
 from index.query import Phrase, Prefix, Term, Word
 from index.stemming import scope_of, stems
 
 LENGTH = 220
 _LEAD_IN = 60
-_PLACES_A_TERM = 6
+_PLACES = 16
 _GUESSES_A_TERM = 200
-_FIRST_SCAN = 2000
+_FIRST_SCAN = 200
+_SHORT_SCAN = 2 * LENGTH
 _SENTENCE_ENDS = (". ", "! ", "? ", "\n", "。", "！", "？", "। ")
 
 _Place = tuple[int, int, Term]
@@ -23,19 +24,19 @@ _Place = tuple[int, int, Term]
 def illustrate(hit: Hit, document: Document, weights: Mapping[Term, float]) -> Hit:
     """The hit with its snippet and highlights. `weights` says how much each term is worth showing."""
     scope = scope_of(document.language)
-    title_highlights = _highlights(document.title, weights, scope)
+    title_highlights = _highlights(document.title, weights, scope) if weights else []
     terms = [term for term in weights if not term.in_title]
     places = _guess_places(document.text, terms, scope)
-    if terms and not places and not (title_highlights and document.text.isascii()):
-        places = _scan_for_places(document.text, terms, scope)
+    if terms and not places:
+        # A match in the title explains the hit, so then the text may well hold none.
+        places = _scan_for_places(document.text[:_SHORT_SCAN] if title_highlights else document.text, terms, scope)
     snippet = _passage(document.text, _best_stretch(places, weights))
     return Hit(hit.id, hit.score, snippet, _highlights(snippet, terms, scope) if places else [], title_highlights)
 
 
 def _places(found: list[tuple[str, int, int]], terms: Iterable[Term], scope: str) -> list[_Place]:
-    forms = [form for form, _, _ in found]
-    numbered = ((first, last, term) for term in terms for first, last in occurrences(term, forms, scope))
-    return [(found[first][1], found[last][2], term) for first, last, term in numbered]
+    field = Field([form for form, _, _ in found], scope)
+    return [(found[first][1], found[last][2], term) for term in terms for first, last in field.occurrences(term)]
 
 
 def _highlights(text: str, terms: Iterable[Term], scope: str) -> list[Span]:
@@ -51,7 +52,8 @@ def _highlights(text: str, terms: Iterable[Term], scope: str) -> list[Span]:
 def _guess_places(text: str, terms: list[Term], scope: str) -> list[_Place]:
     """Find terms by their first letters, which spares analysing the whole text. Odd spellings are missed."""
     lowered = text.replace("İ", "i").lower()
-    return [place for term in terms for place in islice(_guesses(text, lowered, term, scope), _PLACES_A_TERM)]
+    enough = 1 if len(terms) == 1 else max(2, _PLACES // max(len(terms), 1))
+    return [place for term in terms for place in islice(_guesses(text, lowered, term, scope), enough)]
 
 
 def _guesses(text: str, lowered: str, term: Term, scope: str) -> Iterator[_Place]:
@@ -112,7 +114,7 @@ def _passage(text: str, stretch: Span) -> str:
         start = min(ends)
     elif start:
         start = text.find(" ", start, first) + 1 or start
-    end = max(last, start + LENGTH)
-    if end < len(text) and (space := text.rfind(" ", max(last, end - 30), end + 1)) >= 0:
+    end = start + min(max(last - start, LENGTH), 3 * LENGTH)
+    if end < len(text) and (space := text.rfind(" ", max(min(last, end), end - 30), end + 1)) >= 0:
         end = space
     return ("… " if start else "") + " ".join(text[start:end].split()) + (" …" if end < len(text) else "")

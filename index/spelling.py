@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from unicodedata import category
 
 from index.analysis import fold, is_unspaced, tokens
-from index.model import Document, Loader, Request
+from index.model import Document, Loader, QueryError, Request
 from index.parser import parse
 from index.query import Phrase, Term, Word
 from index.searcher import Searcher
@@ -20,18 +20,45 @@ _LENGTHS = range(3, 25)
 
 
 def suggest(searcher: Searcher, request: Request, terms: list[Term], load: Loader) -> str | None:
+    return _respell(searcher, request, terms, load) or _respace(searcher, request, terms)
+
+
+def _respell(searcher: Searcher, request: Request, terms: list[Term], load: Loader) -> str | None:
     typed = dict.fromkeys(word for term in terms for word in _words(term) if _is_spelled(word))
     unknown = [word for word in typed if not searcher.count(Word(word))]
     if not 0 < len(unknown) <= _MOST_UNKNOWN:
         return None
     for choice in islice(product(*(_candidates(searcher, fold(word)) for word in unknown)), _TRIALS):
         corrections = dict(zip(map(fold, unknown), choice, strict=True))
-        query = parse(_rewrite(request.query, corrections), request.now, request.any_word)
-        # Only a real result proves that the words are in a post that this reader may see.
-        if hits := searcher.find(query, replace(request, limit=1, offset=0, facets=False, rerank=False)).hits:
-            spellings = _spellings(list(load([hits[0].id]).values()), set(choice))
+        if ids := _try(searcher, request, _rewrite(request.query, corrections)):
+            spellings = _spellings(list(load(ids).values()), set(choice))
             return _rewrite(request.query, {typo: spellings.get(word, word) for typo, word in corrections.items()})
     return None
+
+
+def _respace(searcher: Searcher, request: Request, terms: list[Term]) -> str | None:
+    """Unspaced text is sought whole. Where nothing holds it, offer its longest pieces that something does hold."""
+    text = request.query
+    phrases = [term for term in terms if isinstance(term, Phrase) and len(term.words) in _LENGTHS]
+    for phrase in [phrase for phrase in phrases if is_unspaced(phrase.typed)][:_MOST_UNKNOWN]:
+        pieces: list[tuple[str, ...]] = [()]
+        for character in phrase.words:
+            if searcher.count(Phrase((*pieces[-1], character))):
+                pieces[-1] += (character,)
+            else:
+                pieces.append((character,))
+        if 1 < len(pieces) <= (len(phrase.words) + 1) // 2:
+            text = text.replace(phrase.typed, " ".join(map("".join, pieces)))
+    return text if text != request.query and _try(searcher, request, text) else None
+
+
+def _try(searcher: Searcher, request: Request, text: str) -> list[int]:
+    """A result for the text, if it has one. Only that proves that its words are in a post that this reader may see."""
+    try:
+        query = parse(text, request.now, request.any_word)
+    except QueryError:
+        return []
+    return [hit.id for hit in searcher.find(query, replace(request, limit=1, offset=0, rerank=False)).hits]
 
 
 def _words(term: Term) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ KEY = np.dtype("S32")
 _KEPT_BYTES = 20
 SHORTENED = b"~"
 _MOST_REMEMBERED = 300_000
+_LONGEST_REMEMBERED = 60  # Longer chunks, such as a Chinese paragraph, never come again.
 
 _ENTRY = np.dtype([("word", KEY), ("stem", KEY), ("plain_stem", KEY), ("word_code", "<u4"), ("stem_code", "<u2")])
 _pack_entry = struct.Struct("<32s32s32sIH").pack
@@ -108,7 +109,8 @@ class _Chunks(dict[bytes, str]):
             numbers = self._enter(chunk.decode())
         else:
             numbers = "".join([self._other_forms.get(form) or self._meet(form) for form in forms(chunk.decode())])
-        self[chunk] = numbers
+        if len(chunk) <= _LONGEST_REMEMBERED:
+            self[chunk] = numbers
         return numbers
 
     def _meet(self, form: str) -> str:

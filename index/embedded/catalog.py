@@ -99,6 +99,8 @@ class Catalog(FileStorage):  # type: ignore[misc]
                 raise IndexDamaged("its table of contents has been altered")
             return [self._open(entry, segments.get(entry.file_name)) for entry in commit], commit.stamp
         except Exception as error:  # Unpickling a damaged TOC can raise anything.
+            if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
+                raise  # A lack of rights or of memory, which no rebuild would mend.
             raise IndexDamaged(f"the search index in {self.path} cannot be read: {error}") from error
 
     def _open(self, entry: Entry, known: Segment | None) -> Part:

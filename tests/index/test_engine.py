@@ -32,8 +32,9 @@ def test_applying_twice_changes_nothing_and_the_last_version_stands(shelf):
 
 def test_odd_documents_are_indexed(shelf):
     odd = post(2**62, "a\0b \ud800 " + "x" * 100_000, "\ud800", url="http://[bad", language="", published=-(10**11))
-    shelf.add(odd, post(2, url=""), post(3, "filler " * 70_000 + "the very end"))
+    shelf.add(odd, post(2, "a" + "\u0301\u0316" * 200_000, url=""), post(3, "filler " * 70_000 + "the very end"))
     assert shelf.search("", facets=True).total == 3
+    assert len(shelf.search("xx*").hits[0].snippet) < 1000
     assert (shelf.found('"a b"'), shelf.found('"very end"')) == ({2**62}, {3})
 
 

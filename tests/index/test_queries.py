@@ -127,10 +127,12 @@ def test_hidden_blogs_leave_no_trace(orchard):
         ("каробки", "коробки"),
         ("berreis lang:de", None),
         ("zzzzzz", None),
+        ("机器学习入门", "机器学习 入门"),
     ],
 )
 def test_suggests_real_words_that_have_results(shelf, typed, suggestion):
     shelf.add(post(1, "Fresh berries and crème in the refrigerator"), post(2, "коробки", language="ru"))
+    shelf.add(post(3, "入门指南：什么是机器学习", language="zh"))
     assert shelf.search(typed).suggestion == suggestion
 
 
