@@ -159,4 +159,5 @@ CHECKS: dict[str, Callable[[Any], Any]] = {
     "languages": _languages,
     "domains": _domains,
     "proxy": _http_url,
+    "public_url": _http_url,
 }

@@ -41,6 +41,10 @@ class Settings:
     spam_free_hosts: tuple[str, ...] | None = setting(None, "the domains that count as free hosts; unset for our list")
     spam_reject_on: tuple[str, ...] = setting((), "signals that reject a blog outright")
 
+    host: str = setting("127.0.0.1", "the address that the web server listens on")
+    port: int = setting(8470, "the web server's port; 0 for any free one")
+    public_url: str = setting("", "the address at which others reach the web server, as behind a reverse proxy")
+
     keep_days: int = setting(0, "delete posts older than this; 0 keeps them")
     keep_megabytes: int = setting(0, "delete the oldest posts while their text is larger than this; 0 keeps them")
     disk_reserve: int = setting(500, "megabytes of free disk below which crawling pauses")

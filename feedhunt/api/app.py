@@ -11,8 +11,10 @@ from feedhunt.settings import Settings
 from feedhunt.store.database import Store
 
 if TYPE_CHECKING:
+    from feedhunt.api.alerts import Alerts
     from feedhunt.api.feeds import Feeds
     from feedhunt.api.search import Posts
+    from feedhunt.api.sites import Sites
     from feedhunt.api.sources import Sources
     from feedhunt.api.spam.desk import SpamDesk
     from feedhunt.api.status import Status
@@ -69,6 +71,18 @@ class Feedhunt:
         from feedhunt.api.spam.desk import SpamDesk
 
         return SpamDesk(self)
+
+    @cached_property
+    def sites(self) -> "Sites":
+        from feedhunt.api.sites import Sites
+
+        return Sites(self)
+
+    @cached_property
+    def alerts(self) -> "Alerts":
+        from feedhunt.api.alerts import Alerts
+
+        return Alerts(self)
 
     def crawl(
         self,

@@ -48,7 +48,7 @@ class Feeds:
         self._app, self._store = app, app.store
 
     def all(self, *, status: str | None = None, failing: bool = False) -> Iterator[FeedInfo]:
-        which = tables.feeds.c.state != FeedState.REMOVED
+        which = (tables.feeds.c.state != FeedState.REMOVED) & ~tables.feeds.c.is_site
         if failing:
             which &= tables.tasks.c.failing_since.is_not(None)
         return (feed for feed in self._where(which) if status in (None, feed.status))
@@ -126,9 +126,11 @@ class Feeds:
 
         with self._store.read() as connection:
             if ids is None:
-                return write_opml(title, feeds.where(connection, feeds.IS_ACTIVE & ~feeds.IS_REJECTED))
+                return write_opml(
+                    title, feeds.where(connection, feeds.IS_ACTIVE & ~feeds.IS_REJECTED & ~tables.feeds.c.is_site)
+                )
             found = feeds.get_many(connection, ids)
-        return write_opml(title, (found[key] for key in ids if key in found))
+        return write_opml(title, (found[key] for key in ids if key in found and not found[key].is_site))
 
     def _where(self, which: ColumnElement[bool]) -> Iterator[FeedInfo]:
         task = tables.tasks.c

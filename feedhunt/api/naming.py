@@ -17,6 +17,7 @@ def find_blog(connection: Connection, name: str | int) -> Feed:
     if not found:
         raise NotFoundError(f"no blog is known as {redact(name)}; `feedhunt feeds` lists them")
     living = [feed for feed in found if not feed.is_dead] or found[-1:]
+    living = [feed for feed in living if not feed.is_site] or living
     if len(living) > 1:
         examples = " or ".join(redact(feed.url) for feed in living[:2])
         raise UsageError(f"{redact(name)} has {len(living)} feeds; name one, such as {examples}")

@@ -13,8 +13,9 @@ from feedhunt.version import __version__
 
 # Each command, and the module that holds it; a module is imported only when its command is called.
 COMMANDS = {
-    "run": "service", "demo": "service",
+    "run": "service", "serve": "service", "demo": "service", "login": "service", "service": "install",
     "add": "sources", "sources": "sources", "crawl": "crawl", "discover": "crawl",
+    "site": "sites", "backfill": "sites", "alerts": "alerts",
     "search": "search", "blogs": "search", "show": "posts", "similar": "search",
     "feeds": "feeds", "spam": "spam", "forget": "posts", "export": "posts",
     "status": "status", "config": "status", "reindex": "data", "backup": "data", "restore": "data", "reset": "data",

@@ -18,6 +18,7 @@ from feedhunt.store.database import Store
 from feedhunt.store.records import Role, Task
 from feedhunt.urls import redact
 
+SOURCE_ROLES = (Role.UNKNOWN, Role.PAGE, Role.OPML, Role.LIST, Role.PINGS, Role.AGGREGATOR)
 TICK = 0.05
 BEAT_EVERY = 5.0
 INDEX_EVERY = 1.5
@@ -46,7 +47,7 @@ def force_polls(store: Store) -> None:
     active = select(tables.feeds.c.task_id).where(feeds.IS_ACTIVE, ~feeds.IS_REJECTED)
     is_source = task.id.in_(select(tables.sources.c.task_id)) | task.leads_to.is_(None)
     with store.write() as connection:
-        which = task.id.in_(active) | (task.due.is_not(None) & (task.role != Role.FEED) & is_source)
+        which = task.id.in_(active) | (task.due.is_not(None) & task.role.in_(SOURCE_ROLES) & is_source)
         tasks.change_all(connection, which, time.time())
 
 

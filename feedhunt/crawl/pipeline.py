@@ -14,13 +14,16 @@ from feedhunt.discover.findings import Page, PingList, UrlList
 from feedhunt.errors import FetchError, RefusedError
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
+from feedhunt.sites.visits import visit_archive, visit_site
 from feedhunt.store import feeds, frontier, rules
 from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, digest_of, task_id
 
+SPECIAL_VISITS = {Role.ARTICLE: visit_article, Role.SITE: visit_site, Role.ARCHIVE: visit_archive}
+
 
 def run(visit: Visit) -> None:
-    if visit.task.role is Role.ARTICLE:
-        visit_article(visit)
+    if special := SPECIAL_VISITS.get(visit.task.role):
+        special(visit)
         return
     with visit.shared.store.read() as connection:
         feed = feeds.of_task(connection, visit.task.id) if visit.task.role is Role.FEED else None

@@ -46,7 +46,7 @@ def get_many(connection: Connection, ids: Iterable[int]) -> dict[int, Feed]:
 
 def of_site(connection: Connection, site: str) -> list[Feed]:
     near = (Feed(*row) for row in connection.execute(_BY_PLACE, place_of(site)))
-    return [feed for feed in near if site_key(feed.site) == site_key(site)]
+    return [feed for feed in near if site_key(feed.site) == site_key(site) and not feed.is_site]
 
 
 def where(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sqlalchemy import Connection, text
 
 from feedhunt.errors import StoreError
-from feedhunt.store import facts, tables
+from feedhunt.store import facts, site_tables, tables, web_tables  # noqa: F401 - each adds to the schema
 
 # Step n turns format n into format n + 1. Steps are only ever appended.
 STEPS: list[Callable[[Connection], None]] = []

@@ -20,6 +20,8 @@ class Role(StrEnum):
     PINGS = "pings"
     AGGREGATOR = "aggregator"
     ARTICLE = "article"
+    SITE = "site"  # any step of a whole-site crawl
+    ARCHIVE = "archive"  # any step of a backfill
 
 
 class Origin(StrEnum):
@@ -154,6 +156,7 @@ class Feed:
     found_by: str
     found_via: str
     source_id: int | None
+    is_site: bool = False  # a whole site that is crawled page by page, and has no feed
     advertised: bool = False
     listed: bool = False
     private: bool = False

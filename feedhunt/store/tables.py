@@ -166,6 +166,7 @@ feeds = Table(
     required("found_by", Text),
     required("found_via", Text),
     Column("source_id", BigInteger),
+    required("is_site", Boolean),
     required("advertised", Boolean),
     required("listed", Boolean),
     required("private", Boolean),

@@ -38,7 +38,9 @@ class Tuning:
         settings, column = self._app.settings, tables.feeds.c
         policy, changes = judging.policy_of(settings), []
         with self._store.read() as connection:
-            ids = connection.scalars(select(column.id).where(column.updated_at.is_not(None)).order_by(column.id)).all()
+            ids = connection.scalars(
+                select(column.id).where(column.updated_at.is_not(None), ~column.is_site).order_by(column.id)
+            ).all()
         for chunk in chunked(ids, BATCH):
             with self._store.read() if dry_run else self._store.write() as connection:
                 now = time.time()

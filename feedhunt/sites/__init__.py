@@ -1,0 +1,1 @@
+"""Whole-site crawls and blog archives."""
