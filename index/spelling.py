@@ -14,7 +14,9 @@ from index.searcher import Searcher
 
 _MOST_UNKNOWN = 3
 _CANDIDATES = 3
-_TRIALS = 6
+_TRIALS = 8
+_RARE = 3  # Posts have typos too, so a word in so few may be one, if it is near a far commoner word.
+_FAR_COMMONER = 20
 _LETTERS = ("Ll", "Lo", "Mn", "Mc")
 _LENGTHS = range(3, 25)
 
@@ -25,12 +27,13 @@ def suggest(searcher: Searcher, request: Request, terms: list[Term], load: Loade
 
 def _respell(searcher: Searcher, request: Request, terms: list[Term], load: Loader) -> str | None:
     typed = dict.fromkeys(word for term in terms for word in _words(term) if _is_spelled(word))
-    unknown = [word for word in typed if not searcher.count(Word(word))]
-    if not 0 < len(unknown) <= _MOST_UNKNOWN:
+    counts = {fold(word): count for word in typed if (count := searcher.count(Word(word))) <= _RARE}
+    if not 0 < len(counts) <= _MOST_UNKNOWN:
         return None
-    for choice in islice(product(*(_candidates(searcher, fold(word)) for word in unknown)), _TRIALS):
-        corrections = dict(zip(map(fold, unknown), choice, strict=True))
-        if ids := _try(searcher, request, _rewrite(request.query, corrections)):
+    options = [[word] * bool(count) + _candidates(searcher, word, count) for word, count in counts.items()]
+    for choice in islice(product(*options), _TRIALS):
+        corrections = {typo: word for typo, word in zip(counts, choice, strict=True) if typo != word}
+        if corrections and (ids := _try(searcher, request, _rewrite(request.query, corrections))):
             spellings = _spellings(list(load(ids).values()), set(choice))
             return _rewrite(request.query, {typo: spellings.get(word, word) for typo, word in corrections.items()})
     return None
@@ -69,13 +72,15 @@ def _is_spelled(word: str) -> bool:
     return len(word) in _LENGTHS and not any(map(str.isdigit, word)) and not is_unspaced(word)
 
 
-def _candidates(searcher: Searcher, word: str) -> list[str]:
+def _candidates(searcher: Searcher, word: str, count: int) -> list[str]:
     """The commonest words one slip away, or failing those, the likest that begin the same way."""
     slips = sorted(_slips(word))
     ranked = sorted(zip(searcher.frequencies(slips), slips, strict=True), reverse=True)
     known = [slip for frequency, slip in ranked[: 3 * _CANDIDATES] if frequency]
-    known = known or get_close_matches(word, searcher.words_near(word) - {word}, 3 * _CANDIDATES, cutoff=0.75)
-    return list(islice((other for other in known if searcher.count(Phrase((other,)))), _CANDIDATES))
+    if not known and not count:
+        known = get_close_matches(word, searcher.words_near(word) - {word}, 3 * _CANDIDATES, cutoff=0.75)
+    likelier = (other for other in known if searcher.count(Phrase((other,))) > _FAR_COMMONER * count)
+    return list(islice(likelier, _CANDIDATES))
 
 
 def _slips(word: str) -> set[str]:

@@ -136,6 +136,11 @@ def test_suggests_real_words_that_have_results(shelf, typed, suggestion):
     assert shelf.search(typed).suggestion == suggestion
 
 
+def test_suggests_past_a_typo_that_some_post_shares(shelf):
+    shelf.add(post(0, "pyhton"), *(post(id, "python tutorial") for id in range(1, 30)))
+    assert shelf.search("pyhton tutorial").suggestion == "python tutorial"
+
+
 @pytest.mark.parametrize(
     ("query", "cause"),
     [
