@@ -44,6 +44,7 @@ class Settings:
     host: str = setting("127.0.0.1", "the address that the web server listens on")
     port: int = setting(8470, "the web server's port; 0 for any free one")
     public_url: str = setting("", "the address at which others reach the web server, as behind a reverse proxy")
+    rate_limit: float = setting(10.0, "most requests a second from one remote visitor, after a burst; 0 for no limit")
 
     keep_days: int = setting(0, "delete posts older than this; 0 keeps them")
     keep_megabytes: int = setting(0, "delete the oldest posts while their text is larger than this; 0 keeps them")

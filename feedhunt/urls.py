@@ -121,6 +121,14 @@ def without_credentials(url: str) -> str:
     return _USERINFO.sub("", url, count=1) if "@" in url else url
 
 
+def with_credentials_of(known: str, url: str) -> str:
+    """A URL with the credentials of another, if it is on the same origin or on that origin's https."""
+    origin = origin_of(known)
+    if origin_of(url) not in (origin, origin.replace("http:", "https:", 1)) or without_credentials(known) == known:
+        return url
+    return urlsplit(url)._replace(netloc=urlsplit(known).netloc).geturl()
+
+
 def holds_secret(url: str) -> bool:
     return redact(url) != url
 

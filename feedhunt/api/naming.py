@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from feedhunt.discover.lists import address_from
+from feedhunt.discovery.lists import address_from
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.store import feeds, tables, tasks
 from feedhunt.store.records import Feed, FeedState, Role, task_id

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 import seeds
 from feedhunt import files
 from feedhunt.crawl import schedule
-from feedhunt.discover import kinds
-from feedhunt.discover.findings import UrlList
-from feedhunt.discover.lists import address_from
+from feedhunt.discovery import kinds
+from feedhunt.discovery.findings import UrlList
+from feedhunt.discovery.lists import address_from
 from feedhunt.errors import NotFoundError, ParseError, UsageError
 from feedhunt.store import feeds, frontier, sources, tasks
 from feedhunt.store.records import FeedState, Lead, Origin, Role, digest_of, task_id

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from feedhunt.crawl.once import CrawlSummary
 
 PLAIN_PROGRESS_EVERY = 10.0
+TALLIED = ("posts edited", "blogs rejected", "pages added", "pages edited", "pages unchanged", "pages dropped", "pages failed")
 
 
 @click.command(cls=Command)
@@ -39,7 +40,7 @@ def crawl(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with progress() as show:
         summary = app.crawl(force=force, max_pages=max_pages, on_progress=show)
-    if not app.sources.any():
+    if not (app.sources.any() or app.sites.any()):
         warn("There are no sources yet. Name one, or see `feedhunt sources packs`.")
     return report(summary, as_json)
 
@@ -61,15 +62,11 @@ def report(summary: "CrawlSummary", as_json: bool) -> int:
 
 def _tally(summary: "CrawlSummary") -> str:
     counts = summary.counts
-    parts = [
-        f"{counted(counts['fetched'], 'URL')} fetched",
-        counted(counts["feeds found"], "new feed"),
-        counted(counts["posts added"], "new post"),
-        *([f"{counts['posts edited']:,} edited"] * bool(counts["posts edited"])),
-        *([f"{counted(counts['blogs rejected'], 'blog')} rejected as spam"] * bool(counts["blogs rejected"])),
-        *([f"{counts['failed']:,} failed"] * bool(counts["failed"])),
-    ]
-    return ", ".join(parts)
+    always = {"URL": "fetched", "new feed": "feeds found", "new post": "posts added"}
+    urls, *news = (counted(counts[name], noun) for noun, name in always.items())
+    others = (name.partition(" ") for name in TALLIED if counts[name])
+    details = (f"{counted(counts[f'{nouns} {verb}'], nouns[:-1])} {verb}" for nouns, _, verb in others)
+    return ", ".join([f"{urls} fetched", *news, *details, *[f"{counts['failed']:,} failed"] * bool(counts["failed"])])
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from feedhunt.crawl.reading import FeedReading
 from feedhunt.crawl.visit import Visit
-from feedhunt.discover.finder import FULLER, Candidate, mean_length
+from feedhunt.discovery.finder import FULLER, Candidate, mean_length
 from feedhunt.domains import owner_of
 from feedhunt.feeds.identity import identity_of
 from feedhunt.fetch import robots
@@ -111,6 +111,7 @@ class Adoption:
             )
             tasks.change(connection, old, due=None, leads_to=new.id, failing_since=None, failures=0, error="")
             frontier.add_trails(connection, old.id, [new.id])
+        rules.follow_move(connection, feed.url, self.url)
         feeds.change(connection, feed, task_id=new.id, url=self.url)
         self._revive(feed)
         return feed

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from feedhunt.crawl.visit import Visit
-from feedhunt.discover import hints
+from feedhunt.discovery import hints
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.store import feeds, posts, tables
@@ -29,6 +29,6 @@ def visit_article(visit: Visit) -> None:
 
 
 def _read(response: Response) -> str:
-    from feedhunt.discover.article import read_article
+    from feedhunt.discovery.article import read_article
 
     return read_article(response)

@@ -53,7 +53,7 @@ class Crawler:
         self._transport = Transport(settings, Uplink(self._ledger.last_reached(WITNESSES)))
         count = settings.workers or min(os.cpu_count() or 1, 4)
         workers = Workers(count, seconds=READING_SECONDS, megabytes=READING_MEGABYTES)
-        self._shared = Shared(settings, store, workers, judging.policy_of(settings))
+        self._shared = Shared(settings, store, workers, judging.policy_of(settings), self._may_start_task)
         self._lock = threading.Lock()
         self._threads: set[threading.Thread] = set()
         self._leases: set[lanes.Lease] = set()
@@ -208,11 +208,10 @@ class Crawler:
     def _visit(self, visit: Visit) -> None:
         try:
             pipeline.run(visit)
-            visit.counts["fetched"] += bool(visit.client.requests)
+            visit.counts["fetched"] = visit.counts["fetched"] or int(bool(visit.client.requests))
         except (StoppedError, NetworkDownError, StoreError):
             raise
         except Exception as error:
-            visit.counts.clear()
             if isinstance(error, PostponedError) and error.status is None:
                 failures.record_postponement(visit, error.until)
                 return

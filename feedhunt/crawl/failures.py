@@ -50,7 +50,7 @@ def record_failure(visit: Visit, error: Exception) -> None:
         if feed and feed.is_polled:
             if gives_up:
                 feeds.change(connection, feed, state=FeedState.GONE if is_gone else FeedState.RETIRED)
-            if feed.status != "rejected" and (is_gone or failures in SEARCH_AFTER_FAILURES):
+            if feed.status != "rejected" and not feed.is_site and (is_gone or failures in SEARCH_AFTER_FAILURES):
                 _search_again(connection, task, feed, now)
 
 

@@ -13,7 +13,7 @@ from feedhunt.crawl import judging, leads, schedule
 from feedhunt.crawl.adoption import Adoption, is_private
 from feedhunt.crawl.reading import FeedReading, pack, sample_of, unpack
 from feedhunt.crawl.visit import Visit, after, validators_of
-from feedhunt.discover.finder import Candidate
+from feedhunt.discovery.finder import Candidate
 from feedhunt.feeds.identity import identity_of, match_posts
 from feedhunt.feeds.model import Post
 from feedhunt.fetch.response import Response

@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from feedhunt.crawl.adoption import is_within_domains
 from feedhunt.crawl.reading import FeedReading
 from feedhunt.crawl.visit import Visit
-from feedhunt.discover import hints
-from feedhunt.discover.findings import UrlList
-from feedhunt.discover.links import rank_of
+from feedhunt.discovery import hints
+from feedhunt.discovery.findings import UrlList
+from feedhunt.discovery.links import rank_of
 from feedhunt.feeds.identity import identity_of
 from feedhunt.fetch import robots
 from feedhunt.settings import Settings

@@ -7,9 +7,9 @@ from typing import Any
 from feedhunt.crawl import leads, pings, schedule
 from feedhunt.crawl.reading import FeedReading, pack, unpack
 from feedhunt.crawl.visit import Visit, after
-from feedhunt.discover import hints
-from feedhunt.discover.findings import Ping, PingList, UrlList
-from feedhunt.discover.platforms import likely_home
+from feedhunt.discovery import hints
+from feedhunt.discovery.findings import Ping, PingList, UrlList
+from feedhunt.discovery.platforms import likely_home
 from feedhunt.errors import ParseError
 from feedhunt.store import frontier
 from feedhunt.store.records import Role, Task

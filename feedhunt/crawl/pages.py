@@ -9,24 +9,25 @@ from feedhunt.crawl import leads, pings, schedule
 from feedhunt.crawl.ingest import record_feed
 from feedhunt.crawl.reading import Context, FeedReading, read_feed
 from feedhunt.crawl.visit import Visit, after, validators_of
-from feedhunt.discover import links
-from feedhunt.discover.finder import Search, find_feed
-from feedhunt.discover.findings import Page
-from feedhunt.discover.platforms import likely_home
+from feedhunt.discovery import links
+from feedhunt.discovery.finder import Search, find_feed
+from feedhunt.discovery.findings import Page
+from feedhunt.discovery.platforms import likely_home
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.store import feeds, frontier, guesses, tasks
 from feedhunt.store.records import Feed, FeedState, Origin, Role, task_id
-from feedhunt.urls import is_below, site_key
+from feedhunt.urls import is_below, site_key, with_credentials_of
 
 
 def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[], Context]) -> None:
     def read(url: str) -> FeedReading:
-        return visit.shared.workers.call(read_feed, visit.client.fetch(Request(url)), context())
+        fetched = visit.client.fetch(Request(with_credentials_of(response.url, url)))
+        return visit.shared.workers.call(read_feed, fetched, context())
 
     def is_known(url: str) -> bool:
         with visit.shared.store.read() as connection:
-            return _followed_feed(connection, url) is not None
+            return _followed_feed(connection, with_credentials_of(response.url, url)) is not None
 
     def was_missed(url: str) -> bool:
         with visit.shared.store.read() as connection:
@@ -54,7 +55,7 @@ def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[
 def _record_search(connection: Connection, visit: Visit, page: Page, search: Search[FeedReading]) -> Feed | None:
     if search.read:
         return record_feed(connection, visit, search.read, page.url, search.chosen)
-    feed = search.chosen and _followed_feed(connection, search.chosen.url)
+    feed = search.chosen and _followed_feed(connection, with_credentials_of(visit.task.url, search.chosen.url))
     if not feed or not (polling := tasks.get(connection, feed.task_id)):
         return None
     task, now = visit.task, time.time()

@@ -8,8 +8,8 @@ from xxhash import xxh3_64_intdigest
 from feedhunt.crawl import schedule
 from feedhunt.crawl.adoption import is_within_domains
 from feedhunt.crawl.leads import fallback
-from feedhunt.discover import hints
-from feedhunt.discover.findings import Ping
+from feedhunt.discovery import hints
+from feedhunt.discovery.findings import Ping
 from feedhunt.settings import Settings
 from feedhunt.store import feeds, frontier, tasks
 from feedhunt.store.records import Feed, Lead, Origin, Task, task_id

@@ -8,9 +8,9 @@ from feedhunt.crawl import ingest, listings, pages
 from feedhunt.crawl.articles import visit_article
 from feedhunt.crawl.reading import Context, Document, FeedReading, read_document, read_feed
 from feedhunt.crawl.visit import Visit, validators_of
-from feedhunt.discover import hints
-from feedhunt.discover.finder import follow_refreshes
-from feedhunt.discover.findings import Page, PingList, UrlList
+from feedhunt.discovery import hints
+from feedhunt.discovery.finder import follow_refreshes
+from feedhunt.discovery.findings import Page, PingList, UrlList
 from feedhunt.errors import FetchError, RefusedError
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import spamfilter
-from feedhunt.discover import kinds, links
-from feedhunt.discover.findings import Page, PingList, UrlList
+from feedhunt.discovery import kinds, links
+from feedhunt.discovery.findings import Page, PingList, UrlList
 from feedhunt.feeds import ParsedFeed, Post, parse_feed
 from feedhunt.fetch.response import Response
 from feedhunt.store.records import digest_of
@@ -56,7 +56,7 @@ def read_document(response: Response, context: Context) -> Document:
     if kind == "feed":
         return read_feed(response, context)
     if kind == "page":
-        from feedhunt.discover.page import read_page
+        from feedhunt.discovery.page import read_page
 
         return read_page(response)
     return kinds.read_list(kind, response.body, response.content_type)

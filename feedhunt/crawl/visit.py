@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,6 +32,7 @@ class Shared:
     store: Store
     workers: Workers
     policy: spamfilter.Policy
+    may_fetch: Callable[[], bool]  # a visit of many URLs asks before each one after its first
     room_for_feeds: int = 0
 
 
@@ -51,14 +52,19 @@ class Visit:
     @contextmanager
     def recording(self) -> Iterator[Connection]:
         """A transaction that holds only while the lane is ours. It brings `task` up to date first."""
-        with self.shared.store.write() as connection:
-            lanes.confirm(connection, self.lease, time.time())
-            if (current := tasks.get(connection, self.task.id)) is None:
-                raise StoppedError("the task was removed")
-            if current.due != self.task.due:
-                self._asked_again = current.due
-            self.task = current
-            yield connection
+        counted = self.counts.copy()
+        try:
+            with self.shared.store.write() as connection:
+                lanes.confirm(connection, self.lease, time.time())
+                if (current := tasks.get(connection, self.task.id)) is None:
+                    raise StoppedError("the task was removed")
+                if current.due != self.task.due:
+                    self._asked_again = current.due
+                self.task = current
+                yield connection
+        except Exception:
+            self.counts = counted  # what was rolled back did not happen
+            raise
 
     def succeed(self, connection: Connection, task: Task, due: float | None, **values: Any) -> None:
         """Note a visit that worked, and when the next one is. A ping that came during this one still counts."""

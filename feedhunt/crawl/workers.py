@@ -70,7 +70,7 @@ class Workers:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            start_new_session=True,  # Ctrl-C is for the parent, which then ends its workers in good order
+            process_group=0,  # Ctrl-C is for the parent, which then ends its workers in good order
         )
         self._started.add(process)
         return process

@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Self
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from feedhunt import files
 from feedhunt.errors import FetchError, PostponedError, RefusedError
@@ -15,7 +15,7 @@ from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Memory, Request, Transport
 from feedhunt.settings import Settings
 from feedhunt.times import DAY, HOUR, iso
-from feedhunt.urls import clean_url, host_of, origin_of, without_credentials
+from feedhunt.urls import clean_url, host_of, origin_of, with_credentials_of, without_credentials
 
 MAX_REDIRECTS = 8
 PERMANENT_REDIRECTS = {301, 308}
@@ -30,7 +30,7 @@ class Client:
         self.requests = 0
         self.delay = settings.host_delay
         self._transport, self._ledger = transport, ledger
-        self._guard = Guard(trust, settings.allow_networks)
+        self._guard = Guard(trust, settings.allow_networks, resolves_names=not settings.proxy)
         self._memory = Memory()
 
     def __enter__(self) -> Self:
@@ -131,9 +131,7 @@ def _redirect_target(response: Response) -> str:
     location = quote(response.headers.get("location", ""), "%/:?@!$&'()*+,;=[]#", encoding="latin-1")
     if not (target := location and clean_url(location, response.url)):
         raise _LostInRedirectsError("a redirect to no usable address", lasting=True)
-    if origin_of(target) in (origin_of(response.url), origin_of(response.url).replace("http:", "https:", 1)):
-        return urlsplit(target)._replace(netloc=urlsplit(response.url).netloc).geturl()  # credentials go along
-    return target
+    return with_credentials_of(response.url, target)
 
 
 def _postponed(host: str, until: float, status: int | None = None) -> PostponedError:

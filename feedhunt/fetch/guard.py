@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from feedhunt.errors import RefusedError
@@ -41,7 +41,8 @@ class Guard:
     """`trust` is the `host:port` of the operator's source that this work descends from."""
 
     trust: str
-    allow_networks: Iterable[str]
+    allow_networks: Collection[str]
+    resolves_names: bool = True  # false behind a proxy
 
     def check(self, url: str, resolved: str = "") -> None:
         """Refuse a URL whose host, or the address that it resolved to, is private and not allowed."""
@@ -51,5 +52,7 @@ class Guard:
         if self.trust == PUBLIC_ONLY:
             raise RefusedError(f"{host} is a private address, which a ping may never lead to")
         address = literal_address(host)
+        if not address and self.allow_networks and self.resolves_names:
+            return  # a local name, to be judged by the address that it resolves to
         if not address or not any(address in ipaddress.ip_network(network) for network in self.allow_networks):
             raise RefusedError(f"{host} is private; add it as a source, or its network to the setting allow_networks")

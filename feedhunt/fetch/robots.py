@@ -61,7 +61,9 @@ def directives(header: str) -> set[str]:
     found, ours = set(), True
     for part in header.lower().split(","):
         name, colon, rest = (word.strip() for word in part.partition(":"))
-        if colon and name not in _DIRECTIVES_WITH_VALUES and " " not in name:
+        if name in _DIRECTIVES_WITH_VALUES:
+            continue
+        if colon and " " not in name:
             ours, part = name in (AGENT, "*"), rest
         if ours:
             found.update(part.split())

@@ -12,7 +12,7 @@ from feedhunt.store import lanes, tables, tasks
 from feedhunt.store.records import Lead, Origin, Role, Task
 from feedhunt.store.sql import chunked, insert_new, insert_or_set
 from feedhunt.store.tables import quotas, trails
-from feedhunt.urls import host_of
+from feedhunt.urls import endpoint_of, host_of
 
 _add_task = insert_new(tables.tasks)
 _add_trail = insert_new(trails)
@@ -97,14 +97,15 @@ def _promote(connection: Connection, task: Task, lead: Lead, now: float) -> None
             changes |= {"trust": lead.trust}
         if task.role is not Role.FEED:
             changes |= {"url": lead.url}
-    if task.trust == PUBLIC_ONLY != lead.trust:
+    gains_access = task.trust != lead.trust and lead.trust == endpoint_of(task.url)
+    if gains_access or task.trust == PUBLIC_ONLY != lead.trust:
         changes |= {"trust": lead.trust}
     if lead.reach > task.reach:
         changes |= {"reach": lead.reach}
     if not changes:
         return
     is_polled = task.role is Role.FEED and task.due is not None
-    if "reach" in changes or (lead.origin.is_named and not is_polled):
+    if "reach" in changes or (not is_polled and (lead.origin.is_named or (gains_access and task.error))):
         changes |= tasks.FORGET_CONTENT
         if lead.rank is None or is_polled:
             changes |= {"due": now, "rank": None}

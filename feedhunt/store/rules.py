@@ -1,11 +1,17 @@
 """The operator's allow and block rules."""
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, update
 
 from feedhunt.store.tables import rules
 from feedhunt.urls import bare_host, host_and_parents, site_key
 
 _MATCHING = select(rules).where(rules.c.target.in_(bindparam("targets", expanding=True))).order_by(rules.c.id.desc())
+
+
+def follow_move(connection: Connection, old_url: str, new_url: str) -> None:
+    """A rule on one feed stays with it at its new address."""
+    on_old = (rules.c.scope == "feed") & (rules.c.target == site_key(old_url))
+    connection.execute(update(rules).where(on_old).values(target=site_key(new_url)))
 
 
 def ruling_for(connection: Connection, *urls: str) -> str:

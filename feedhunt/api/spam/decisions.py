@@ -12,7 +12,7 @@ from feedhunt import files
 from feedhunt.api.naming import find_blog
 from feedhunt.api.spam.blocklists import read_domains
 from feedhunt.crawl import judging
-from feedhunt.discover.lists import address_from
+from feedhunt.discovery.lists import address_from
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.store import feeds, rules, tables
 from feedhunt.store.records import FeedState

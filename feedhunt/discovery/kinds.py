@@ -4,8 +4,8 @@ import re
 from typing import Literal
 
 from feedhunt import files
-from feedhunt.discover import lists
-from feedhunt.discover.findings import PingList, UrlList
+from feedhunt.discovery import lists
+from feedhunt.discovery.findings import PingList, UrlList
 from feedhunt.feeds.formats import looks_like_feed
 
 Kind = Literal["feed", "page", "opml", "list", "pings"]

@@ -2,27 +2,27 @@
 
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.filter import SoupStrainer
 
 from feedhunt import files
-from feedhunt.discover.findings import Anchor, Page
+from feedhunt.discovery.findings import Anchor, Page
+from feedhunt.discovery.headers import UNFOLLOWED, header_links, refresh_target
 from feedhunt.fetch import robots
 from feedhunt.fetch.response import Response
 from feedhunt.urls import clean_url, without_credentials
 
 MAX_CHARACTERS = 4 * 2**20
 MAX_ANCHORS = 20_000
-UNFOLLOWED = {"nofollow", "sponsored", "ugc"}
+LABEL_PARTS = 8
 FEED_TYPE = re.compile(r"rss|atom|rdf|feed\+json")
 PLAIN_TYPES = {"", "application/xml", "text/xml", "application/json"}
 NOT_FEEDS = re.compile(r"oembed|/wp-json/|rest_route=|sitemap|opensearch|xmlrpc|manifest", re.IGNORECASE)
 COMMENT_TITLE = re.compile(r"comment|kommentar|coment[aá]ri|reacties|комментари|评论|コメント", re.IGNORECASE)
-_REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
-_HEADER_LINK = re.compile(r"<([^<>]*)>([^<]*)")
-_HEADER_PARAMETER = re.compile(r';\s*(\w+)\s*=\s*(?:"([^"]*)"|([^;,\s]*))')
 _FEED_LABEL = re.compile(r"\b(rss|atom|feed)\b", re.IGNORECASE)
 _WANTED = SoupStrainer(["a", "area", "base", "link", "meta"])
 
@@ -55,14 +55,13 @@ class _Reader:
             self.refresh(content)
 
     def refresh(self, content: str) -> None:
-        if (found := _REFRESH.match(content)) and int(found[1]) <= 30:
-            self.page.refresh = clean_url(found[2], self.base)
+        self.page.refresh = refresh_target(content, self.base) or self.page.refresh
 
     def anchor(self, tag: Tag) -> None:
         href, rels = _get(tag, "href").strip(), set(_get(tag, "rel").lower().split())
         if not href or href.startswith("#") or not (url := clean_url(href, self.base)):
             return
-        label = " ".join([tag.get_text()[:80], *(_get(tag, name) for name in ("title", "aria-label", "alt", "type"))])
+        label = " ".join(_label(tag))
         says_feed = href.lower().startswith("feed:") or (len(label.split()) <= 8 and bool(_FEED_LABEL.search(label)))
         seen = self.anchors.get(url)
         self.anchors[url] = Anchor(
@@ -78,8 +77,7 @@ def read_page(response: Response) -> Page:
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
         soup = BeautifulSoup(text, "lxml", parse_only=_WANTED, multi_valued_attributes=None)
     reader = _Reader(Page(url, directives=robots.directives(response.headers.get("x-robots-tag", ""))), url)
-    for href, rest in _HEADER_LINK.findall(response.headers.get("link", "")):
-        given = {name.lower(): quoted or bare for name, quoted, bare in _HEADER_PARAMETER.findall(rest)}
+    for href, given in header_links(response.headers.get("link", "")):
         reader.link(href, given.get("rel", ""), given.get("type", ""), given.get("title", ""), "Link header")
     reader.refresh(response.headers.get("refresh", ""))
     if base := soup.find("base", href=True):
@@ -95,6 +93,19 @@ def read_page(response: Response) -> Page:
         reader.page.generator += " WordPress"
     reader.page.anchors = list(reader.anchors.values())
     return reader.page
+
+
+def _label(anchor: Tag) -> Iterator[str]:
+    """What an anchor and its first few children say. Reading all of them is quadratic where anchors nest."""
+    inside: set[int] = set()
+    for element in chain([anchor], islice(anchor.next_elements, LABEL_PARTS)):
+        if inside and id(element.parent) not in inside:
+            return
+        inside.add(id(element))
+        if isinstance(element, Tag):
+            yield from (_get(element, name) for name in ("title", "aria-label", "alt", "type"))
+        else:
+            yield str(element)[:80]
 
 
 def _declares_feed(rels: set[str], kind: str) -> bool:

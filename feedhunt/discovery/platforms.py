@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-from feedhunt.discover.findings import Page
+from feedhunt.discovery.findings import Page
 from feedhunt.urls import bare_host, clean_url, host_and_parents, origin_of
 
 BY_DOMAIN = {

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from feedhunt.discover.findings import Ping, PingList, UrlList
+from feedhunt.discovery.findings import Ping, PingList, UrlList
 from feedhunt.errors import ParseError
 from feedhunt.urls import clean_url
 

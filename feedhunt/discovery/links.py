@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from feedhunt.discover import hints
-from feedhunt.discover.findings import Page
-from feedhunt.discover.platforms import likely_home
+from feedhunt.discovery import hints
+from feedhunt.discovery.findings import Page
+from feedhunt.discovery.platforms import likely_home
 from feedhunt.feeds.model import Post
 from feedhunt.urls import bare_host, clean_url, is_below, origin_of, without_credentials, without_tracking
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from feedhunt.discover import hints, platforms
-from feedhunt.discover.findings import Page
+from feedhunt.discovery import hints, platforms
+from feedhunt.discovery.findings import Page
 from feedhunt.errors import FetchError, ParseError, PostponedError
 from feedhunt.feeds.model import ParsedFeed
 from feedhunt.fetch.client import Client

@@ -1,0 +1,175 @@
+"""The main text of a page, without its menus.
+
+The page's own landmarks are believed first, then the names that templates give their furniture, then the density of
+links. In doubt text is kept: a stray menu costs a search less than a lost paragraph.
+"""
+
+# ruff: noqa: SIM905
+
+import re
+from typing import Any, TypeAlias
+
+from lxml import etree
+
+from feedhunt import files
+from feedhunt.feeds.text import html_to_text
+from feedhunt.fetch import robots
+from feedhunt.fetch.response import Response
+
+Element: TypeAlias = Any  # lxml ships no types
+
+MAX_CHARACTERS = 8 * 2**20
+# What holds more than this share of the prose around it is the content, whatever it is called.
+MAIN_SHARE = 0.5
+MENU_LINKS = 3
+MENU_LINK_SHARE = 0.75
+
+_NEVER_TEXT = "script style template svg select textarea button iframe dialog".split()
+_INLINE = "span em strong b i u font kbd var samp tt code".split()
+_BOXES = "div section ul ol dl table td form p nav aside header footer menu noscript".split()
+_FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "dialog"}
+_FURNITURE_NAME = re.compile(
+    r"(?<![a-z])(?:(?:top|main|site|side|sub)?(?:nav|navbar|navigation|menu)|(?:sphinx)?sidebar|footer|masthead|banner"
+    r"|breadcrumbs?|pagination|pager|toc|comments?|disqus|respond|share|sharing|sharedaddy|social|related|newsletter"
+    r"|subscribe|cookies?|consent|copyright|blogroll|tagcloud|skip|modal|(?:site|blog)[-_]header)(?![a-z])"
+)
+# These say what a post is filed under or what a layout has, not what an element is.
+_NOT_A_NAME = re.compile(r"(?<!\S)(?:tag|category|has|with|no|language|highlight)-\S+")
+_BODY_NAME = re.compile(r"(?:entry|post|article)[-_]{0,2}(?:content|body|text)|e-content", re.IGNORECASE)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_PERMALINK_SIGNS = {"¶", "#", "§", "🔗"}
+_LENGTH = etree.XPath("string-length(normalize-space())")
+
+
+def read_article(response: Response) -> str:
+    """'' for a page that has no main text or asks not to be indexed."""
+    page = parse_html(response)
+    return "" if "noindex" in directives_of(response, page) else text_of(main_part(page))
+
+
+def parse_html(response: Response) -> Element:
+    html = files.decode(response.body, response.content_type)[:MAX_CHARACTERS].replace("\0", "")
+    # The parser would leave out whatever follows a stray end tag of the page.
+    html = html.replace("</html>", "").replace("</body>", "")
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
+    page = etree.fromstring(html.encode(errors="replace"), parser)
+    return etree.Element("html") if page is None else page
+
+
+def directives_of(response: Response, page: Element | None = None) -> set[str]:
+    """What X-Robots-Tag and the robots meta tags ask of us."""
+    found = robots.directives(response.headers.get("x-robots-tag", ""))
+    for meta in () if page is None else page.iter("meta"):
+        if meta.get("name", "").strip().lower() in ("robots", robots.AGENT):
+            found |= robots.directives(meta.get("content", ""))
+    return found
+
+
+def main_part(page: Element) -> Element:
+    """The element that holds the page's own content. Furniture is cut out of the tree."""
+    etree.strip_elements(page, "head", *_NEVER_TEXT, with_tail=False)
+    etree.strip_tags(page, *_INLINE)
+    landmarks = [box for box in page.iter("main", *_BOXES, "article") if _is_landmark(box)]
+    main = max(landmarks, key=_LENGTH, default=page)
+    if not _LENGTH(main):
+        main = page
+    _cut_furniture(main, is_marked=main is not page)
+    if main is page:
+        _cut_menus(page)
+    return _narrowed(main)
+
+
+def text_of(part: Element) -> str:
+    for anchor in part.iter("a"):
+        if anchor.text in _PERMALINK_SIGNS:
+            anchor.text = None
+    etree.strip_tags(part, "a")
+    return html_to_text(etree.tostring(part, encoding="unicode", method="html", with_tail=False))
+
+
+def _is_landmark(box: Element) -> bool:
+    return bool(box.tag == "main" or box.get("role") == "main")
+
+
+def _prose(box: Element) -> float:
+    """The characters outside links."""
+    return float(_LENGTH(box) - sum(map(_LENGTH, box.iter("a"))))
+
+
+def _cut_furniture(main: Element, *, is_marked: bool) -> None:
+    suspects = [box for box in main.iterdescendants(*_BOXES) if _is_furniture(box, is_marked)]
+    most = MAIN_SHARE * _prose(main) if suspects else 0
+    for box in suspects:
+        is_beyond_doubt = box.tag == "nav" and box.find(".//h1") is None and box.find(".//p") is None
+        if is_beyond_doubt or _prose(box) <= most or _is_talk_beside_a_post(box, main):
+            box.clear(keep_tail=True)
+
+
+def _is_talk_beside_a_post(box: Element, main: Element) -> bool:
+    """Comments, a sidebar or a footer may well be longer than a short post."""
+    is_post = ".//article | .//h1"
+    names = f"{box.tag} {box.get('id', '')} {box.get('class', '')}".split()
+    is_talk = not {"aside", "footer", "comments", "comments-area", "sidebar"}.isdisjoint(names)
+    return is_talk and box.find(".//h1") is None and len(main.xpath(is_post)) > len(box.xpath(is_post))
+
+
+def _is_furniture(box: Element, is_marked: bool) -> bool:
+    if box.tag in ("nav", "menu", "noscript"):
+        return True
+    if box.tag in ("header", "footer", "aside") and not is_marked and next(box.iterancestors("article"), None) is None:
+        return box.tag != "header" or not box.xpath(".//time")
+    if not (attributes := box.attrib):
+        return False
+    if attributes.get("role") in _FURNITURE_ROLES:
+        return True
+    if "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", "")):
+        return not is_marked  # within the content, it is a tab or a folded answer
+    names = attributes.get("class", "")
+    # In a manual, a section's id is its heading: "Comments", "Cookie objects".
+    if box.tag in ("div", "ul", "td") and "section" not in names:
+        names += " " + attributes.get("id", "")
+    elif not is_marked and box.tag == "section":
+        names += " " + attributes.get("id", "") * (attributes.get("id") in ("comments", "sidebar", "footer"))
+    return bool(names and _FURNITURE_NAME.search(_NOT_A_NAME.sub("", names.lower())))
+
+
+def _cut_menus(page: Element) -> None:
+    """Cut the boxes that are little but links, unless the page is nothing else."""
+    sizes: dict[Element, tuple[int, int, int]] = {}  # characters, those in links, and links
+    menus = []
+    for box in reversed(list(page.iter(etree.Element))):
+        characters, linked, links = _letters(box.text), 0, 0
+        for child in box.iterchildren(etree.Element):
+            inner = sizes.pop(child)
+            characters, linked, links = (
+                characters + inner[0] + _letters(child.tail),
+                linked + inner[1],
+                links + inner[2],
+            )
+        if box.tag == "a" and box.get("href"):
+            linked, links = characters, 1
+        elif box.tag in _BOXES and links >= MENU_LINKS and linked >= MENU_LINK_SHARE * characters:
+            menus.append(box)
+            characters = linked = links = 0
+        sizes[box] = characters, linked, links
+    if sizes[page][0]:
+        for box in menus:
+            box.clear(keep_tail=True)
+
+
+def _letters(text: str | None) -> int:
+    return len(text.strip(" \t\r\n|·•»/-\xa0")) if text else 0
+
+
+def _narrowed(main: Element) -> Element:
+    """The one article, or the one post's body, that holds most of what is left."""
+    articles = list(main.iterdescendants("article"))
+    bodies = [box for box in main.iterdescendants("div", "section") if _is_post_body(box)]
+    for candidates in (articles, bodies):
+        if len(candidates) == 1 and _prose(candidates[0]) > MAIN_SHARE * _prose(main):
+            return candidates[0]
+    return main
+
+
+def _is_post_body(box: Element) -> bool:
+    return box.get("itemprop") == "articleBody" or any(map(_BODY_NAME.fullmatch, box.get("class", "").split()))

@@ -1,0 +1,111 @@
+import time
+
+from feedhunt.crawl import upkeep
+from feedhunt.times import DAY
+from spamfilter import Policy
+from tests.crawl.helpers import crawl, statuses, total
+from tests.support.blogs import link, post, publish, spam_posts
+
+A, SPAM = "http://a.test/", "http://pills.spam.test/"
+
+
+def crawl_spam(app, web, home=SPAM):
+    feed = publish(web, home, posts=spam_posts(home))
+    crawl(app, feed, depth=1)
+    return feed
+
+
+def test_spam_is_kept_out_of_the_index_and_its_links_are_not_followed(app, web):
+    feed = crawl_spam(app, web)
+    (case,) = app.spam.reports.report().cases
+    assert (case.feed, case.verdict, case.rejected_posts, total(app, "pills")) == (feed, "rejected", 15, 0)
+    assert all(reason.detail for reason in case.reasons)
+    assert app.feeds.get(feed).next_poll > time.time() + 20 * DAY
+    app.crawl(force=True)
+    assert web.asked() == [feed]
+
+
+def test_a_hijacked_blog_keeps_its_old_posts(app, web):
+    honest = [post(A, n, "quince") for n in range(12)]
+    crawl(app, publish(web, A, posts=honest))
+    publish(web, A, posts=spam_posts(A, 12) + honest)
+    app.crawl(force=True)
+    assert (app.feeds.get(A).status, total(app, "quince"), total(app, "pills")) == ("rejected", 12, 0)
+
+
+def test_allowing_restores_reads_afresh_and_can_be_undone(app, web):
+    feed = crawl_spam(app, web)
+    app.spam.decisions.decide("allow", feed)
+    assert total(app, "pills") == 15
+    publish(web, SPAM, posts=spam_posts(SPAM, 16))
+    app.crawl()
+    assert total(app, "pills") == 16
+    app.spam.decisions.undo()
+    assert total(app, "pills") == 0
+
+
+def test_rejected_posts_expire_and_allowing_fetches_them_again(app, web):
+    feed = crawl_spam(app, web)
+    for days, kept in ((89, 15), (91, 0)):
+        upkeep.tidy(app.settings, app.store, time.time() + days * DAY)
+        assert app.spam.reports.why(feed)[0].rejected_posts == kept
+    app.spam.decisions.decide("allow", feed)
+    app.crawl()
+    assert total(app, "pills") == 15
+
+
+def test_blocking_hides_at_once_stops_fetching_and_yields_to_a_narrower_rule(app, web):
+    one, two = publish(web, "http://one.net.test/", "quince"), publish(web, "http://two.net.test/", "quince")
+    crawl(app, one, two)
+    app.spam.decisions.decide("allow", two)
+    app.spam.decisions.decide("block", "net.test", scope="domain")
+    assert (total(app, "quince"), statuses(app)) == (1, {one: "blocked", two: "active"})
+    assert {post.feed for post in app.posts.export()} == {two}
+    web.log.clear()
+    crawl(app, publish(web, A, link("http://three.net.test/")), depth=1, force=True)
+    assert sorted(web.asked()) == [f"{A}feed.xml", two]
+    app.spam.decisions.undo("net.test")
+    assert total(app, "quince") == 2
+
+
+def test_a_block_list_is_one_decision(app, web, tmp_path):
+    crawl(app, publish(web, A, "quince"))
+    hosts = tmp_path / "hosts"
+    hosts.write_text("\ufeff# ads\r\n127.0.0.1 localhost\r\n0.0.0.0 A.test b.test\r\n||c.test^\r\nnot a name\r\n")
+    outcome, skipped = app.spam.decisions.block_list(hosts)
+    assert (outcome.rules, len(skipped), total(app, "quince")) == (3, 1, 0)
+    assert app.spam.decisions.undo("hosts").rules == 3
+    assert total(app, "quince") == 1
+
+
+def test_muting_hides_without_a_verdict(app, web):
+    crawl(app, publish(web, A, "quince"))
+    app.feeds.mute(A)
+    assert (total(app, "quince"), app.spam.reports.report().cases) == (0, [])
+    app.feeds.mute(A, False)
+    assert total(app, "quince") == 1
+
+
+def test_rescoring_applies_new_settings_to_what_is_stored(app, open_app, web):
+    crawl_spam(open_app(spam_filter=False), web)
+    crawl(app, publish(web, "http://my-own-garden-notes.test/", "quince"))
+    assert [change.after for change in app.spam.tuning.rescore(dry_run=True)] == ["rejected"]
+    assert total(app, "pills") == 15
+    open_app(spam_reject_on="hyphens").spam.tuning.rescore()
+    assert (total(app, "pills"), total(app, "quince")) == (0, 0)
+    app.spam.tuning.rescore()
+    assert (total(app, "pills"), total(app, "quince")) == (0, 1)
+
+
+def test_the_queue_groups_a_network_and_drops_what_is_decided(app, web):
+    feeds = [crawl_spam(app, web, home) for home in (SPAM, "http://more.spam.test/")]
+    assert [{case.feed for case in group} for group in app.spam.reports.queue()] == [set(feeds)]
+    app.spam.decisions.decide("block", *feeds)
+    assert app.spam.reports.queue() == []
+
+
+def test_decisions_can_refit_the_weights(app, web):
+    feeds = [crawl_spam(app, web, home) for home in (SPAM, A)]
+    app.spam.decisions.decide("allow", *feeds)
+    policy, weights = Policy(), app.spam.tuning.refit()
+    assert sum(weight - policy.weight(signal) for signal, weight in weights.items()) < 0
