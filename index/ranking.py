@@ -36,7 +36,8 @@ _SELF_LIKENESS = 0.2
 _FEEDBACK_POSTS = 5
 
 _FRESH = 0.15
-_FRESH_DAYS = 30
+_DAY = 86_400
+_FRESH_SECONDS = 30 * _DAY
 _LINKED = 0.15
 _SUSPECT = 0.4
 _THINNING = np.array([1, 1, 0.85, 0.6, 0.35, 0.1, 0.03])
@@ -86,8 +87,12 @@ def blog_priors(standing: Standing) -> dict[int, float]:
 
 def freshness(published: Array, now: int) -> Array:
     """What each post's score is multiplied by. A date more than a day ahead earns nothing."""
-    days = (now - published).astype(np.float32) / np.float32(86_400)
-    lift: Array = 1 + (days > -1) * np.float32(_FRESH * _FRESH_DAYS) / (_FRESH_DAYS + np.abs(days))
+    # In place, since this runs over the whole index.
+    lift = published.astype(np.float32)
+    lift[lift > now + _DAY] = -np.inf
+    np.subtract(now + _FRESH_SECONDS, lift, out=lift)
+    np.divide(_FRESH * _FRESH_SECONDS, lift, out=lift)
+    lift += 1
     return lift
 
 
