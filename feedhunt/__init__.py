@@ -3,20 +3,51 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from feedhunt.errors import FeedhuntError
+from feedhunt.errors import FeedhuntError, FetchError, NotFoundError, UsageError
 from feedhunt.version import __version__
 
 if TYPE_CHECKING:
     from feedhunt.api.app import Feedhunt
-    from feedhunt.api.discovery import discover_feed
+    from feedhunt.api.discovery import discover
+    from feedhunt.api.links import check_links
+    from feedhunt.api.spider import Action, Link
+    from feedhunt.config import load_settings
+    from feedhunt.sites.rules import SiteRules
 
-__all__ = ["Feedhunt", "FeedhuntError", "__version__", "discover_feed"]
+__all__ = [
+    "Action",
+    "Feedhunt",
+    "FeedhuntError",
+    "FetchError",
+    "Link",
+    "NotFoundError",
+    "SiteRules",
+    "UsageError",
+    "__version__",
+    "check_links",
+    "discover",
+    "load_settings",
+]
 
 # Imported on first use, so that each command and each worker process loads only what it needs.
-_LAZY = {"Feedhunt": "feedhunt.api.app", "discover_feed": "feedhunt.api.discovery"}
+_LAZY = {
+    "Action": "api.spider",
+    "Feedhunt": "api.app",
+    "Link": "api.spider",
+    "SiteRules": "sites.rules",
+    "check_links": "api.links",
+    "discover": "api.discovery",
+    "load_settings": "config",
+}
 
 
-def __getattr__(name: str) -> object:
-    if name not in _LAZY:
-        raise AttributeError(f"module 'feedhunt' has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'feedhunt' has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

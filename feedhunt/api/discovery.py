@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from feedhunt.config import load_settings
 from feedhunt.crawl.reading import Context, FeedReading, read_document, read_feed
-from feedhunt.discover.finder import find_feed, follow_refreshes, mean_length
-from feedhunt.discover.findings import Page
-from feedhunt.discover.lists import address_from
+from feedhunt.discovery.finder import find_feed, follow_refreshes, mean_length
+from feedhunt.discovery.findings import Page
+from feedhunt.discovery.lists import address_from
 from feedhunt.errors import UsageError
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.ledger import MemoryLedger
@@ -29,7 +29,7 @@ class Found:
     posts: int = 0
 
 
-def discover_feed(url: str, settings: Settings | None = None) -> list[Found]:
+def discover(url: str, settings: Settings | None = None) -> list[Found]:
     """The feed that a crawl would follow for a page, and the addresses that it would pass over."""
     if not (address := address_from(url)):
         raise UsageError(f"{redact(url)!r} is not an http(s) URL")
@@ -44,6 +44,9 @@ def discover_feed(url: str, settings: Settings | None = None) -> list[Found]:
         search = find_feed(document, lambda feed_url: read_feed(client.fetch(Request(feed_url)), context))
     chosen = [_chosen(search.read, search.chosen.how)] if search.read and search.chosen else []
     return chosen + [Found(redact(url), how, False, why) for (url, how), why in search.passed_over.items()]
+
+
+discover_feed = discover
 
 
 def _chosen(reading: FeedReading, how: str) -> Found:

@@ -1,0 +1,76 @@
+"""Which addresses belong to a site crawl."""
+
+import fnmatch
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote, urlsplit
+
+from feedhunt.discovery.lists import address_from
+from feedhunt.errors import UsageError
+from feedhunt.sites.addresses import extension_of, is_runaway, page_url
+from feedhunt.sites.rules import SiteRules
+from feedhunt.urls import bare_host, folder_of, is_below, origin_of, redact, site_key
+
+
+class Scope:
+    """`url` is as the operator gave it, and `home` is where it has been seen to lead."""
+
+    def __init__(self, url: str, rules: SiteRules, home: str = "") -> None:
+        self.rules, self.start = rules, page_url(url)
+        self.home = home or top_of(self.start)
+        self._given = url
+        self._include, self._exclude = _compiled(rules.include), _compiled(rules.exclude)
+
+    def is_on_site(self, url: str) -> bool:
+        return url.startswith(self.home) or is_below(url, self.home) or is_below(url, top_of(self.start))
+
+    def is_own_host(self, url: str) -> bool:
+        return bare_host(url) in (bare_host(self.start), bare_host(self.home))
+
+    def allows(self, url: str) -> bool:
+        """Whether the patterns let an address in."""
+        return (not self._include or _matches(self._include, url)) and not self.excludes(url)
+
+    def excludes(self, url: str) -> bool:
+        return _matches(self._exclude, url) or is_runaway(url)
+
+    def is_start(self, url: str) -> bool:
+        return site_key(url) in (site_key(self.start), site_key(self.home))
+
+    def with_credentials(self, url: str) -> str:
+        """The operator's password goes to the site's own origin alone."""
+        netloc = urlsplit(self._given).netloc
+        if "@" in netloc and origin_of(url) == origin_of(self._given):
+            return urlsplit(url)._replace(netloc=netloc).geturl()
+        return url
+
+
+def site_address(text: str) -> str:
+    if not (url := address_from(text)):
+        raise UsageError(f"{redact(text)!r} is not an http(s) URL")
+    return url
+
+
+def top_of(url: str) -> str:
+    """The folder that a start page stands for: /docs, /docs/ and /docs/index.html all give /docs/."""
+    is_file = extension_of(url).isalpha() or extension_of(url).startswith("php")
+    return folder_of(url) if is_file else url.partition("?")[0].rstrip("/") + "/"
+
+
+def _compiled(patterns: Sequence[str]) -> list[tuple[bool, re.Pattern[str]]]:
+    """As in robots.txt, with one addition: a pattern that starts with no slash may match anywhere in the URL."""
+    compiled = []
+    for pattern in patterns:
+        glob = re.sub(r"[?\[]", r"[\g<0>]", unquote(pattern))
+        glob = glob.removesuffix("$") if glob.endswith("$") else f"{glob}*"
+        is_path = glob.startswith("/")
+        compiled.append((is_path, re.compile(fnmatch.translate(glob if is_path else f"*{glob}"), re.IGNORECASE)))
+    return compiled
+
+
+def _matches(patterns: list[tuple[bool, re.Pattern[str]]], url: str) -> bool:
+    if not patterns:
+        return False
+    whole = unquote(url)
+    path = "/" + whole.split("/", 3)[3]
+    return any(pattern.match(path if is_path else whole) for is_path, pattern in patterns)

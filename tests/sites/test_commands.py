@@ -1,0 +1,57 @@
+from tests.sites.pages import HOME, asked, html, put, sitemap
+from tests.support.command import eventually
+from tests.support.web import Reply, redirect
+
+
+def test_add_crawl_list_and_remove(web, cli):
+    put(web, "a", "drafts/b")
+    cli("site", "add", "site.test", "--exclude", "/drafts/")
+    (site,) = cli.rows("site", "add", HOME, "--once")
+    assert (site["status"], site["rules"]["exclude"], site["rules"]["every"]) == ("waiting", ["/drafts/"], None)
+    assert not web.log
+    cli("crawl")
+    put(web, "a", "c")
+    cli("site", "crawl", "site.test")
+    (site,) = cli.rows("site", "list")
+    assert (site["status"], site["pages"], site["title"], site["crawled"][-1]) == ("crawled", 3, "Home", "Z")
+    assert "3 pages" in cli("site", "remove", site["id"]).stdout
+    assert "no site is known" in cli("site", "remove", HOME, status=2).stderr
+
+
+def test_the_service_crawls_a_site_whenever_it_is_due(web, app):
+    from feedhunt.crawl.service import running_service
+
+    put(web, "a")
+    with running_service(app.settings, app.store):
+        app.sites.add(HOME)
+        eventually(lambda: app.sites.get(HOME).status == "crawled")
+        put(web, "a", "b")
+        app.sites.crawl_now(HOME)
+        eventually(lambda: app.posts.search("is:page").total == 3)
+
+
+def test_links_reports_each_broken_link_with_its_pages(web, cli):
+    outside = "http://other.test/fine", "http://other.test/dead", "http://other.test/shut"
+    web[HOME] = html("Home", "a", "missing", "moved", "loop", *outside, body='<img src="lost.png">')
+    web[f"{HOME}a"] = html("A", "missing#part", body='<a rel="nofollow" href="shy">x</a>')
+    web[f"{HOME}moved"], web[f"{HOME}loop"] = redirect("/a"), redirect("/loop")
+    web[f"{HOME}sitemap.xml"] = sitemap(f"{HOME}stale")
+    web[outside[0]], web[outside[2]] = html("Fine", "/further"), Reply(status=403)
+    assert {row["url"].removeprefix(HOME): row["pages"] for row in cli.rows("site", "links", HOME, status=1)} == {
+        "missing": [HOME, f"{HOME}a"],
+        "loop": [HOME],
+        "lost.png": [HOME],
+        "shy": [f"{HOME}a"],
+        "stale": [f"{HOME}sitemap.xml"],
+        outside[1]: [HOME],
+    }
+    assert "http://other.test/further" not in asked(web)
+    assert not cli.data.exists()
+
+
+def test_links_succeeds_only_for_a_sound_site_that_was_checked_whole(web, cli):
+    cli("site", "links", HOME, status=1)
+    put(web, "a", "b", body='<a href="http://other.test/dead">x</a>')
+    assert f"HTTP 404 Not Found\n    on {HOME}" in cli("site", "links", HOME, status=1).stdout
+    cli("site", "links", HOME, "--no-outside")
+    assert "--max-pages" in cli("site", "links", HOME, "--no-outside", "--max-pages", 2, status=1).stderr

@@ -1,0 +1,134 @@
+import gzip
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from feedhunt.discovery.article import read_article
+from feedhunt.errors import ParseError
+from feedhunt.fetch.response import Response
+from feedhunt.sites.addresses import page_key, page_url
+from feedhunt.sites.reading import read_page
+from feedhunt.sites.sitemaps import MAX_BYTES, read_sitemap
+from tests.sites.pages import HOME, put
+from tests.support.web import Reply
+
+NOW = 1_750_000_000
+STORY = "The heron stood in the shallows all morning, and the fish kept well away from it."
+MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "About", "Contact"))
+
+
+def response(body, url=HOME, kind="text/html"):
+    return Response(url, 200, {"content-type": kind}, body.encode() if isinstance(body, str) else body)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        f"<header>Site name</header><main><nav>{MENU}</nav><p>{STORY}</p></main><footer>Small print</footer>",
+        f'<div id="sidebar">About me</div><div class="content has-sidebar">{STORY}</div><div class="footer">Bye</div>',
+        f"<table><tr><td><ul>{MENU}</ul></td><td>{STORY}</td></tr></table>",
+        f'<article>{STORY}</article><div id="comments">{"What a long comment this is. " * 20}</div>',
+        f'<div class="nav-wrapper"><p>{STORY}</p><script>track()</script><div hidden>Log in</div></div>',
+        f'<div role="main"><section id="comments"><p>{STORY}<a href="#x">¶</a></p></section></div>Search',
+        f"<body></body></html><p>{STORY}",
+        "<font>" * 500 + STORY,
+    ],
+)
+def test_the_main_text_comes_without_furniture(layout):
+    assert read_article(response(layout)) == STORY
+
+
+def test_a_page_of_links_alone_keeps_them_and_one_that_asks_is_not_read():
+    assert read_article(response(f"<ul>{MENU}</ul>")) == "Home\nAbout\nContact"
+    assert read_article(response(f'<meta name="robots" content="noindex"><p>{STORY}')) == ""
+
+
+def test_what_a_page_says_of_itself_is_kept():
+    head = """<title>Herons | Ann's</title><meta name="Description" content="Waders &amp; fish">
+        <meta name="keywords" content="birds, rivers"><meta name="author" content="Ann">"""
+    reading = read_page(response(f"<head>{head}</head><main><h1>Herons</h1><p>{STORY}</p></main>"), NOW)
+    post = reading.post
+    assert (post.title, reading.headline, post.author, post.language) == ("Herons | Ann's", "Herons", "Ann", "en")
+    assert (post.text, post.tags) == (f"Herons\n{STORY}\nWaders & fish\nbirds, rivers", ("birds", "rivers"))
+
+
+@pytest.mark.parametrize(
+    ("markup", "path", "date"),
+    [
+        ('<meta property="article:published_time" content="2024-03-05T01:00:00+01:00">', "", 1709596800),
+        ('<script type="application/ld+json">{"datePublished": "2024-03-05"}</script>', "", 1709596800),
+        ('<time datetime="2024-03-05">Tuesday</time>', "", 1709596800),
+        ('<abbr class="published" title="2024-03-05">Tuesday</abbr><time>2020-01-01</time>', "", 1709596800),
+        ("", "2024/03/05/herons/", 1709596800),
+        ("<time>2024-03-05</time><time>2024-03-06</time>", "", None),
+    ],
+)
+def test_dates(markup, path, date):
+    assert read_page(response(f"{markup}<p>{STORY}", HOME + path), NOW).post.published == date
+
+
+@pytest.mark.parametrize(
+    ("head", "kind", "encoding"),
+    [("", "text/html; charset=koi8-r", "koi8-r"), ('<meta charset="windows-1251">', "", "cp1251"), ("", "", "utf-16")],
+)
+def test_character_sets(head, kind, encoding):
+    text = "Цапля всё утро стояла на мелководье, и рыба держалась подальше."
+    post = read_page(response(f"{head}<p>{text}".encode(encoding), kind=kind), NOW).post
+    assert (post.text, post.language) == (text, "ru")
+
+
+PIECES = ["<main>", "<nav>", "</div>", "<div class=menu>", "<a href='", "'>", "<title>", "<base href=", "<?x?>", "//["]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5)).map("".join))
+def test_any_markup_gives_web_addresses_and_clean_text(markup):
+    reading = read_page(response(markup), NOW, with_mentions=True)
+    assert all(link.startswith("http") and page_url(link) == link for link in [*reading.links, *reading.mentions])
+    assert not reading.post or "\0" not in reading.post.text
+
+
+def test_spellings_of_one_address_share_a_key_and_others_do_not():
+    same = "http://site.test/é?a=1&b=2", "https://www.site.test/%c3%a9?b=2&utm_medium=x&a=1&PHPSESSID=9#top"
+    others = "http://site.test/é?a=1", "http://site.test/é?a=1&sid=42", "http://site.test/é?a=1&s=heron"
+    assert len({page_key(page_url(url)) for url in same}) == 1
+    assert len({page_key(page_url(url)) for url in (*same, *others)}) == 4
+
+
+def test_a_sitemap_past_the_limit_is_refused():
+    with pytest.raises(ParseError, match="limit"):
+        read_sitemap(response(gzip.compress(b" " * (MAX_BYTES + 1), 1)))
+
+
+def pdf_file(text):
+    pypdf = pytest.importorskip("pypdf")
+    name, table = pypdf.generic.NameObject, pypdf.generic.DictionaryObject
+    writer = pypdf.PdfWriter()
+    page, content = writer.add_blank_page(600, 800), pypdf.generic.ContentStream(None, None)
+    font = table({name("/Subtype"): name("/Type1"), name("/BaseFont"): name("/Helvetica")})
+    page[name("/Resources")] = table({name("/Font"): table({name("/F1"): font})})
+    content.set_data(f"BT /F1 12 Tf 20 700 Td ({text}) Tj ET".encode())
+    page.replace_contents(content)
+    writer.add_metadata({"/Title": "Field guide", "/CreationDate": "D:20240305120000Z"})
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def word_file(text):
+    document = pytest.importorskip("docx").Document()
+    document.core_properties.title = ""
+    document.add_table(1, 1).cell(0, 0).text = text
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_pdf_and_word_files_are_indexed_and_a_damaged_one_is_passed_over(web, app, crawl):
+    put(web, "guide", "my%20notes.docx", "bad.pdf")
+    web[f"{HOME}guide"] = Reply(pdf_file("Bitterns boom at dusk"), "application/pdf")
+    web[f"{HOME}my%20notes.docx"] = Reply(word_file("Bitterns hide in reeds"), "application/octet-stream")
+    web[f"{HOME}bad.pdf"] = Reply("%PDF-1.4 and no more", "application/pdf")
+    assert crawl() == ["", "guide", "my%20notes.docx"]
+    found = {hit.title: hit.published for hit in app.posts.search("bitterns").hits}
+    assert (found.keys(), found["Field guide"]) == ({"Field guide", "my notes.docx"}, 1709596800)
+    assert app.sites.get(HOME).failed == 1
