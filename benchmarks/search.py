@@ -37,6 +37,8 @@ BUILDERS = {
     "whoosh": engines.build_stock_whoosh,
 }
 COLD_SEARCH = """
+import gc
+gc.disable()
 import sys, sqlalchemy, index
 post = index.Document(0, 0, "", "A title", "Some water for the garden. " * 100, "en")
 index.WhooshIndex(sys.argv[1]).search(index.Request("water garden"), lambda ids: dict.fromkeys(ids, post))
@@ -128,7 +130,7 @@ def compare_searches(posts: int, folder: Path) -> None:
 
 
 def compare_cold_starts(paths: list[Path], scratch: str) -> None:
-    """A new process that imports sqlalchemy, as the command does, and makes one search."""
+    """A new process that imports sqlalchemy and makes one search, without pausing to collect garbage."""
     commands = {"import whoosh, numpy, sqlalchemy": ["import whoosh, numpy, sqlalchemy"]}
     commands |= {f"cold search, {path.name}": [COLD_SEARCH, str(path)] for path in paths}
     # Bytecode is cached, as it is in an installation.

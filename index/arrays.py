@@ -1,5 +1,6 @@
 """Small array operations that numpy lacks."""
 
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -43,6 +44,19 @@ def common(few: Array, many: Array) -> Array:
     both = np.concatenate((few, many))
     both.sort()
     return both[1:].compress(both[1:] == both[:-1])
+
+
+def look_up(mapping: Mapping[int, float], keys: Array, default: float) -> Array:
+    """`mapping.get` for an array of keys."""
+    if len(keys) and keys.min() >= 0 and keys.max() < 4 * len(keys):
+        distinct, numbers = np.arange(keys.max() + 1), keys  # Small keys can index a table, with no sort.
+    else:
+        distinct, numbers = np.unique(keys, return_inverse=True)
+    known, values = np.fromiter(mapping, np.int64), np.fromiter(mapping.values(), np.float32)
+    present = np.isin(known, distinct)
+    table = np.full(len(distinct), default, np.float32)
+    table[distinct.searchsorted(known[present])] = values[present]
+    return table.take(numbers)
 
 
 def best(values: Array, count: int, places: Array, ids: Array) -> Array:

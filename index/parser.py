@@ -1,6 +1,7 @@
 """Typed text to a query. Stray quotes, brackets and operators are read leniently; only the limits refuse."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from index.query import EVERYTHING, NOTHING, And, Label, Not, Or, Period, Phrase
 
 MAX_CHARACTERS = 4000
 MAX_WORDS = 300
+MAX_PHRASES = 40
 MAX_PREFIXES = 10
 MAX_DEPTH = 20
 
@@ -49,7 +51,7 @@ class _Parser:
         self._has_operands = any(piece[0] not in ("AND", "OR", "NOT", "(", ")") for piece in pieces)
         self._now = now
         self._any_word = any_word
-        self._words = self._prefixes = 0
+        self._spent: Counter[str] = Counter()
 
     def group(self, depth: int, operator: str) -> Query | None:
         """Read up to the closing bracket. OR binds its two neighbours: `a b OR c` is `a (b OR c)`."""
@@ -85,14 +87,15 @@ class _Parser:
             return self.group(depth + 1, operator)
         text = piece["bare"] or piece["quoted"]
         if operator in FILTERS:
-            self._count_words(1)
+            self._spend(1, MAX_WORDS, "words")
             return FILTERS[operator](text, self._now) if text else None
         found = forms(_CLITIC.sub("", text) if piece["bare"] else text)
         if found and found[-1] == BREAK:
             found.pop()
         if not found:
             return None
-        self._count_words(len(found))
+        self._spend(len(found), MAX_WORDS, "words")
+        self._spend(len(found) > 1, MAX_PHRASES, "phrases")
         if piece["quoted"]:
             return Phrase(tuple(map(fold, found)), operator == "title", f'"{text}"')
         return self._unquoted(found, operator == "title", text)
@@ -100,9 +103,7 @@ class _Parser:
     def _unquoted(self, found: list[str], in_title: bool, typed: str) -> Query:
         words = tuple(map(fold, found))
         if typed.endswith("*") and not is_unspaced(found[-1]):
-            self._prefixes += 1
-            if self._prefixes > MAX_PREFIXES:
-                raise QueryError(f"a query can have at most {MAX_PREFIXES} words that end in *")
+            self._spend(1, MAX_PREFIXES, "words that end in *")
             prefix = Prefix(words[-1], in_title, f"{found[-1]}*" if words[:-1] else typed)
             return And((Phrase(words[:-1], in_title), prefix)) if words[:-1] else prefix
         if len(found) == 1:
@@ -119,10 +120,10 @@ class _Parser:
         stretches: Iterable[Iterable[str]] = pairwise(run) if self._any_word else [run]
         return [Phrase(tuple(map(fold, stretch)), in_title, "".join(stretch)) for stretch in stretches]
 
-    def _count_words(self, more: int) -> None:
-        self._words += more
-        if self._words > MAX_WORDS:
-            raise QueryError(f"a query can have at most {MAX_WORDS} words")
+    def _spend(self, amount: int, limit: int, things: str) -> None:
+        self._spent[things] += amount
+        if self._spent[things] > limit:
+            raise QueryError(f"a query can have at most {limit} {things}")
 
 
 def _runs(found: list[str]) -> list[list[str]]:

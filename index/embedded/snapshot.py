@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from index import copies, ranking
-from index.arrays import Array, starts_of
+from index.arrays import Array, look_up, ranges, starts_of
 from index.embedded.part import Part
 from index.embedded.segment import Segment
 from index.model import UNDATED, Standing
 from index.stemming import scope_of
 
 _SAMPLED_LEADS = 1500
+_SAMPLED_RUN = 6
 _KEPT_VIEWS = 4
 _HOUR = 3600
 
@@ -66,9 +67,10 @@ class Snapshot:
 
     @cached_property
     def stem_rarities(self) -> Array:
-        return ranking.stem_rarities(
-            self.rows("lead", self.live.nonzero()[0][:: self.live_count // _SAMPLED_LEADS + 1])
-        )
+        # Short runs of neighbours touch far fewer pages than as many lone documents would.
+        starts = np.arange(0, self.size, _SAMPLED_RUN * (self.size // _SAMPLED_LEADS + 1))
+        sample = ranges(starts, np.minimum(self.size - starts, _SAMPLED_RUN))
+        return ranking.stem_rarities(self.rows("lead", sample))
 
     def view(self, standing: Standing) -> "View":
         with self._viewing:
@@ -102,18 +104,11 @@ class View:
         """What each document's score is multiplied by. It changes only on the hour, so paging stays steady."""
         hour, known = now // _HOUR, self._priors
         if known is None or known[0] != hour:
-            known = self._priors = (hour, ranking.freshness(self._published, hour * _HOUR) * self._blog_priors)
+            priors = ranking.freshness(self._published, hour * _HOUR)
+            if factors := ranking.blog_priors(self.standing):
+                priors *= look_up(factors, self._blogs, default=1)
+            known = self._priors = (hour, priors)
         return known[1]
-
-    @cached_property
-    def _blog_priors(self) -> Array:
-        priors = ranking.blog_priors(self.standing)
-        blogs = np.array(sorted(priors), np.int64)
-        factors = np.array([priors[blog] for blog in blogs.tolist()], np.float32)
-        result = np.ones(len(self._blogs), np.float32)
-        affected = np.isin(self._blogs, blogs).nonzero()[0]
-        result[affected] = factors[blogs.searchsorted(self._blogs[affected])]
-        return result
 
 
 def _among(blogs: Array, chosen: frozenset[int]) -> Array:

@@ -152,6 +152,7 @@ def test_suggests_past_a_typo_that_some_post_shares(shelf):
         ("site:/", "a host"),
         ("x" * 5000, "4,000 characters"),
         ("a " * 301, "300 words"),
+        ("a-b " * 41, "40 phrases"),
         ("a* " * 11, "10 words that end in"),
         ("(" * 21, "20 deep"),
     ],

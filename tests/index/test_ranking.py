@@ -27,9 +27,11 @@ def test_order(shelf, query, better, worse):
     assert shelf.ranked(query) == [1, 2]
 
 
-def test_linked_blogs_rise_and_suspect_ones_sink(shelf):
-    shelf.add(*(post(id, "otter") for id in range(300)))
-    ranked = shelf.ranked("otter", Standing(suspect=frozenset({299}), inlinks={7: 3, 299: 50}), limit=300)
+@pytest.mark.parametrize("step", [1, 10**12])
+def test_linked_blogs_rise_and_suspect_ones_sink(shelf, step):
+    shelf.add(*(post(id, "otter", blog=id * step) for id in range(300)))
+    standing = Standing(suspect=frozenset({299 * step}), inlinks={7 * step: 3, 299 * step: 50, 400 * step: 9})
+    ranked = shelf.ranked("otter", standing, limit=300)
     assert (ranked[0], ranked[-1]) == (7, 299)
 
 
