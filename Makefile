@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SOURCES := feedhunt spamfilter index seeds
 
 .PHONY: run demo test test-all lint bench
 
@@ -20,13 +21,20 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# FEEDS=FOLDER uses that folder's feeds in place of generated ones.
+bench: .venv/.installed-dev
+	benchmarks/install_peers.sh
+	$(BIN)/python benchmarks/peers.py $(FEEDS)
+
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e .
+	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@ .venv/.installed

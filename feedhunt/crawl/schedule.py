@@ -10,8 +10,8 @@ from feedhunt.times import DAY, HOUR, MINUTE
 TIMES_KEPT = 40
 JITTER = 0.1
 # For a given number of requests, the mean delay is least if each interval goes with the square root of the gap
-# between posts. This sets the scale: a daily blog is polled every 3.5 hours, a monthly one every 19.
-SCALE = HOUR / 2
+# between posts. This sets the scale: a daily blog is polled every 5.5 hours, a monthly one every 30.
+SCALE = 1.25 * HOUR
 SHORTEST = 5 * MINUTE
 LONGEST = 4 * DAY
 LONGEST_HINT = 7 * DAY
