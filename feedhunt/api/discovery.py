@@ -46,9 +46,6 @@ def discover(url: str, settings: Settings | None = None) -> list[Found]:
     return chosen + [Found(redact(url), how, False, why) for (url, how), why in search.passed_over.items()]
 
 
-discover_feed = discover
-
-
 def _chosen(reading: FeedReading, how: str) -> Found:
     feed = reading.feed
     why = f"{len(feed.posts)} posts of {mean_length(feed):.0f} characters on average"

@@ -98,9 +98,9 @@ def discover(url: str, as_json: bool) -> int:
     \b
     feedhunt discover https://example.org/
     """
-    from feedhunt.api.discovery import discover_feed
+    from feedhunt.api import discovery
 
-    tried = discover_feed(url, common.current_settings())
+    tried = discovery.discover(url, common.current_settings())
     if as_json:
         print_json(tried)
     else:

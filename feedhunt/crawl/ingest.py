@@ -3,7 +3,6 @@
 import logging
 import random
 import time
-from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Connection
@@ -158,7 +157,7 @@ class _Poll:
             skip_hours=sorted(parsed.skip_hours),
             skip_days=sorted(parsed.skip_days),
         )
-        memo = {"rhythm": asdict(rhythm), "hubs": parsed.hubs, "self": parsed.self_url}
+        memo = {"rhythm": vars(rhythm), "hubs": parsed.hubs, "self": parsed.self_url}
         content = {**validators, "digest": self._reading.digest, "items": pack(parsed.item_hashes)}
         self._visit.succeed(
             self._connection,

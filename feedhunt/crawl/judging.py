@@ -1,7 +1,6 @@
 """Puts a blog before the spam filter, and makes its posts follow the verdict."""
 
 import time
-from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Connection
@@ -72,7 +71,7 @@ def verdict_columns(feed: Feed, verdict: Verdict, now: float) -> dict[str, Any]:
     return {
         "verdict": verdict.label,
         "score": round(verdict.score, 4),
-        "reasons": [asdict(reason) | {"weight": round(reason.weight, 2)} for reason in verdict.reasons],
+        "reasons": [vars(reason) | {"weight": round(reason.weight, 2)} for reason in verdict.reasons],
         "rejected_since": since,
         # When it came to this verdict, which is what a report over time needs.
         "judged_at": feed.judged_at if feed.judged_at and feed.verdict == verdict.label else int(now),

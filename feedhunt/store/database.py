@@ -35,6 +35,7 @@ class Store:
             pool_timeout=BUSY_SECONDS,
             pool_use_lifo=True,
             hide_parameters=True,
+            paramstyle="named",
         )
         event.listen(self._engine, "connect", _configure)
         self._writing = threading.Lock()

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, selec
 from feedhunt.domains import owner_of
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.records import RULED, Feed, FeedState
-from feedhunt.store.sql import insert_new, insert_or_set
+from feedhunt.store.sql import execute_many, insert_new, insert_or_set
 from feedhunt.store.tables import citations, feeds, fingerprints, links, samples
 from spamfilter import Sample, Sighting
 
@@ -53,8 +53,7 @@ def keep_sample(connection: Connection, feed_id: int, old: Sample, new: Sample) 
     if gone := [{"print": mark, "feed": feed_id} for mark in before if mark not in after]:
         connection.execute(_DROP_PRINT, gone)
     rows = [{"fingerprint": mark, "feed_id": feed_id, "published": after[mark]} for mark in after if mark not in before]
-    if rows:
-        connection.execute(_add_print(connection), rows)
+    execute_many(connection, _add_print(connection), rows)
 
 
 def sightings(connection: Connection, feed_id: int, marks: Iterable[int]) -> list[Sighting]:
@@ -102,11 +101,10 @@ def doubtful_pairs(connection: Connection) -> list[tuple[int, int]]:
 def add_links(
     connection: Connection, feed_id: int, places: Iterable[tuple[str, str]], cited: Mapping[str, int]
 ) -> None:
-    if rows := [{"host": host, "folder": folder, "feed_id": feed_id} for host, folder in places]:
-        connection.execute(_add_link(connection), rows)
-    if cited:
-        rows = [{"url": url, "feed_id": feed_id, "at": at} for url, at in cited.items()]
-        connection.execute(_add_citation(connection), rows)
+    linked = [{"host": host, "folder": folder, "feed_id": feed_id} for host, folder in places]
+    execute_many(connection, _add_link(connection), linked)
+    recent = [{"url": url, "feed_id": feed_id, "at": at} for url, at in cited.items()]
+    execute_many(connection, _add_citation(connection), recent)
 
 
 def linking_to(connection: Connection, feed: Feed) -> set[int]:

@@ -10,7 +10,7 @@ from feedhunt.domains import lane_of, owner_of
 from feedhunt.fetch.guard import PUBLIC_ONLY
 from feedhunt.store import lanes, tables, tasks
 from feedhunt.store.records import Lead, Origin, Role, Task
-from feedhunt.store.sql import chunked, insert_new, insert_or_set
+from feedhunt.store.sql import chunked, execute_many, insert_new, insert_or_set
 from feedhunt.store.tables import quotas, trails
 from feedhunt.urls import endpoint_of, host_of
 
@@ -67,8 +67,7 @@ def put_back(connection: Connection, task: Task) -> None:
 
 
 def add_trails(connection: Connection, parent: int, children: Sequence[int]) -> None:
-    if children:
-        connection.execute(_add_trail(connection), [{"parent": parent, "child": child} for child in sorted(children)])
+    execute_many(connection, _add_trail(connection), [{"parent": parent, "child": child} for child in sorted(children)])
 
 
 def _row(key: int, lead: Lead, referrer: Referrer, now: float) -> dict[str, Any]:

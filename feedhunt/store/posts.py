@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 
 from feedhunt.feeds.model import Identity, Post
 from feedhunt.store.records import PostState, digest_of
-from feedhunt.store.sql import chunked
+from feedhunt.store.sql import chunked, execute_many
 from feedhunt.store.tables import changes, feeds, posts
 
 IS_SEARCHABLE = posts.c.state == PostState.SEARCHABLE.value
@@ -109,7 +109,7 @@ def add(connection: Connection, feed_id: int, rows: Sequence[dict[str, Any]], **
     """Store new posts, which share their `state`, `seen` and `live`. The caller keeps the feed's counts."""
     if rows:
         last = connection.scalar(_LAST_ID)
-        connection.execute(_INSERT, [{**row, **shared, "feed_id": feed_id} for row in rows])
+        execute_many(connection, _INSERT, [{"is_page": False, **row, **shared, "feed_id": feed_id} for row in rows])
         connection.execute(_QUEUE_NEWER, {"last": last, "feed": feed_id})
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from feedhunt.api.discovery import discover_feed
+from feedhunt.api.discovery import discover
 from feedhunt.config import load_settings
 from feedhunt.discovery.hints import Hint, hint_of
 from tests.support.blogs import page, post, prose, rss
@@ -12,7 +12,7 @@ POSTS = [post(HOME, 1), post(HOME, 2)]
 @pytest.fixture
 def find(web, tmp_path):
     def chosen(url=HOME):
-        found = discover_feed(url, load_settings(data=tmp_path / "unused", proxy=web.url, host_delay=0))
+        found = discover(url, load_settings(data=tmp_path / "unused", proxy=web.url, host_delay=0))
         assert not (tmp_path / "unused").exists()
         return next((candidate.url for candidate in found if candidate.chosen), None)
 
