@@ -7,13 +7,13 @@ Any other disagreement means that the index is not this store's, and it is rebui
 
 import logging
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
 import index
 from feedhunt.errors import StoreError
 from feedhunt.settings import Settings
-from feedhunt.store import documents, facts, posts
+from feedhunt.store import arrivals, documents, facts, posts
 from feedhunt.store.database import Store
 
 if TYPE_CHECKING:
@@ -76,14 +76,16 @@ class StoreIndex:
         if changes:
             stamp = _successor(self._stored_stamp())
             self._store.flush()
-            self.engine.apply(present, set(changed) - {document.id for document in present}, stamp)
-            self._settle(list(changes), stamp)
+            indexed = {document.id for document in present}
+            self.engine.apply(present, set(changed) - indexed, stamp)
+            self._settle(list(changes), indexed, stamp)
         return len(changes) == BATCH
 
     def _rebuild(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
         def batches() -> Iterator[list[index.Document]]:
             for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE, BATCH):
                 yield [documents.document_of(row) for row in rows]
+                indexed.update(changed.intersection(row.id for row in rows))
                 on_progress(len(rows))
             self._store.flush()
 
@@ -91,13 +93,15 @@ class StoreIndex:
         if stored and not self.is_sound():
             log.warning("the index is missing, damaged or out of date; rebuilding it from the store")
         with self._store.read() as connection:
-            covered = list(documents.pending(connection, None))
+            covered = documents.pending(connection, None)
+        changed, indexed = set(covered.values()), set[int]()
         stamp = _successor(stored or f"{secrets.token_hex(8)} 0")
         self.engine.rebuild(batches(), stamp)
-        self._settle(covered, stamp)
+        self._settle(list(covered), indexed, stamp)
 
-    def _settle(self, changes: list[int], stamp: str) -> None:
+    def _settle(self, changes: list[int], indexed: Collection[int], stamp: str) -> None:
         with self._store.write() as connection:
+            arrivals.record(connection, indexed)
             documents.settle(connection, changes)
             facts.write(connection, STAMP, stamp)
 

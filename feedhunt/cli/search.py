@@ -2,19 +2,20 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from feedhunt.api.queries import narrowed
 from feedhunt.cli.common import Command, counted, json_option, open_app, print_json, print_table, say, shortened, warn
 from feedhunt.errors import UsageError
 from feedhunt.plain import one_line
 from feedhunt.times import day_of
 
 if TYPE_CHECKING:
+    from feedhunt.api.app import Feedhunt
     from feedhunt.api.results import Answer, PostInfo
-
-FILTERS = ("lang", "site", "author", "tag", "after", "before")
 
 limit_option = click.option("--limit", "-n", default=10, metavar="N", help="Results a page (default: 10).")
 any_option = click.option("--any", "any_word", is_flag=True, help="Some of the words must match, not all.")
@@ -43,9 +44,18 @@ class QueryCommand(Command):
 @click.option("--after", metavar="DATE", help="Only posts from this date on: 2024-03-05, or 7d.")
 @click.option("--before", metavar="DATE", help="Only posts before this date.")
 @click.option("--counts", is_flag=True, help="Also count the results by language, blog and month.")
+@click.option("--follow", "-f", is_flag=True, help="Print new matches as they arrive, until Ctrl-C.")
 @json_option
 def search(
-    words: Sequence[str], limit: int, page: int, any_word: bool, sort: Any, counts: bool, as_json: bool, **filters: str
+    words: Sequence[str],
+    limit: int,
+    page: int,
+    any_word: bool,
+    sort: Any,
+    counts: bool,
+    follow: bool,
+    as_json: bool,
+    **filters: str,
 ) -> int:
     """Search the posts. With `-`, read one query a line from standard input.
 
@@ -56,12 +66,15 @@ def search(
 
     Also: prefix*, title:, author:, tag:, site:, before:, has:audio.
     """
-    posts, is_batch, status = open_app().posts, tuple(words) == ("-",), 0
-    narrowing = "".join(f' {name}:"{filters[name].replace(chr(34), " ")}"' for name in FILTERS if filters[name])
+    app, is_batch, status = open_app(), tuple(words) == ("-",), 0
+    if follow:
+        if is_batch:
+            raise click.UsageError("--follow takes one query, not `-`.")
+        return _follow(app, narrowed(" ".join(words), **filters), any_word, as_json)
     for query in _lines() if is_batch else [" ".join(words).strip()]:
-        whole = f"{narrowing} {query}".strip()
+        whole = narrowed(query, **filters)
         try:
-            answer = posts.search(
+            answer = app.posts.search(
                 whole, limit=limit, offset=(page - 1) * limit, any_word=any_word, sort=sort, facets=counts
             )
         except UsageError as error:
@@ -78,6 +91,18 @@ def search(
             print_hits(answer)
             _print_counts(answer, first=(page - 1) * limit)
     return status
+
+
+def _follow(app: "Feedhunt", query: str, any_word: bool, as_json: bool) -> int:
+    arriving = app.alerts.follow(query, any_word=any_word)
+    warn("Waiting for new matches, which `feedhunt run` or `feedhunt crawl` brings in. Ctrl-C stops.")
+    with suppress(KeyboardInterrupt):
+        for answer in arriving:
+            if as_json:
+                print_json([answer])
+            else:
+                print_hits(answer)
+    return 0
 
 
 def _lines() -> Iterator[str]:

@@ -1,20 +1,39 @@
-"""`run` and `demo`."""
+"""`run`, `serve`, `demo` and `login`."""
 
+import os
 import signal
+import sys
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
-from feedhunt.cli.common import Command, open_app, say, warn
+from feedhunt.cli import common
+from feedhunt.cli.common import Command, keep_flag, open_app, say, warn
+from feedhunt.errors import FeedhuntError
 
 if TYPE_CHECKING:
     from feedhunt.api.app import Feedhunt
+    from feedhunt.crawl.service import Job
+
+CRAWLER_NICENESS = 10
+
+host_option = click.option(
+    "--host", metavar="ADDRESS", expose_value=False, callback=keep_flag, help="Listen here (default: 127.0.0.1)."
+)
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", expose_value=False, callback=keep_flag,
+    help="Listen on this port (default: 8470; 0 for any free one).",
+)  # fmt: skip
 
 
 @click.command(cls=Command)
+@host_option
+@port_option
 def run() -> None:
-    """Run the service: poll the sources and feeds, discover more, and index.
+    """Run the service: crawl, index, send alerts, and serve the search site.
 
     With no sources yet, it starts from the bundled starter pack. Ctrl-C or SIGTERM stops it.
 
@@ -24,38 +43,102 @@ def run() -> None:
     import seeds
 
     app = open_app()
-    if not app.settings.contact:
-        warn("No contact is set, so site owners cannot reach you. Set FEEDHUNT_CONTACT to your e-mail address or URL.")
-    serve_until_stopped(app, starter=seeds.STARTER)
+    with _running(app, crawling=True):
+        if not app.settings.contact:
+            warn("No contact is set, so site owners cannot reach you. Set FEEDHUNT_CONTACT to your e-mail or URL.")
+        if not app.sources.any() and not app.sites.any():
+            app.sources.add_pack(seeds.STARTER)
+            say("There were no sources, so the starter pack was added.")
 
 
 @click.command(cls=Command)
+@host_option
+@port_option
+def serve() -> None:
+    """Serve the search site, without crawling.
+
+    \b
+    feedhunt serve --host 0.0.0.0 --port 8080
+    """
+    with _running(open_app(), crawling=False):
+        pass
+
+
+@click.command(cls=Command)
+@port_option
 def demo() -> None:
     """Run the service against a small invented web, offline, in a throwaway directory."""
-    from feedhunt.cli.common import current_settings
+    from feedhunt.api.access import Access
     from feedhunt.demo import demo_app
 
-    current_settings()
-    with demo_app() as app:
-        data = f'--data "{app.settings.data}"'
-        say("This crawls an invented web on this machine. In another terminal, try:")
+    common.current_settings()
+    with demo_app(common.flags().get("port", 0)) as app, _running(app, crawling=True) as address:
+        link = Access(app.store).link(address)
+        say(f"It crawls an invented web on this machine. To review its spam, sign in: {link}")
+        say("In another terminal, try:")
         for command in ("search garden", "search lang:de", "search has:audio", "spam report", "feeds", "status"):
-            say(f"  feedhunt {data} {command}")
-        serve_until_stopped(app)
+            say(f'  feedhunt --data "{app.settings.data}" {command}')
+        if sys.stdout.isatty():
+            click.launch(f"{link}&to=/")
 
 
-def serve_until_stopped(app: "Feedhunt", starter: str = "") -> None:
-    from feedhunt.crawl.service import running_service
-    from feedhunt.logs import log_to_file
+@click.command(cls=Command)
+@click.option("--secret", is_flag=True, help="Print the admin secret itself, for programs.")
+@click.option("--reset", is_flag=True, help="First replace the secret, and sign every browser out.")
+def login(secret: bool, reset: bool) -> None:
+    """Print a link that signs a browser in as the admin. It works once, within an hour."""
+    from feedhunt.api.access import Access
+    from feedhunt.web.addresses import address_of
+
+    app = open_app()
+    access, settings = Access(app.store), app.settings
+    if reset:
+        access.reset()
+    address = settings.public_url or access.address() or address_of(settings.host, settings.port)
+    say(access.secret() if secret else access.link(address))
+
+
+@contextmanager
+def _running(app: "Feedhunt", *, crawling: bool) -> Iterator[str]:
+    """Starts everything, yields the site's address, and then waits for a signal to stop."""
+    from feedhunt.web.process import WebProcess
 
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    with running_service(app.settings, app.store):
-        log_to_file(app.settings.data)
-        if starter and not app.sources.any():
-            app.sources.add_pack(starter)
-            say("There were no sources, so the starter pack was added.")
-        say(f"feedhunt is running on {app.settings.data}. Ctrl-C stops it.")
-        while not stop.wait(1):  # an endless wait would not see Ctrl-C on Windows
-            pass
+    with WebProcess() as web, ExitStack() as stack:
+        if crawling:
+            _start_crawling(app, stack)
+        stack.callback(web.tell_to_stop)  # so that the two wind down side by side
+        address = web.start(app.settings)
+        public = f", and for others at {app.settings.public_url}" if app.settings.public_url else ""
+        say(f"feedhunt is running at {address}{public}")
+        say(f"Its data is in {app.settings.data}. `feedhunt login` prints a sign-in link. Ctrl-C stops it.")
+        yield address
+        _wait(stop, web.is_alive)
+
+
+def _start_crawling(app: "Feedhunt", stack: ExitStack) -> None:
+    from feedhunt.crawl.service import running_service
+    from feedhunt.logs import log_to_file
+
+    if sys.platform != "win32":
+        os.nice(CRAWLER_NICENESS)  # The web process has begun, and keeps its priority.
+    stack.enter_context(running_service(app.settings, app.store, _jobs(app)))
+    log_to_file(app.settings.data)
+
+
+def _jobs(app: "Feedhunt") -> Iterator["Job"]:
+    from feedhunt.alerts.websub import WebSub
+
+    yield "send alerts", 1, app.alerts.deliver
+    if app.settings.public_url:
+        websub = WebSub(app.settings, app.store)
+        yield "find hubs", 10, websub.reconcile
+        yield "subscribe to hubs", 2, websub.subscribe
+
+
+def _wait(stop: threading.Event, is_serving: Callable[[], bool]) -> None:
+    while not stop.wait(0.5):  # an endless wait would not see Ctrl-C on Windows
+        if not is_serving() and not stop.wait(0.5):
+            raise FeedhuntError("the web server ended unexpectedly")

@@ -16,7 +16,7 @@ from feedhunt.settings import Settings
 
 
 @contextmanager
-def demo_app() -> Iterator[Feedhunt]:
+def demo_app(port: int = 0) -> Iterator[Feedhunt]:
     pages = blogosphere.build(time.time())
 
     class Proxy(BaseHTTPRequestHandler):
@@ -42,7 +42,9 @@ def demo_app() -> Iterator[Feedhunt]:
         # Other commands that are pointed at the directory read this, and so stay inside the invented web too.
         config = f'proxy = "{proxy}"\nhost_delay = 0.2\nspam_free_hosts = ["{blogosphere.FREE_HOST}"]\n'
         Path(folder, CONFIG_FILE).write_text(config, "utf-8")
-        settings = Settings(Path(folder), proxy=proxy, host_delay=0.2, spam_free_hosts=(blogosphere.FREE_HOST,))
+        settings = Settings(
+            Path(folder), proxy=proxy, host_delay=0.2, spam_free_hosts=(blogosphere.FREE_HOST,), port=port
+        )
         try:
             with Feedhunt(settings) as app:
                 app.sources.add(blogosphere.PING_LIST)

@@ -1,0 +1,1 @@
+"""The search site and the interfaces for programs: a thin face over `feedhunt.api`."""

@@ -1,0 +1,188 @@
+"""What every request passes through: the Host check, limits, sign-in and CSRF, and then its handler on a thread."""
+
+import asyncio
+import hmac
+import inspect
+import logging
+import math
+import time
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import parse_qsl
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Message
+
+from feedhunt.errors import FeedhuntError, NotFoundError, UsageError
+from feedhunt.plain import json_line
+from feedhunt.urls import redact
+from feedhunt.web.addresses import network_of
+from feedhunt.web.call import Call
+from feedhunt.web.limits import RateLimit
+from feedhunt.web.routing import Endpoint
+from feedhunt.web.site import Site
+
+log = logging.getLogger(__name__)
+
+BODY_SECONDS = 60
+BURST = 200
+POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+SAFETY_HEADERS = [
+    (b"content-security-policy", POLICY.encode()),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+]
+
+
+class Gate:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._limits = {
+            "search": RateLimit(site.app.settings.rate_limit, BURST),
+            "ping": RateLimit(1, 30),
+            "sign-in": RateLimit(0.2, 20),
+        }
+
+    def guarding(self, endpoint: Endpoint) -> Callable[[Request], Awaitable[Response]]:
+        is_async = inspect.iscoroutinefunction(endpoint.handler)
+        is_search = (
+            endpoint.method == "GET" and not endpoint.admin and endpoint.budget == "search" and endpoint.cost == 1
+        )
+        threads = self._site.readers if is_search else self._site.others
+
+        async def answer(request: Request) -> Response:
+            started, call = time.perf_counter(), Call(self._site, request)
+            try:
+                self._admit(call, endpoint)
+                arguments = endpoint.bind(await self._read(call, endpoint))
+                if is_async:
+                    result = await endpoint.handler(call, *arguments)
+                else:
+                    result = await asyncio.get_running_loop().run_in_executor(
+                        threads, endpoint.handler, call, *arguments
+                    )
+                response = result if isinstance(result, Response) else _json(result)
+            except Exception as error:
+                response = await self._refusal(call, error)
+            self._site.latency.labels(endpoint.path, int(response.status_code)).observe(time.perf_counter() - started)
+            return _secured(response)
+
+        return answer
+
+    async def no_such_page(self, request: Request, error: Exception) -> Response:
+        return _secured(await self._refusal(Call(self._site, request), error))
+
+    def _admit(self, call: Call, endpoint: Endpoint) -> None:
+        if not call.has_valid_host:
+            raise HTTPException(HTTPStatus.BAD_REQUEST, "the Host header is malformed")
+        if endpoint.admin or not self._site.is_open_to_others:
+            call.require_our_host()
+        if endpoint.budget == "none" or (endpoint.budget == "search" and call.is_local):
+            return
+        if wait := self._limits[endpoint.budget].wait(network_of(call.client), time.monotonic(), endpoint.cost):
+            seconds = str(math.ceil(wait))
+            detail = f"too many requests; try again in {seconds} s"
+            raise HTTPException(HTTPStatus.TOO_MANY_REQUESTS, detail, {"Retry-After": seconds})
+
+    async def _read(self, call: Call, endpoint: Endpoint) -> dict[str, Any]:
+        """The request's parameters. A stranger is turned away before any of the body is read."""
+        request = call.request
+        given: dict[str, Any] = dict(parse_qsl(request.scope["query_string"].decode(errors="replace")))
+        if endpoint.admin and not await self._on_thread(lambda: call.is_admin):
+            detail = "sign in first; `feedhunt login` prints a link, and with --secret a bearer token"
+            raise HTTPException(HTTPStatus.UNAUTHORIZED, detail, {"WWW-Authenticate": "Bearer"})
+        if endpoint.method != "GET":
+            call.body = await _body(call, endpoint.max_bytes)
+            given |= {} if endpoint.raw else await _fields(call)
+            if endpoint.admin and not await self._on_thread(lambda: call.has_secret):
+                call.require_same_origin()
+                if not hmac.compare_digest(str(given.get("csrf")).encode(errors="replace"), call.csrf_token.encode()):
+                    raise HTTPException(HTTPStatus.FORBIDDEN, "this form is out of date; reload its page and try again")
+        return given | request.path_params
+
+    async def _refusal(self, call: Call, error: Exception) -> Response:
+        status, detail, headers = _explained(error)
+        if call.here.startswith("/api/"):
+            response = _json({"error": detail}, status)
+        elif "text/html" not in call.headers.get("accept", "") or status >= HTTPStatus.TOO_MANY_REQUESTS:
+            response = Response(f"{detail}\n", status, media_type="text/plain")
+        elif status == HTTPStatus.UNAUTHORIZED:
+            wanted = call.here if call.request.method == "GET" else "/admin"
+            response = await self._on_thread(lambda: call.page("login.html", status, to=wanted))
+        else:
+            title = HTTPStatus(status).phrase
+            response = await self._on_thread(lambda: call.page("error.html", status, title=title, error=detail))
+        response.headers.update(headers)
+        return response
+
+    def _on_thread(self, work: Callable[[], Any]) -> Awaitable[Any]:
+        return asyncio.get_running_loop().run_in_executor(self._site.others, work)
+
+
+async def _body(call: Call, most: int) -> bytes:
+    too_large = HTTPException(413, f"the request is larger than the limit of {most >> 10:,} KB")
+    declared, body = call.headers.get("content-length", ""), bytearray()
+    if declared.isdecimal() and int(declared) > most:
+        raise too_large
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in call.request.stream():
+                body += chunk
+                if len(body) > most:
+                    raise too_large
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "the request did not arrive whole") from None
+    return bytes(body)
+
+
+async def _fields(call: Call) -> dict[str, Any]:
+    if call.headers.get("content-type", "").lower().startswith("application/json"):
+        try:
+            return msgspec.json.decode(call.body or b"{}", type=dict[str, Any])
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            raise UsageError(f"the body is not a JSON object: {error}") from None
+
+    async def replay() -> Message:
+        return {"type": "http.request", "body": call.body}
+
+    try:
+        async with Request(call.request.scope, replay).form(max_files=1, max_part_size=len(call.body)) as form:
+            files = [value for value in form.values() if not isinstance(value, str) and value.filename]
+            call.uploads = [(file.filename or "", await file.read()) for file in files]
+            return {name: value for name, value in form.items() if isinstance(value, str)}
+    except ValueError as error:
+        raise UsageError(f"the form is malformed: {error}") from None
+
+
+def _explained(error: Exception) -> tuple[int, str, dict[str, str]]:
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail, dict(error.headers or {})
+    if isinstance(error, UsageError):
+        return (
+            HTTPStatus.NOT_FOUND if isinstance(error, NotFoundError) else HTTPStatus.BAD_REQUEST,
+            redact(str(error)),
+            {},
+        )
+    # Anything else may name files and addresses, which are for the log alone.
+    is_foreseen = isinstance(error, FeedhuntError)
+    log.error("a request failed: %s", error, exc_info=None if is_foreseen else error)
+    status = HTTPStatus.SERVICE_UNAVAILABLE if is_foreseen else HTTPStatus.INTERNAL_SERVER_ERROR
+    return status, "the request failed; the server's log says why", {}
+
+
+def _json(value: object, status: int = HTTPStatus.OK) -> Response:
+    return Response(json_line(value), status, media_type="application/json")
+
+
+def _secured(response: Response) -> Response:
+    if not any(name == b"cache-control" for name, _ in response.raw_headers):
+        response.raw_headers.append((b"cache-control", b"private, no-cache"))  # what one sees depends on who one is
+    response.raw_headers += SAFETY_HEADERS
+    return response

@@ -1,0 +1,150 @@
+"""The JSON API. Each handler's docstring and types make its part of the OpenAPI description."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from feedhunt.api.alerts import SavedSearch
+from feedhunt.api.feeds import FeedInfo
+from feedhunt.api.overview import Cited, Profile
+from feedhunt.api.results import Answer, BlogCount, FullPost
+from feedhunt.api.sources import Added, SourceInfo
+from feedhunt.api.spam.decisions import Outcome
+from feedhunt.api.spam.reports import Case
+from feedhunt.api.status import Status
+from feedhunt.web.call import Call
+from feedhunt.web.routing import ById, Id, Routes
+from feedhunt.web.searching import Limit, Search
+
+routes = Routes()
+
+
+@dataclass(frozen=True)
+class Likeness(ById):
+    limit: Limit = 10
+
+
+@dataclass(frozen=True)
+class WhichFeeds:
+    failing: bool = False
+
+
+@dataclass(frozen=True)
+class NewSources:
+    urls: Annotated[list[str], Meta(min_length=1)]
+    depth: int | None = None
+    aggregator: bool = False
+
+
+@dataclass(frozen=True)
+class Decision:
+    action: Literal["allow", "block", "undo"]
+    blogs: Annotated[list[Id], Meta(min_length=1)]
+
+
+@dataclass(frozen=True)
+class NewSearch:
+    query: str
+    webhook: str
+    any_word: bool = False
+
+
+@routes.get("/api/search")
+def search(call: Call, wanted: Search) -> Answer:
+    """Search the posts."""
+    return wanted.answer(call)
+
+
+@routes.get("/api/blogs")
+def find_blogs(call: Call, wanted: Search) -> list[BlogCount]:
+    """The blogs that write most about a query."""
+    return wanted.best_blogs(call)
+
+
+@routes.get("/api/blogs/{id}")
+def get_blog(call: Call, blog: ById) -> Profile:
+    """A blog's rhythm and verdict, how it was found, and who links to it."""
+    return call.site.overview.profile(blog.id, public=call.public)
+
+
+@routes.get("/api/posts/{id}")
+def get_post(call: Call, post: ById) -> FullPost:
+    """A post with its whole text."""
+    return call.app.posts.get(post.id, public=call.public)
+
+
+@routes.get("/api/posts/{id}/similar")
+def similar_posts(call: Call, post: Likeness) -> Answer:
+    """The posts most like one."""
+    return call.app.posts.similar(post.id, limit=post.limit, public=call.public)
+
+
+@routes.get("/api/cited")
+def cited_links(call: Call) -> list[Cited]:
+    """The links that blogs cite most this week."""
+    return call.site.overview.cited(public=call.public)
+
+
+@routes.get("/api/status", admin=True)
+def status(call: Call) -> Status:
+    """The state of the crawl."""
+    return call.app.status()
+
+
+@routes.get("/api/feeds", admin=True)
+def list_feeds(call: Call, which: WhichFeeds) -> list[FeedInfo]:
+    """The feeds known."""
+    return list(call.app.feeds.all(failing=which.failing))
+
+
+@routes.get("/api/sources", admin=True)
+def list_sources(call: Call) -> list[SourceInfo]:
+    """The sources, and what each has yielded."""
+    return call.app.sources.all()
+
+
+@routes.post("/api/sources")
+def add_sources(call: Call, new: NewSources) -> Added:
+    """Add sources by their http(s) URLs, all or none."""
+    return call.app.sources.add_urls(*new.urls, depth=new.depth, aggregator=new.aggregator)
+
+
+@routes.delete("/api/sources/{id}")
+def remove_source(call: Call, source: ById) -> dict[str, int]:
+    """Stop polling a source. The blogs that it led to stay."""
+    call.app.sources.remove(source.id)
+    return {"removed": source.id}
+
+
+@routes.get("/api/spam", admin=True)
+def list_spam(call: Call) -> list[Case]:
+    """The rejected and suspect blogs, with the reasons."""
+    return call.app.spam.reports.report().cases
+
+
+@routes.post("/api/spam")
+def decide(call: Call, decision: Decision) -> Outcome:
+    """Allow or block blogs, or take that back."""
+    decisions = call.app.spam.decisions
+    if decision.action == "undo":
+        return decisions.undo(*decision.blogs)
+    return decisions.decide(decision.action, *decision.blogs)
+
+
+@routes.get("/api/alerts", admin=True)
+def list_alerts(call: Call) -> list[SavedSearch]:
+    """The saved searches."""
+    return call.app.alerts.all()
+
+
+@routes.post("/api/alerts")
+def save_search(call: Call, new: NewSearch) -> SavedSearch:
+    """Save a search, whose new matches are then posted to a webhook."""
+    return call.app.alerts.save(new.query, new.webhook, any_word=new.any_word)
+
+
+@routes.delete("/api/alerts/{id}")
+def remove_alert(call: Call, saved: ById) -> SavedSearch:
+    """Delete a saved search."""
+    return call.app.alerts.remove(saved.id)

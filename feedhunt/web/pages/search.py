@@ -1,0 +1,51 @@
+"""The front page, results, blogs on a subject, and similar posts."""
+
+from dataclasses import replace
+from http import HTTPStatus
+
+from starlette.responses import Response
+
+from feedhunt.errors import NotFoundError, UsageError
+from feedhunt.web import charts
+from feedhunt.web.call import Call
+from feedhunt.web.routing import ById, Routes
+from feedhunt.web.searching import Search
+
+routes = Routes()
+
+BLOGS_LISTED = 30
+
+
+@routes.get("/")
+def results(call: Call, search: Search) -> Response:
+    try:
+        answer = replace(search, facets=not search.is_blank).answer(call)
+        blog = None if search.blog is None else call.site.overview.name(search.blog, public=call.public)
+    except UsageError as error:
+        return _refusal(call, search, error)
+    if search.is_blank:
+        return call.page("home.html", search=search, answer=answer, cited=call.site.overview.cited(public=call.public))
+    return call.page("results.html", search=search, answer=answer, blog=blog, chart=charts.by_month(answer.months))
+
+
+@routes.get("/blogs")
+def blogs(call: Call, search: Search) -> Response:
+    try:
+        found = replace(search, limit=BLOGS_LISTED).best_blogs(call)
+    except UsageError as error:
+        return _refusal(call, search, error)
+    return call.page("blogs.html", search=search, blogs=found)
+
+
+@routes.get("/similar/{id}")
+def similar(call: Call, post: ById) -> Response:
+    posts, public = call.app.posts, call.public
+    return call.page(
+        "similar.html", post=posts.get(post.id, public=public), answer=posts.similar(post.id, public=public)
+    )
+
+
+def _refusal(call: Call, search: Search, error: UsageError) -> Response:
+    """The box keeps the query, so that it can be put right."""
+    status = HTTPStatus.NOT_FOUND if isinstance(error, NotFoundError) else HTTPStatus.BAD_REQUEST
+    return call.page("error.html", status, search=Search(search.q), title="That search cannot be run", error=str(error))

@@ -1,0 +1,103 @@
+"""The templates, and the filters that keep crawled text and links inert in them."""
+
+import re
+import time
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from email.utils import formatdate
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup, escape
+from xxhash import xxh3_64_hexdigest
+
+from feedhunt import times
+from feedhunt.plain import for_terminal
+from feedhunt.urls import clean_url, without_credentials
+from feedhunt.web.languages import NAMES
+
+ASSETS = {"site.css": "text/css", "site.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_NOT_IN_XML = re.compile("[\ufffe\uffff]")
+
+
+def page(template: str, /, **values: Any) -> str:
+    return for_terminal(_templates().get_template(template).render(values))
+
+
+def xml(template: str, /, **values: Any) -> bytes:
+    return _NOT_IN_XML.sub(" ", page(template, **values)).encode()
+
+
+@cache
+def asset(name: str) -> bytes:
+    return files("feedhunt.web").joinpath("static", name).read_bytes()
+
+
+@cache
+def _asset_path(name: str) -> str:
+    return f"/static/{name}?v={xxh3_64_hexdigest(asset(name))[:8]}"
+
+
+def web_link(url: str) -> str:
+    """An address that is safe to link to: http(s), with no password. Otherwise empty."""
+    if not (address := clean_url(url)):
+        return ""
+    fragment = url.strip().partition("#")[2]
+    return without_credentials(address) + (f"#{fragment}" if fragment else "")
+
+
+def short_url(url: str) -> str:
+    """For reading. The host stays in ASCII, where it cannot pass for another."""
+    if not (address := clean_url(url)):
+        return url
+    parts = urlsplit(without_credentials(address))
+    path = unquote(parts.path).rstrip("/") + (f"?{parts.query}" if parts.query else "")
+    return parts.netloc.removeprefix("www.") + path
+
+
+def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> Markup:
+    pieces, done = list[str](), 0
+    for start, end in spans:
+        pieces += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
+        done = end
+    return Markup("".join([*pieces, escape(text[done:])]))
+
+
+def date(moment: float) -> str:
+    day = datetime.fromtimestamp(moment, UTC)
+    return f"{day.day} {day:%b %Y}"
+
+
+def when(moment: float | None) -> str:
+    if moment is None:
+        return "never"
+    ahead = moment - time.time()
+    return "now" if abs(ahead) < 5 else f"in {times.duration(ahead)}" if ahead > 0 else f"{times.duration(-ahead)} ago"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("feedhunt.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+    )
+    templates.globals["asset"] = _asset_path
+    templates.filters |= {function.__name__: function for function in _FILTERS} | {
+        "number": "{:,}".format,
+        "language": lambda code: NAMES.get(code, code),
+        "rfc822": lambda moment: formatdate(moment, usegmt=True),
+    }
+    return templates
+
+
+_FILTERS: list[Any] = [web_link, short_url, highlighted, date, when, counted, sentence, times.iso, times.duration]

@@ -1,0 +1,67 @@
+"""Declaring endpoints. A handler takes the Call and, if it has parameters, one dataclass of them."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar, get_type_hints
+
+import msgspec
+
+from feedhunt.errors import UsageError
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+Budget = Literal["search", "ping", "sign-in", "none"]
+Id = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+
+FORM_BYTES = 64 * 2**10
+
+
+@dataclass(frozen=True)
+class ById:
+    id: Id
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: str
+    path: str
+    handler: Callable[..., Any]
+    parameters: type | None
+    admin: bool = False
+    budget: Budget = "search"
+    cost: int = 1  # of its budget
+    max_bytes: int = FORM_BYTES
+    raw: bool = False  # the handler reads the body itself, which is neither a form nor JSON
+
+    def bind(self, given: Mapping[str, Any]) -> tuple[object, ...]:
+        """The handler's arguments. A field left empty takes its default."""
+        if self.parameters is None:
+            return ()
+        values = {name.replace(".", "_"): value for name, value in given.items() if value != ""}
+        if any(isinstance(value, str) and "\0" in value for value in values.values()):
+            raise UsageError("a parameter holds a NUL character")
+        try:
+            return (msgspec.convert(values, self.parameters, strict=False),)
+        except msgspec.ValidationError as error:
+            raise UsageError(f"bad request: {error}".replace("`$.", "`")) from None
+
+
+class Routes(list[Endpoint]):
+    def add(self, method: str, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        def declare(handler: Handler) -> Handler:
+            _, *names = inspect.signature(handler).parameters
+            parameters = get_type_hints(handler)[names[0]] if names else None
+            self.append(Endpoint(method, path, handler, parameters, **options))
+            return handler
+
+        return declare
+
+    def get(self, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("GET", path, **options)
+
+    def post(self, path: str, *, admin: bool = True, **options: Any) -> Callable[[Handler], Handler]:
+        """A change is for the admin, unless it says otherwise."""
+        return self.add("POST", path, admin=admin, **options)
+
+    def delete(self, path: str) -> Callable[[Handler], Handler]:
+        return self.add("DELETE", path, admin=True)

@@ -1,0 +1,70 @@
+"""A search as an address gives it. The page, the API, the Atom feed and saved searches all read it alike."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, Literal
+from urllib.parse import urlencode
+
+from msgspec import Meta
+
+from feedhunt.api.queries import narrowed
+from feedhunt.api.results import Answer, BlogCount
+from feedhunt.web.call import Call
+from feedhunt.web.routing import Id
+
+MOST_HITS = 100
+DATE = "2024-03-05, 2024-03, or an age such as 7d."
+
+Limit = Annotated[int, Meta(ge=0, le=MOST_HITS, description="Results a page.")]
+Page = Annotated[int, Meta(ge=1, le=10**7, description="Which page of results.")]
+
+
+@dataclass(frozen=True)
+class Search:
+    q: Annotated[str, Meta(description="The query. Without one, the newest posts.")] = ""
+    any: Annotated[bool, Meta(description="Some of the words must match, not all.")] = False
+    lang: Annotated[str, Meta(description="Only this language, such as de.")] = ""
+    site: Annotated[str, Meta(description="Only posts on this host or below it.")] = ""
+    blog: Id | None = None
+    after: Annotated[str, Meta(description=f"Only from this date on: {DATE}")] = ""
+    before: Annotated[str, Meta(description=f"Only before this date: {DATE}")] = ""
+    sort: Literal["relevance", "newest"] = "relevance"
+    limit: Limit = 10
+    page: Page = 1
+    facets: Annotated[bool, Meta(description="Also count the results by language, blog and month.")] = False
+
+    @property
+    def query(self) -> str:
+        return narrowed(self.q, lang=self.lang, site=self.site, after=self.after, before=self.before)
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.query and self.blog is None
+
+    def answer(self, call: Call) -> Answer:
+        answer = call.app.posts.search(
+            self.query,
+            limit=self.limit,
+            offset=(self.page - 1) * self.limit,
+            any_word=self.any,
+            sort=self.sort,
+            blog=self.blog,
+            facets=self.facets,
+            public=call.public,
+        )
+        if answer.suggestion:
+            answer.suggestion = answer.suggestion.removeprefix(self.query.removesuffix(self.q.strip()))
+        return answer
+
+    def best_blogs(self, call: Call) -> list[BlogCount]:
+        return call.app.posts.blogs(self.query, limit=self.limit, any_word=self.any, public=call.public)
+
+    def given(self, **changes: Any) -> dict[str, Any]:
+        """The parameters that differ from their defaults. Any change leads back to the first page."""
+        values = vars(self) | {"page": 1, "facets": False} | changes
+        return {name: "1" if value is True else value for name, value in values.items() if value != _DEFAULTS[name]}
+
+    def link(self, path: str = "/", **changes: Any) -> str:
+        return f"{path}?{urlencode(self.given(**changes))}".removesuffix("?")
+
+
+_DEFAULTS = asdict(Search())

@@ -1,0 +1,72 @@
+"""Puts the routes together, and serves them."""
+
+import gc
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import Route
+
+from feedhunt.api.app import Feedhunt
+from feedhunt.settings import Settings
+from feedhunt.web import json_api, monitoring, openapi, pings, syndication, websub
+from feedhunt.web.addresses import address_of, listen
+from feedhunt.web.gate import Gate
+from feedhunt.web.pages import alerts, assets, blog, login, operations, search, spam
+from feedhunt.web.site import Site
+
+# The router tries them in this order, so the busiest come first.
+MODULES = (
+    json_api,
+    search,
+    blog,
+    assets,
+    syndication,
+    pings,
+    websub,
+    monitoring,
+    openapi,
+    login,
+    spam,
+    operations,
+    alerts,
+)
+LAST_REQUESTS_SECONDS = 2
+MOST_CONNECTIONS = 1000
+
+
+def application(site: Site) -> Starlette:
+    gate = Gate(site)
+    endpoints = [endpoint for module in MODULES for endpoint in module.routes]
+    routes = [Route(endpoint.path, gate.guarding(endpoint), methods=[endpoint.method]) for endpoint in endpoints]
+    return Starlette(routes=routes, exception_handlers={404: gate.no_such_page, 405: gate.no_such_page})
+
+
+class WebServer:
+    """It listens from the moment that it is made."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._socket = listen(settings.host, settings.port)
+        host, port = self._socket.getsockname()[:2]
+        self.address = address_of(host, port)
+        self._site = Site(Feedhunt(settings), host)
+        self._site.access.secret()
+        self._site.access.announce(self.address)
+        config = uvicorn.Config(
+            application(self._site),
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            limit_concurrency=MOST_CONNECTIONS,
+            timeout_graceful_shutdown=LAST_REQUESTS_SECONDS,
+        )
+        self._server = uvicorn.Server(config)
+
+    def run(self) -> None:
+        gc.freeze()  # Collections need not walk through all that was imported.
+        self._site.readers.submit(self._site.app.posts.search, "feedhunt")  # so that no visitor waits for a cold index
+        self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True

@@ -1,0 +1,50 @@
+"""What all requests share."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+from prometheus_client import CollectorRegistry, Histogram
+
+from feedhunt.alerts.websub import WebSub
+from feedhunt.api.access import Access
+from feedhunt.api.app import Feedhunt
+from feedhunt.api.overview import Overview
+from feedhunt.api.pings import Pings
+from feedhunt.urls import clean_url, host_of, origin_of
+from feedhunt.web.addresses import ip_address, is_loopback
+
+# More threads would only take turns at the interpreter's lock, and slow each other down.
+SEARCH_THREADS = 2
+OTHER_THREADS = 4
+LATENCY_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+
+
+class Site:
+    def __init__(self, app: Feedhunt, bound_to: str) -> None:
+        settings, public_url = app.settings, clean_url(app.settings.public_url)
+        self.app = app
+        self.access = Access(app.store)
+        self.overview = Overview(app)
+        self.pings = Pings(settings, app.store)
+        self.websub = WebSub(settings, app.store)
+
+        self.is_open_to_others = bool(public_url) or not is_loopback(bound_to)
+        self.public_origin = origin_of(public_url) if public_url else ""
+        self.root = urlsplit(public_url).path.rstrip("/")
+        self._names = {host_of(public_url), settings.host.lower(), socket.gethostname().lower()}
+
+        # Work that may wait for the store has threads of its own, so that searches never queue behind it.
+        self.readers = ThreadPoolExecutor(SEARCH_THREADS, "search")
+        self.others = ThreadPoolExecutor(OTHER_THREADS, "web")
+        self.ping_writer = ThreadPoolExecutor(1, "ping")
+
+        self.registry = CollectorRegistry()
+        self.latency = Histogram(
+            "feedhunt_http_request_seconds", "Time to answer a request.", ["route", "status"],
+            buckets=LATENCY_BUCKETS, registry=self.registry,
+        )  # fmt: skip
+
+    def goes_by(self, host: str) -> bool:
+        """Whether a Host header is ours. Any other name may be a stranger's, pointed at our address."""
+        return host in self._names or ip_address(host) is not None or is_loopback(host)

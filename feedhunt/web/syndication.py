@@ -1,0 +1,54 @@
+"""The XML that others subscribe to: a search as Atom, the OpenSearch description, and changes.xml."""
+
+import uuid
+from dataclasses import replace
+
+from starlette.responses import Response
+
+from feedhunt.times import DAY, MINUTE
+from feedhunt.web import render
+from feedhunt.web.call import Call
+from feedhunt.web.routing import Routes
+from feedhunt.web.searching import Search
+
+routes = Routes()
+
+ENTRIES = 50
+
+
+@routes.get("/search.atom")
+def atom(call: Call, wanted: Search) -> Response:
+    """It has no Last-Modified: a post may be found, edited or hidden without any date moving on."""
+    hits = replace(wanted, sort="newest", limit=ENTRIES, facets=False).answer(call).hits
+    seen = call.site.overview.first_seen([hit.id for hit in hits])
+    entries = [
+        (hit, uuid.uuid5(uuid.NAMESPACE_URL, f"{hit.feed}#{hit.id}").urn, hit.published or seen.get(hit.id, 0))
+        for hit in hits
+    ]
+    updated = max((moment for *_, moment in entries), default=0)
+    return _xml(call, "search.atom", "application/atom+xml", search=wanted, entries=entries, updated=updated)
+
+
+@routes.get("/opensearch.xml")
+def opensearch(call: Call) -> Response:
+    return _xml(call, "opensearch.xml", "application/opensearchdescription+xml")
+
+
+@routes.get("/changes.xml", cost=20)
+def changes(call: Call) -> Response:
+    return _changes(call, DAY)
+
+
+@routes.get("/shortChanges.xml", cost=10)
+def short_changes(call: Call) -> Response:
+    return _changes(call, 15 * MINUTE)
+
+
+def _changes(call: Call, seconds: float) -> Response:
+    """It is dated by its latest change, so that it stays the same, and conditional GET works, until the next."""
+    changed = call.site.pings.changes(seconds)
+    return _xml(call, "changes.xml", "text/xml", changes=changed, updated=changed[0].at if changed else 0)
+
+
+def _xml(call: Call, template: str, media_type: str, **values: object) -> Response:
+    return call.document(render.xml(template, base=call.base, **values), f"{media_type}; charset=utf-8")
