@@ -136,7 +136,7 @@ def compare_cold_starts(paths: list[Path], scratch: str) -> None:
     # Bytecode is cached, as it is in an installation.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
     times: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(3 * ROUNDS):
+    for _ in range(6 * ROUNDS):
         for name, arguments in commands.items():
             start = time.perf_counter()
             subprocess.run([sys.executable, "-c", *arguments], check=True, env=environment)

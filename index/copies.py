@@ -76,19 +76,22 @@ class Twins:
         )
         by_claim = np.lexsort((*seniority, suspect, facts["is_page"], ~facts["own_site"]))
         prints = facts["fingerprints"][by_claim].ravel()
-        order = prints.argsort(kind="stable")[np.count_nonzero(prints == 0) :]
-        rows, kinds = by_claim[order // _KINDS], order % _KINDS
+        order = prints.argsort()[np.count_nonzero(prints == 0) :]
         groups = np.cumsum(run_heads(prints[order]))
+        # Back into order of claim within each group: two quick sorts beat one stable sort.
+        order = np.sort(groups << 32 | order) & 0xFFFFFFFF
+        rows, kinds = by_claim[order // _KINDS], order % _KINDS
         # Twins of one party never stand for each other.
         parties = np.where(kinds == ADDRESS, facts["is_page"][rows], facts["blog"][rows])
         contested = np.isin(groups, groups[run_heads(parties) & ~run_heads(groups)])
-        self._places, self._groups, self._parties = places[rows[contested]], groups[contested], parties[contested]
+        self._places: Array = places[rows[contested]]
+        self._groups, self._parties = groups[contested], parties[contested]
 
     def copies(self, matched: Array) -> Array:
         """The places that `matched` marks, but that a better twin, also marked, stands for. Some may repeat."""
         rows = matched.take(self._places).nonzero()[0]
         if len(rows) < 2:
-            return rows[:0]
+            return self._places[:0]
         heads, parties = run_heads(self._groups.take(rows)), self._parties.take(rows)
         leaders = parties.compress(heads).take(heads.cumsum() - 1)
         return self._places.take(rows.compress(parties != leaders))

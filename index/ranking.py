@@ -67,7 +67,10 @@ def rarity(holders: int, documents: int) -> float:
 
 
 def length_norms(lengths: Array, mean_length: float) -> Array:
-    return lengths.astype(np.float32) * np.float32(K1 * B / max(mean_length, 1)) + np.float32(K1 * (1 - B))
+    """BM25's length term. Works in place on floats, as it runs over the whole index."""
+    lengths *= K1 * B / max(mean_length, 1)
+    lengths += K1 * (1 - B)
+    return lengths
 
 
 def bm25(weight: float, frequencies: Array, in_title: Array, norms: Array) -> Array:
@@ -86,9 +89,8 @@ def blog_priors(standing: Standing) -> dict[int, float]:
 
 
 def freshness(published: Array, now: int) -> Array:
-    """What each post's score is multiplied by. A date more than a day ahead earns nothing."""
-    # In place, since this runs over the whole index.
-    lift = published.astype(np.float32)
+    """Turn dates, as floats and in place, into what scores are multiplied by. A future date earns nothing."""
+    lift = published
     lift[lift > now + _DAY] = -np.inf
     np.subtract(now + _FRESH_SECONDS, lift, out=lift)
     np.divide(_FRESH * _FRESH_SECONDS, lift, out=lift)

@@ -62,8 +62,8 @@ class Snapshot:
 
     @cached_property
     def norms(self) -> Array:
-        lengths = self.column("length")
-        return ranking.length_norms(lengths, int(lengths.sum(where=self.live)) / max(self.live_count, 1))
+        total = sum(int(part.segment.columns["length"].sum(where=part.live)) for part in self.parts)
+        return ranking.length_norms(_floats(self.parts, "length"), total / max(self.live_count, 1))
 
     @cached_property
     def stem_rarities(self) -> Array:
@@ -84,7 +84,7 @@ class View:
 
     def __init__(self, snapshot: Snapshot, standing: Standing) -> None:
         self.standing = standing
-        self._blogs, self._published = snapshot.column("blog"), snapshot.column("published")
+        self._parts, self._blogs = snapshot.parts, snapshot.column("blog")
         self._visible = snapshot.live & ~_among(self._blogs, standing.hidden) if standing.hidden else snapshot.live
         places = (snapshot.twinned & self._visible).nonzero()[0]
         self._twins = None
@@ -104,11 +104,15 @@ class View:
         """What each document's score is multiplied by. It changes only on the hour, so paging stays steady."""
         hour, known = now // _HOUR, self._priors
         if known is None or known[0] != hour:
-            priors = ranking.freshness(self._published, hour * _HOUR)
+            priors = ranking.freshness(_floats(self._parts, "published"), hour * _HOUR)
             if factors := ranking.blog_priors(self.standing):
                 priors *= look_up(factors, self._blogs, default=1)
             known = self._priors = (hour, priors)
         return known[1]
+
+
+def _floats(parts: Sequence[Part], column: str) -> Array:
+    return np.concatenate([part.segment.columns[column] for part in parts], dtype=np.float32)
 
 
 def _among(blogs: Array, chosen: frozenset[int]) -> Array:
