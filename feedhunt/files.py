@@ -1,5 +1,6 @@
 """Reading the files that an operator names, and turning bytes into text."""
 
+import io
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -34,7 +35,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return decode(read_bytes(path))
+    return io.StringIO(decode(read_bytes(path)), newline=None).read()
 
 
 def decode(body: bytes, content_type: str = "") -> str:

@@ -48,7 +48,7 @@ def read_opml(text: str) -> UrlList:
 
 def read_url_list(text: str) -> UrlList:
     """Every URL in a text of one entry a line. Comments, titles and other columns are passed over."""
-    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1)]
+    lines = [(number, line.strip()) for number, line in enumerate(text.replace("\0", "").splitlines(), 1)]
     lines = [(number, line) for number, line in lines if line.strip(",;\t") and not line.startswith(("#", "//"))]
     _check_size(len(lines))
     delimiter = _delimiter([line for _, line in lines])

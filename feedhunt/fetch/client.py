@@ -32,6 +32,7 @@ class Client:
         self._transport, self._ledger = transport, ledger
         self._guard = Guard(trust, settings.allow_networks, resolves_names=not settings.proxy)
         self._memory = Memory()
+        self._robots: dict[str, tuple[str, float]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -48,9 +49,11 @@ class Client:
 
     def robots(self, url: str) -> robots.Robots:
         origin, now = origin_of(url), time.time()
-        kept = self._ledger.robots(origin)
+        kept = self._robots.get(origin) or self._ledger.robots(origin)
         if kept and kept[1] > now:
+            self._robots[origin] = kept
             return robots.robots_from(kept[0])
+        self._robots.pop(origin, None)
         try:
             rules, lifetime = self._fetch_robots(origin), DAY
         except FetchError:
