@@ -6,7 +6,9 @@ Every contender is a whole process, timed from its start to its exit, with all p
 """
 
 import argparse
+import asyncio
 import json
+import mimetypes
 import os
 import subprocess
 import sys
@@ -14,15 +16,14 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
 from threading import Thread
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
-FIRST, AGAIN = "feedhunt", "feedhunt, unchanged site"
+FIRST, AGAIN, IDLE = "feedhunt", "feedhunt, unchanged site", "feedhunt, nothing due"
 SCRAPY_LINKS = {"Scrapy": "scrapy", "Scrapy, with feedhunt's link reader": "feedhunt"}
 
 
@@ -32,27 +33,40 @@ class Run(NamedTuple):
     output: str
 
 
-class Handler(SimpleHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"  # Scrapy keeps its connections open
-    disable_nagle_algorithm = True
+class Files(asyncio.Protocol):
+    """Serves files from memory, with ETags and kept connections, so that the server takes little of the CPU."""
 
-    def log_message(self, *args: object) -> None:
-        pass
+    def __init__(self, files: dict[str, tuple[str, bytes]]) -> None:
+        self._files, self._received = files, b""
+
+    def connection_made(self, transport: Any) -> None:
+        self._transport = transport
+
+    def data_received(self, data: bytes) -> None:
+        self._received += data
+        if not self._received.endswith(b"\r\n\r\n"):
+            return
+        request, self._received = self._received.decode("latin-1"), b""
+        path = unquote(request.split()[1].partition("?")[0])
+        kind, body = self._files.get(path.removesuffix("index.html"), ("", b""))
+        status = "404 Not Found" if not kind else "304 Not Modified" if '"unchanged"' in request else "200 OK"
+        head = f'HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nContent-Length: {len(body)}\r\nETag: "unchanged"\r\n\r\n'
+        self._transport.write(head.encode() + (body if status == "200 OK" else b""))
 
 
-class Server(ThreadingHTTPServer):
-    request_queue_size = 128
-
-    def handle_error(self, *args: object) -> None:
-        """A crawler hangs up on a file that it does not want."""
-
-
-@contextmanager
-def serving(folder: Path) -> Iterator[str]:
-    with Server(("127.0.0.1", 0), partial(Handler, directory=str(folder))) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
+def serve(folder: Path) -> str:
+    files = {
+        f"/{path.relative_to(folder).as_posix()}".removesuffix("index.html"): (
+            mimetypes.guess_type(path)[0] or "application/octet-stream",
+            path.read_bytes(),
+        )
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+    loop = asyncio.new_event_loop()
+    server = loop.run_until_complete(loop.create_server(partial(Files, files), "127.0.0.1", 0))
+    Thread(target=loop.run_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
 
 
 def timed(*args: str) -> Run:
@@ -71,6 +85,7 @@ def one_round(url: str, scratch: str) -> Iterator[tuple[str, int, Run]]:
     yield FIRST, json.loads(first.output)["pages_added"], first
     again = feedhunt("crawl", "--force", "--json")
     yield AGAIN, json.loads(again.output)["pages_unchanged"], again
+    yield IDLE, 0, feedhunt("crawl")
     for name, links in SCRAPY_LINKS.items():
         run = timed(str(Path(__file__).with_name("site_scrapy.py")), url, f"{scratch}/{links}", links)
         yield name, int(run.output), run
@@ -82,17 +97,21 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     runs, pages = defaultdict[str, list[Run]](list), {}
-    with serving(options.folder) as url:
-        for _ in range(options.rounds):
-            with tempfile.TemporaryDirectory() as scratch:
-                for name, pages[name], run in one_round(url, scratch):
-                    runs[name].append(run)
-    rates = {name: pages[name] / median(run.seconds for run in runs[name]) for name in runs}
-    print("| | pages | seconds | CPU seconds | pages/s | against feedhunt |\n|---|---|---|---|---|---|")
-    for name, rate in rates.items():
-        cpu_seconds = median(run.cpu_seconds for run in runs[name])
-        figures = f"{pages[name] / rate:.2f} | {cpu_seconds:.1f} | {rate:.0f} | {rate / rates[FIRST]:.2f}"
-        print(f"| {name} | {pages[name]} | {figures} |")
+    url = serve(options.folder)
+    for _ in range(options.rounds):
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, count, run in one_round(url, scratch):
+                pages[name] = count
+                runs[name].append(run)
+    wall = {name: median(run.seconds for run in runs[name]) for name in runs}
+    cpu = {name: median(run.cpu_seconds for run in runs[name]) for name in runs}
+    print("| | pages | seconds | CPU seconds | pages/s |\n|---|---|---|---|---|")
+    for name in runs:
+        print(f"| {name} | {pages[name]} | {wall[name]:.2f} | {cpu[name]:.2f} | {pages[name] / wall[name]:.0f} |")
+    for name in SCRAPY_LINKS:
+        print(f"pages/s against {name}: {pages[FIRST] / wall[FIRST] / (pages[name] / wall[name]):.1f}x")
+    net = (wall[FIRST] - wall[IDLE]) / (wall[AGAIN] - wall[IDLE])
+    print(f"unchanged against first: {wall[FIRST] / wall[AGAIN]:.1f}x; without start-up, as in the service: {net:.1f}x")
 
 
 if __name__ == "__main__":

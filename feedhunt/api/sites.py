@@ -10,12 +10,13 @@ from sqlalchemy import Connection
 
 from feedhunt.api.naming import find_blog
 from feedhunt.discovery.lists import address_from
+from feedhunt.domains import lane_of
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.sites.addresses import page_url
 from feedhunt.sites.paging import Progress
 from feedhunt.sites.rules import SiteRules
 from feedhunt.sites.scope import site_address, top_of
-from feedhunt.store import archives, feeds, frontier, rules, sites, tables, tasks
+from feedhunt.store import archives, feeds, frontier, lanes, rules, sites, tables, tasks
 from feedhunt.store.records import Feed, FeedState, Lead, Origin, Role, Task, task_id
 from feedhunt.store.sites import Site
 from feedhunt.urls import bare_host, endpoint_of, holds_secret, redact, site_key
@@ -166,6 +167,7 @@ def _register(connection: Connection, url: str, given: SiteRules | None, *, by_s
     key, home, now = _task_id(url), top_of(page_url(url)), time.time()
     if (ruling := rules.ruling_for(connection, url)) == "block":
         raise UsageError(f"{redact(url)} is blocked; `feedhunt spam` shows and changes the rules")
+    lanes.wake(connection, {lane_of(url): now})  # a visit locks its lane and then its site, so we must too
     feed = feeds.of_task(connection, key)
     site = sites.get(connection, feed.id, lock=True) if feed else None
     if feed and site and feed.state is not FeedState.REMOVED:

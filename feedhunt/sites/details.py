@@ -2,14 +2,18 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 
 from feedhunt.discovery.article import Element
 from feedhunt.feeds.text import one_line
+
+MOST_HEADINGS = 5
 
 _DATE_NAMES = (
     "article:published_time", "datepublished", "og:published_time", "dcterms.issued", "dcterms.created", "dc.date",
     "dcterms.date", "date", "pubdate", "publish_date", "citation_publication_date",
 )  # fmt: skip
+_SEPARATORS = tuple("|-–—·•:»«/~")
 _JSON_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)[/-][^/]")
 _MARKED_DATES = (
@@ -22,7 +26,7 @@ _MARKED_DATES = (
 class Details:
     title: str = ""
     text: str = ""
-    headline: str = ""
+    headlines: list[str] = field(default_factory=list)
     description: str = ""
     keywords: str = ""  # with commas between them
     author: str = ""
@@ -41,18 +45,26 @@ def details_of(page: Element, url: str) -> Details:
     def first(*names: str) -> str:
         return next((meta[name][0] for name in names if name in meta), "")
 
-    headings = [_words(heading).rstrip("¶# ") for heading in page.iter("h1")]
+    headings = [_words(heading).rstrip("¶# ") for heading in islice(page.iter("h1", "h2"), MOST_HEADINGS)]
     titles = [_words(tag) for tag in page.iter("title") if tag.getparent().tag in ("head", "body")]
     title = next(filter(None, [*titles, first("og:title"), *headings]), "")
+    parts = [name for name in (first("og:title"), *headings) if _is_part(name, title)]
+    parts += [title] if title in headings else []
     return Details(
         title=title,
-        headline=next((name for name in [first("og:title"), *reversed(headings)] if name and name in title), title),
+        headlines=[*sorted(parts, key=len, reverse=True), title, first("og:title"), *headings],
         description=first("description", "og:description"),
         keywords=",".join(meta.get("keywords", []) + meta.get("article:tag", [])),
         author=first("author", "dc.creator"),
         language=page.get("lang") or page.get("xml:lang") or first("content-language", "og:locale"),
         dates=[first(*_DATE_NAMES), *_dates_in_body(page), *_DATE_IN_URL.findall(url)],
     )
+
+
+def _is_part(name: str, title: str) -> bool:
+    """Whether a title is this name, a separator and something more, in either order."""
+    before, found, after = title.partition(name or title)
+    return bool(found) and (before.rstrip().endswith(_SEPARATORS) or after.lstrip().startswith(_SEPARATORS))
 
 
 def _dates_in_body(page: Element) -> list[str]:

@@ -67,7 +67,7 @@ class Reading:
     fingerprint: int = 0  # of the title and the main text; 0 if there is neither
     likeness: int = 0  # shared by pages that say the same; 0 if it says too little to tell
     post: Post | None = None
-    headline: str = ""  # the title without the site's name
+    headlines: list[str] = field(default_factory=list)  # what may be the title without the site's name, best first
     files: list[str] = field(default_factory=list)  # images, scripts and the like, which are not followed
     mentions: dict[str, str] = field(default_factory=dict)  # every link and file, with its text
 

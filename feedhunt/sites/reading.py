@@ -107,7 +107,7 @@ def _note_text(reading: Reading, details: Details, url: str, now: int) -> None:
     language = detect_language(details.text or details.title, details.language)
     dates = map(DateReader(now, language).read, details.dates)
     title = one_line(details.title) or one_line(unquote(url.partition("?")[0].rstrip("/").rpartition("/")[2]))
-    reading.headline = (details.headline or title)[:MAX_TITLE_CHARS]
+    reading.headlines = [headline[:MAX_TITLE_CHARS] for headline in details.headlines if headline]
     reading.post = Post(
         url=url,
         title=title[:MAX_TITLE_CHARS],

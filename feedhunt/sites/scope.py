@@ -9,7 +9,7 @@ from feedhunt.discovery.lists import address_from
 from feedhunt.errors import UsageError
 from feedhunt.sites.addresses import extension_of, is_runaway, page_url
 from feedhunt.sites.rules import SiteRules
-from feedhunt.urls import bare_host, folder_of, is_below, origin_of, redact, site_key
+from feedhunt.urls import bare_host, folder_of, origin_of, redact, site_key
 
 
 class Scope:
@@ -18,11 +18,11 @@ class Scope:
     def __init__(self, url: str, rules: SiteRules, home: str = "") -> None:
         self.rules, self.start = rules, page_url(url)
         self.home = home or top_of(self.start)
-        self._given = url
+        self._given, self._top = url, _place(top_of(self.start))
         self._include, self._exclude = _compiled(rules.include), _compiled(rules.exclude)
 
     def is_on_site(self, url: str) -> bool:
-        return url.startswith(self.home) or is_below(url, self.home) or is_below(url, top_of(self.start))
+        return f"{_place(url.partition('?')[0])}/".startswith((_place(self.home), self._top))
 
     def is_own_host(self, url: str) -> bool:
         return bare_host(url) in (bare_host(self.start), bare_host(self.home))
@@ -55,6 +55,10 @@ def top_of(url: str) -> str:
     """The folder that a start page stands for: /docs, /docs/ and /docs/index.html all give /docs/."""
     is_file = extension_of(url).isalpha() or extension_of(url).startswith("php")
     return folder_of(url) if is_file else url.partition("?")[0].rstrip("/") + "/"
+
+
+def _place(url: str) -> str:
+    return unquote(url.partition("://")[2].removeprefix("www."))
 
 
 def _compiled(patterns: Sequence[str]) -> list[tuple[bool, re.Pattern[str]]]:

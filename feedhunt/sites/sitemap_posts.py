@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from feedhunt.crawl.visit import Visit
 from feedhunt.discovery import hints
+from feedhunt.discovery.platforms import likely_home
 from feedhunt.errors import FetchError, ParseError
 from feedhunt.feeds.identity import identify
 from feedhunt.feeds.model import Post
@@ -18,19 +19,20 @@ from feedhunt.sites import formats
 from feedhunt.sites.addresses import page_key, page_url
 from feedhunt.sites.paging import Progress
 from feedhunt.sites.rules import SiteRules
-from feedhunt.sites.scope import Scope
+from feedhunt.sites.scope import Scope, top_of
 from feedhunt.sites.sitemaps import MOST_SITEMAPS, likely_sitemaps, read_sitemap
 from feedhunt.sites.stretch import stretch_of
 from feedhunt.store import archives
 from feedhunt.store.records import Feed
 from feedhunt.times import DAY
-from feedhunt.urls import is_below, site_key
+from feedhunt.urls import bare_host, is_below, origin_of, site_key
 
 MOST_PAGES = 100_000
 BATCH_SECONDS = 1.0
 
-_LISTING = re.compile(
-    r"/(page/\d+|page\d+|index\d+|archives?|tags|categories|authors|(19|20)\d\d(/\d\d?){0,2})(\.\w+)?$"
+_NO_POST = re.compile(
+    r"/(page/?\d+|index\d+|archives?|tags|categories|authors|(19|20)\d\d(/\d\d?){0,2}"
+    r"|about(-me|-us)?|contact|search|links|privacy(-policy)?|imprint|impressum|404)(\.\w+)?$"
 )
 
 
@@ -40,15 +42,15 @@ class SitemapPosts:
     def __init__(self, visit: Visit, feed: Feed, progress: Progress) -> None:
         self.changes: dict[str, bytes] = {}  # for the task
         self._visit, self._feed, self._progress = visit, feed, progress
-        # A home that the feed merely claims is someone else's site.
         self._scope = Scope(feed.url, SiteRules())
-        self._home = Scope(feed.home, SiteRules()).home if feed.speaks_for_home else self._scope.home
+        # A home that the feed merely claims may be someone else's site.
+        self._home = top_of(page_url(feed.home) if feed.speaks_for_home else likely_home(feed.url))
         with visit.shared.store.read() as connection:
             known = archives.known_posts(connection, feed.id)
-        self._known = {site_key(page_url(post.url)) for post in known}
+        self._known = {site_key(self._at_home(post.url)) for post in known}
         self._links = {post.link_hash for post in known}
         self._titles = {(post.title.casefold(), post.published // DAY) for post in known if post.published}
-        self._shapes = {_shape(post.url) for post in known if post.guid_hash and post.url}
+        self._shapes = {_shape(self._at_home(post.url)) for post in known if post.guid_hash and post.url}
         self._newest = max((post.published or 0 for post in known), default=0)
         kept: list[list[str]] = json.loads(zlib.decompress(visit.task.items)) if visit.task.items else [[], []]
         self._sitemaps, self._pages = kept
@@ -85,8 +87,9 @@ class SitemapPosts:
         except (FetchError, ParseError) as error:
             self._raise_if_passing(error)
             return
-        self._sitemaps = list(dict.fromkeys(self._sitemaps + reading.sitemaps))[:MOST_SITEMAPS]
-        self._pages += [url for url in reading.links if is_below(url, self._home)][: MOST_PAGES - len(self._pages)]
+        self._sitemaps = list(dict.fromkeys([*self._sitemaps, *map(self._at_home, reading.sitemaps)]))[:MOST_SITEMAPS]
+        pages = [url for url in map(self._at_home, reading.links) if is_below(url, self._home)]
+        self._pages += pages[: MOST_PAGES - len(self._pages)]
 
     def _post_at(self, url: str) -> Post | None:
         try:
@@ -100,11 +103,12 @@ class SitemapPosts:
         if not (post := reading.post) or reading.noindex or reading.refresh:
             return None
         is_canonical = is_below(reading.canonical, self._home) and site_key(reading.canonical) != site_key(self._home)
-        post = replace(post, url=reading.canonical if is_canonical else post.url, title=reading.headline)
+        title = next((name for name in reading.headlines if name.casefold() != self._feed.title.casefold()), post.title)
+        post = replace(post, url=reading.canonical if is_canonical else post.url, title=title)
         if not self._is_older_post(post):
             return None
         self._known.add(site_key(post.url))
-        return replace(post, identity=identify("", post.url, post.title, post.text, post.published, self._feed.home))
+        return replace(post, identity=identify("", post.url, post.title, post.text, post.published, self._home))
 
     def _is_older_post(self, post: Post) -> bool:
         if not (likely_posts([post.url], self._home) and self._is_unknown(post.url)):
@@ -116,8 +120,14 @@ class SitemapPosts:
         return not is_new and (post.title.casefold(), post.published // DAY) not in self._titles
 
     def _is_unknown(self, url: str) -> bool:
-        link = identify("", url, "", "", None, self._feed.home).link  # all that is left of a deleted post
+        link = identify("", url, "", "", None, self._home).link  # all that is left of a deleted post
         return site_key(url) not in self._known and link not in self._links
+
+    def _at_home(self, url: str) -> str:
+        """A blog that was built for another host names that one in its feed and its sitemap alike."""
+        url = page_url(url)
+        is_stale = url and not self._feed.speaks_for_home and bare_host(url) == bare_host(self._feed.home)
+        return origin_of(self._home) + url.removeprefix(origin_of(url)) if is_stale else url
 
     def _fetch(self, url: str, *, is_page: bool) -> Response:
         def wants(content_type: str) -> bool:
@@ -132,14 +142,14 @@ class SitemapPosts:
 
 
 def likely_posts(urls: Collection[str], home: str) -> list[str]:
-    """Leaves out the home page, what lists posts, and the folders that other pages lie in."""
+    """Leaves out the home page, the usual fixed pages, what lists posts, and the folders that other pages lie in."""
     places = {page_key(url): (site_key(url), url) for url in urls if is_below(url, home)}
     folders = {place.rpartition("/")[0] for place, _ in places.values()} | {site_key(home)}
     return [
         url
         for place, url in places.values()
         if place not in folders
-        and not _LISTING.search(place)
+        and not _NO_POST.search(place)
         and not hints.is_section_feed(url)
         and formats.may_be_readable(url)
     ]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from feedhunt.errors import FetchError, ParseError, RefusedError
+from feedhunt.plain import one_line
 from feedhunt.sites import formats
 from feedhunt.sites.addresses import may_be_calendar, page_key
 from feedhunt.sites.model import Entry, Fate, Purpose, Reading
@@ -118,7 +119,7 @@ class Walk:
         self._decide(entry, Fate.PASSED if entry.fate is Fate.WAITING else entry.fate)
 
     def fail(self, entry: Entry, error: FetchError | ParseError) -> None:
-        entry.error = redact(str(error))[:300]
+        entry.error = one_line(redact(str(error)))[:300]
         is_passing = isinstance(error, FetchError) and not error.lasting
         entry.tries = entry.tries + 1 if is_passing else TRIES
         status = error.status if isinstance(error, FetchError) else None

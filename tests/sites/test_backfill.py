@@ -92,11 +92,11 @@ def test_the_sitemap_serves_where_paging_is_ignored(web, app):
         "posts/3": html("Hidden", head='<meta name="robots" content="noindex">'),
         "posts/4": Reply(status=500),
         "posts/10": html("Not polled yet", head=dated.format("2025-01-01")),
-        "about": html("About"),
+        "recipes": html("Recipes"),
     }
     for path, reply in pages.items():
         web[HOME + path] = reply
-    unread = "", "posts/", "posts/9", "posts/8", "tags/bees/", "page/2/"
+    unread = "", "posts/", "posts/9", "posts/8", "about", "tags/bees/", "page/2/"
     web[f"{HOME}sitemap.xml"] = sitemap(f"{HOME}posts.xml", tag="sitemap")
     web[f"{HOME}posts.xml"] = sitemap(*(HOME + path for path in (*unread, *pages)), "http://other.test/2020/01/01/x")
     follow(app)
@@ -116,3 +116,14 @@ def test_a_rejected_blog_is_not_backfilled(web, app):
     follow(app)
     with pytest.raises(UsageError, match="rejected"):
         app.sites.backfill(FEED)
+
+
+def test_a_blog_built_for_another_host_is_read_where_it_is(web, app):
+    stale = "http://old-name.test/"
+    web[FEED] = rss(stale, [post(stale, 2)])
+    web[f"{HOME}sitemap.xml"] = sitemap(f"{stale}posts/1", f"{stale}posts/2")
+    web[f"{HOME}posts/1"] = html("Notebook", body="<h1>Notebook</h1><h2>The first</h2>")
+    follow(app)
+    assert backfill(app).added == 1
+    assert app.posts.get(f"{HOME}posts/1").title == "The first"
+    assert not {f"{HOME}posts/2", f"{stale}posts/1"} & set(web.asked())

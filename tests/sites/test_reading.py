@@ -50,7 +50,7 @@ def test_what_a_page_says_of_itself_is_kept():
         <meta name="keywords" content="birds, rivers"><meta name="author" content="Ann">"""
     reading = read_page(response(f"<head>{head}</head><main><h1>Herons</h1><p>{STORY}</p></main>"), NOW)
     post = reading.post
-    assert (post.title, reading.headline, post.author, post.language) == ("Herons | Ann's", "Herons", "Ann", "en")
+    assert (post.title, reading.headlines[0], post.author, post.language) == ("Herons | Ann's", "Herons", "Ann", "en")
     assert (post.text, post.tags) == (f"Herons\n{STORY}\nWaders & fish\nbirds, rivers", ("birds", "rivers"))
 
 

@@ -1,0 +1,50 @@
+"""The Python examples in the docs, run as a reader would run them."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import feedhunt
+from tests.sites.pages import html
+from tests.support import blogs
+from tests.support.web import Reply
+
+DOCS = Path(__file__).parents[2] / "docs"
+BLOG, SITE = "http://blog.example.org/", "http://docs.example.org/"
+
+
+def run_examples(page, folder, afterwards="", **env):
+    examples = re.findall(r"^```python\n(.*?)^```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    assert examples
+    script = "\n".join([*examples, afterwards])
+    options = {"cwd": folder, "env": os.environ | env, "capture_output": True, "encoding": "utf-8"}
+    done = subprocess.run([sys.executable, "-X", "utf8", "-c", script], **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_library_s_examples(web, tmp_path):
+    feed = blogs.publish(web, BLOG, "sourdough", extra="<generator>WordPress</generator>")
+    web[f"{feed}?paged=2"] = blogs.rss(BLOG, [blogs.post(BLOG, 0)])
+    web[SITE] = html("Docs", "guide", "drafts/plan", "prices.csv", "missing")
+    web[f"{SITE}guide"], web[f"{SITE}prices.csv"] = html("Guide"), Reply("rye,3", "text/csv")
+    printed = run_examples("library.md", tmp_path, FEEDHUNT_PROXY=web.url, FEEDHUNT_HOST_DELAY="0")
+    for line in (f"{BLOG}posts/1", "2 pages", "1 older posts", f"True {feed}", f"{SITE}missing HTTP 404"):
+        assert line in printed
+    assert (tmp_path / "downloads" / "prices.csv").read_text() == "rye,3"
+
+
+@pytest.mark.parametrize(("page", "other"), [("index.md", "spamfilter"), ("spam-model.md", "index")])
+def test_each_part_s_examples_run_without_the_rest(tmp_path, page, other):
+    assert run_examples(page, tmp_path, f"import sys; assert not sys.modules.keys() & {{'feedhunt', '{other}'}}")
+
+
+def test_every_public_name_exists_and_is_documented():
+    text = (DOCS / "library.md").read_text(encoding="utf-8")
+    for name in set(feedhunt.__all__) - {"__version__"}:
+        assert getattr(feedhunt, name).__name__ == name
+        assert name in text
