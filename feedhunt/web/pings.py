@@ -62,7 +62,11 @@ async def rest(call: Call, ping: RestPing) -> Response:
 async def _receive(call: Call, site: str, feed: str) -> str:
     """Returns why the ping is refused, if it is."""
     try:
-        writing = call.site.ping_writer.submit(call.site.pings.receive, ping_from(site, feed))
+        ping = ping_from(site, feed)
+        if not call.site.room_for_pings.acquire(blocking=False):
+            raise UsageError("the server is busy")
+        writing = call.site.ping_writer.submit(call.site.pings.receive, ping)
+        writing.add_done_callback(lambda _: call.site.room_for_pings.release())
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(writing)), ANSWER_SECONDS)
     except UsageError as error:

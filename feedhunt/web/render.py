@@ -82,8 +82,9 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+def prose(message: str) -> Markup:
+    """A message of ours, with its `commands` set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 @cache
@@ -100,4 +101,4 @@ def _templates() -> Environment:
     return templates
 
 
-_FILTERS: list[Any] = [web_link, short_url, highlighted, date, when, counted, sentence, times.iso, times.duration]
+_FILTERS: list[Any] = [web_link, short_url, highlighted, date, when, counted, prose, times.iso, times.duration]

@@ -37,7 +37,11 @@ MOST_CONNECTIONS = 1000
 def application(site: Site) -> Starlette:
     gate = Gate(site)
     endpoints = [endpoint for module in MODULES for endpoint in module.routes]
-    routes = [Route(endpoint.path, gate.guarding(endpoint), methods=[endpoint.method]) for endpoint in endpoints]
+    routes = [
+        Route(prefix + endpoint.path, gate.guarding(endpoint), methods=[endpoint.method])
+        for prefix in sorted({"", site.root})  # a proxy may or may not strip public_url's path
+        for endpoint in endpoints
+    ]
     return Starlette(routes=routes, exception_handlers={404: gate.no_such_page, 405: gate.no_such_page})
 
 
@@ -67,6 +71,7 @@ class WebServer:
         gc.freeze()  # Collections need not walk through all that was imported.
         self._site.readers.submit(self._site.app.posts.search, "feedhunt")  # so that no visitor waits for a cold index
         self._server.run([self._socket])
+        self._site.ping_writer.shutdown()  # The pings that were answered are written first.
 
     def stop(self) -> None:
         self._server.should_exit = True

@@ -1,6 +1,7 @@
 """What all requests share."""
 
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from feedhunt.web.addresses import ip_address, is_loopback
 # More threads would only take turns at the interpreter's lock, and slow each other down.
 SEARCH_THREADS = 2
 OTHER_THREADS = 4
+MOST_UNWRITTEN_PINGS = 1000
 LATENCY_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 
 
@@ -38,6 +40,7 @@ class Site:
         self.readers = ThreadPoolExecutor(SEARCH_THREADS, "search")
         self.others = ThreadPoolExecutor(OTHER_THREADS, "web")
         self.ping_writer = ThreadPoolExecutor(1, "ping")
+        self.room_for_pings = threading.Semaphore(MOST_UNWRITTEN_PINGS)
 
         self.registry = CollectorRegistry()
         self.latency = Histogram(

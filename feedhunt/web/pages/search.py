@@ -5,6 +5,7 @@ from http import HTTPStatus
 
 from starlette.responses import Response
 
+from feedhunt.api.results import Answer
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.web import charts
 from feedhunt.web.call import Call
@@ -19,7 +20,7 @@ BLOGS_LISTED = 30
 @routes.get("/")
 def results(call: Call, search: Search) -> Response:
     try:
-        answer = replace(search, facets=not search.is_blank).answer(call)
+        answer = _newest(call, search) if search.is_blank else replace(search, facets=True).answer(call)
         blog = None if search.blog is None else call.site.overview.name(search.blog, public=call.public)
     except UsageError as error:
         return _refusal(call, search, error)
@@ -43,6 +44,12 @@ def similar(call: Call, post: ById) -> Response:
     return call.page(
         "similar.html", post=posts.get(post.id, public=public), answer=posts.similar(post.id, public=public)
     )
+
+
+def _newest(call: Call, search: Search) -> Answer:
+    """Undated items count as new when first seen, and so would bury the news under every new blog's About page."""
+    dated = replace(search, after="1971").answer(call)
+    return dated if dated.total >= search.limit else search.answer(call)
 
 
 def _refusal(call: Call, search: Search, error: UsageError) -> Response:

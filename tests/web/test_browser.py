@@ -1,0 +1,130 @@
+"""The main paths, in real Chromium."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.blogs import publish
+from tests.support.command import Command
+from tests.support.web import Reply
+from tests.web.site import address_printed_by
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert program, "install Chromium, and put it on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Fails the test if a page breaks its own policy, throws, or asks another host for anything."""
+    faults, contexts = [], []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.route(
+            re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: (faults.append(route.request.url), route.abort())
+        )
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def test_searching_without_javascript(blogs, site, new_page):
+    page = new_page(java_script_enabled=False)
+    page.goto(site.address)
+    page.get_by_role("searchbox").fill("quince")
+    page.keyboard.press("Enter")
+    expect(page.locator("#total")).to_have_text("13 results")
+    expect(page.get_by_role("searchbox")).to_have_value("quince")
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".hits li")).to_have_count(3)
+    page.locator("aside").get_by_role("link", name="Cider Press").click()
+    expect(page.locator("#total")).to_have_text("1 result")
+    page.get_by_role("link", name="Similar posts").click()
+    page.locator("article").get_by_role("link", name="Cider Press").click()
+    expect(page.locator("h1")).to_have_text("Cider Press")
+
+
+def test_the_keyboard(blogs, site, new_page):
+    page = new_page()
+    page.goto(f"{site.address}/?q=quince")
+    for key in "jjjk":
+        page.keyboard.press(key)
+    expect(page.locator(".hits h3 a").nth(1)).to_be_focused()
+    page.keyboard.type("/medlar\n")
+    expect(page.locator("#total")).to_have_text("1 result")
+
+
+def test_reviewing_spam_in_single_clicks(blogs, site, new_page):
+    page = new_page()
+    page.goto(f"{site.address}/admin/spam")
+    expect(page.locator("h1")).to_have_text("Sign in")
+    page.goto(site.link())
+    page.get_by_role("link", name="Spam", exact=True).click()
+    page.get_by_role("button", name="Allow").click()
+    expect(page.get_by_role("status")).to_contain_text("Allowed Pills")
+    assert site.total("pills") == 15
+    page.get_by_role("status").get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Block").click()
+    expect(page.get_by_text("Nothing to review")).to_be_visible()
+    assert site.total("pills") == 0
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("link", name="Admin")).to_be_visible()
+
+
+def test_uploading_sources_and_saving_a_search(app, web, site, new_page):
+    web["http://hook.test/"], page = Reply(), new_page()
+    opml = f'<opml><outline xmlUrl="{publish(web, "http://a.test/", "quince")}"/></opml>'
+    page.goto(site.link())
+    page.get_by_label("Or a file").set_input_files({"name": "my.opml", "mimeType": "text/xml", "buffer": opml.encode()})
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("status")).to_have_text("Added 1 source.")
+    app.crawl()
+    expect(page.locator(".tile", has_text="searchable posts").locator("b")).to_have_text("2")  # with no reload
+
+    page.goto(f"{site.address}/?q=quince")
+    page.get_by_role("link", name="Send to a webhook").click()
+    page.get_by_label("Webhook").fill("http://hook.test/")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("td.first")).to_have_text("quince")
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
+def test_every_page_fits_the_screen_and_follows_the_scheme(blogs, site, new_page, width, scheme):
+    page = new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
+    page.goto(site.link())
+    paths = ["/", "/?q=quince", f"/?q={'x' * 300}", "/blogs?q=quince", f"/blog/{blogs['Orchard'].id}", "/nowhere"]
+    for path in [*paths, "/admin", "/admin/spam", "/admin/alerts"]:
+        page.goto(site.address + path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        red = int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
+        assert (red < 128) == (scheme == "dark")
+
+
+def test_the_demo_signs_in_and_fills_up(tmp_path, new_page):
+    page = new_page()
+    with Command(tmp_path).started("demo") as demo:
+        address = address_printed_by(demo)
+        demo.stdout.readline()
+        page.goto(address_printed_by(demo))
+        expect(page.locator(".tile", has_text="active feeds").locator("b")).to_have_text(re.compile(r"^(9|\d\d)$"))
+        expect(page.locator(".badge")).to_have_text("running")
+        page.goto(f"{address}?q=garden")
+        expect(page.locator("mark").first).to_be_visible()
+        demo.terminate()
+        assert demo.wait(15) == 0
