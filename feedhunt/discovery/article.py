@@ -21,6 +21,7 @@ Element: TypeAlias = Any  # lxml ships no types
 MAX_CHARACTERS = 8 * 2**20
 # What holds more than this share of the prose around it is the content, whatever it is called.
 MAIN_SHARE = 0.5
+ARTICLE_SHARE = 0.7
 MENU_LINKS = 3
 MENU_LINK_SHARE = 0.75
 
@@ -130,7 +131,9 @@ def _is_furniture(box: Element, is_marked: bool) -> bool:
         names += " " + attributes.get("id", "")
     elif not is_marked and box.tag == "section":
         names += " " + attributes.get("id", "") * (attributes.get("id") in ("comments", "sidebar", "footer"))
-    return bool(names and _FURNITURE_NAME.search(_NOT_A_NAME.sub("", names.lower())))
+    found = _FURNITURE_NAME.search(_NOT_A_NAME.sub("", names.lower())) if names else None
+    # A menu without links is a restaurant's.
+    return found is not None and not (found[0] == "menu" and box.find(".//a") is None)
 
 
 def _cut_menus(page: Element) -> None:
@@ -166,7 +169,7 @@ def _narrowed(main: Element) -> Element:
     articles = list(main.iterdescendants("article"))
     bodies = [box for box in main.iterdescendants("div", "section") if _is_post_body(box)]
     for candidates in (articles, bodies):
-        if len(candidates) == 1 and _prose(candidates[0]) > MAIN_SHARE * _prose(main):
+        if len(candidates) == 1 and _prose(candidates[0]) > ARTICLE_SHARE * _prose(main):
             return candidates[0]
     return main
 

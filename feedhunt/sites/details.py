@@ -63,8 +63,10 @@ def details_of(page: Element, url: str) -> Details:
 
 def _is_part(name: str, title: str) -> bool:
     """Whether a title is this name, a separator and something more, in either order."""
-    before, found, after = title.partition(name or title)
-    return bool(found) and (before.rstrip().endswith(_SEPARATORS) or after.lstrip().startswith(_SEPARATORS))
+    if not name or name not in title:
+        return False
+    before, _, after = title.partition(name)
+    return before.rstrip().endswith(_SEPARATORS) or after.lstrip().startswith(_SEPARATORS)
 
 
 def _dates_in_body(page: Element) -> list[str]:

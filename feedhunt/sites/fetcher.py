@@ -96,6 +96,8 @@ class Fetcher:
     def _fetch(self, entry: Entry) -> None:
         try:
             response = self._request(entry, self._conditions(entry))
+            if response.status == HTTPStatus.NOT_MODIFIED and "x-robots-tag" in response.headers:
+                response = self._request(entry, {})
         except FetchError as error:
             self._stop_if_down(entry, error)
             self._unread.append(Outcome(entry, error=error))
@@ -174,16 +176,20 @@ class Fetcher:
             self._walk.fail(entry, outcome.error)
         elif outcome.reading and response:
             if response.status != HTTPStatus.NOT_MODIFIED:
-                validators = validators_of(response)
-                entry.etag, entry.modified, entry.digest = (
-                    validators["etag"],
-                    validators["modified"],
-                    _checksum(response),
-                )
+                entry.etag, entry.modified = _validators(response)
+                entry.digest = _checksum(response)
             self._walk.settle(entry, outcome.reading)
         else:
             self._walk.pass_over(entry)
         return outcome
+
+
+def _validators(response: Response) -> tuple[str, str]:
+    """Only those that would tell of a change. They do not cover headers, nor an edit within the same second."""
+    if "x-robots-tag" in response.headers:
+        return "", ""
+    given = validators_of(response)
+    return given["etag"], "" if given["modified"] == response.headers.get("date") else given["modified"]
 
 
 def _checksum(response: Response) -> int:

@@ -38,9 +38,10 @@ def test_the_library_s_examples(web, tmp_path):
     assert (tmp_path / "downloads" / "prices.csv").read_text() == "rye,3"
 
 
-@pytest.mark.parametrize(("page", "other"), [("index.md", "spamfilter"), ("spam-model.md", "index")])
-def test_each_part_s_examples_run_without_the_rest(tmp_path, page, other):
-    assert run_examples(page, tmp_path, f"import sys; assert not sys.modules.keys() & {{'feedhunt', '{other}'}}")
+@pytest.mark.parametrize(("page", "package"), [("index.md", "index"), ("spam-model.md", "spamfilter")])
+def test_each_part_s_examples_run_without_the_rest(tmp_path, page, package):
+    loaded = run_examples(page, tmp_path, "import sys; print(*sys.modules)").splitlines()[-1].split()
+    assert {"feedhunt", "index", "spamfilter"} & set(loaded) == {package}
 
 
 def test_every_public_name_exists_and_is_documented():

@@ -45,6 +45,10 @@ def test_a_page_of_links_alone_keeps_them_and_one_that_asks_is_not_read():
     assert read_article(response(f'<meta name="robots" content="noindex"><p>{STORY}')) == ""
 
 
+def test_a_name_alone_does_not_make_a_menu():
+    assert read_article(response(f'<p>{STORY}</p><div class="menu">Soup</div>')) == f"{STORY}\nSoup"
+
+
 def test_what_a_page_says_of_itself_is_kept():
     head = """<title>Herons | Ann's</title><meta name="Description" content="Waders &amp; fish">
         <meta name="keywords" content="birds, rivers"><meta name="author" content="Ann">"""

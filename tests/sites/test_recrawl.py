@@ -24,6 +24,14 @@ def test_unchanged_pages_are_skipped_but_their_links_are_followed(web, app, craw
     assert (app.posts.search("quince").total, app.posts.search("medlar").total) == (0, 1)
 
 
+def test_last_modified_is_sent_back(web, app, crawl):
+    date = "Tue, 05 Mar 2024 08:30:00 GMT"
+    fresh = html("Home", etag=False, headers={"Last-Modified": date})
+    web[HOME] = lambda request: Reply(status=304) if request.headers["If-Modified-Since"] == date else fresh
+    assert crawl() == crawl() == [""]
+    assert [seen.status for seen in web.log if seen.url == HOME] == [200, 304]
+
+
 def test_a_page_is_dropped_on_its_own_word_alone(web, app, crawl):
     put(web, "deleted", "hidden", "moved", "failing", "unlinked", "unlinked-deleted", "forgotten")
     crawl(every=None)
@@ -32,7 +40,7 @@ def test_a_page_is_dropped_on_its_own_word_alone(web, app, crawl):
     web[HOME] = html("Home", "deleted", "hidden", "moved", "failing", "forgotten")
     web[f"{HOME}new"], web[f"{HOME}moved"] = web.pages[f"{HOME}moved"], redirect("/new")
     web[f"{HOME}deleted"], web[f"{HOME}unlinked-deleted"] = Reply(status=410), Reply(status=404)
-    web[f"{HOME}hidden"] = html("hidden", etag=False, headers={"X-Robots-Tag": "noindex"})
+    web[f"{HOME}hidden"] = html("hidden", headers={"X-Robots-Tag": "noindex"})
     web[f"{HOME}failing"], web[f"{HOME}forgotten"] = Reply(status=500), html("Edited")
     app.crawl(force=True)
     assert indexed(app) == ["", "failing", "new", "unlinked"]
