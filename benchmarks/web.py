@@ -18,7 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.utils import formatdate
 from html import escape
@@ -70,6 +70,10 @@ def feed_urls(first_post: int, posts: int) -> list[str]:
 class FeedProxy(SimpleHTTPRequestHandler):
     def translate_path(self, path: str) -> str:
         return super().translate_path(urlsplit(path).path)
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the service is stopped in mid-crawl
+            super().handle()
 
     def log_message(self, *args: object) -> None:
         pass

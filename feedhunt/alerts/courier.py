@@ -13,7 +13,7 @@ from sqlalchemy import Connection, delete, func, select, update
 
 from feedhunt.alerts import calls
 from feedhunt.api.results import Hit
-from feedhunt.errors import FeedhuntError
+from feedhunt.errors import FeedhuntError, FetchError
 from feedhunt.plain import json_line
 from feedhunt.store import arrivals
 from feedhunt.store.sql import insert_new
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 FIRST_RETRY = 2.0
 LONGEST_PAUSE = 5 * MINUTE  # for a webhook that keeps failing
 LONGEST_RETRY = HOUR  # for one match that it keeps refusing
+REFUSALS = (400, 409, 413, 422)  # the statuses that blame the match, not the webhook
 LEASE_SECONDS = (calls.MOST_REDIRECTS + 1) * calls.CALL_SECONDS
 TURN_SECONDS = 2.0
 # Past this, further matches wait among the arrivals, where they take no room.
@@ -103,7 +104,7 @@ class Courier:
         try:
             calls.post(self._app.settings, endpoint_of(url), url, headers, delivery.body.encode())
         except FeedhuntError as error:
-            self._put_off(delivery, str(error))
+            self._put_off(delivery, error)
             return False
         with self._store.write() as connection:
             connection.execute(delete(deliveries).where(_DELIVERY.id == delivery.id))
@@ -111,15 +112,16 @@ class Courier:
             _change(connection, _SEARCH.id == delivery.search_id, next_call=0, failures=0, error="", **done)
         return True
 
-    def _put_off(self, delivery: Any, error: str) -> None:
+    def _put_off(self, delivery: Any, error: FeedhuntError) -> None:
         now, attempts, failures = time.time(), delivery.attempts + 1, delivery.failures + 1
         if failures == 1:
             log.warning("the webhook of saved search %d failed, and will be tried again: %s", delivery.search_id, error)
-        due = now + calls.backoff(attempts, FIRST_RETRY, LONGEST_RETRY)
+        is_refusal = isinstance(error, FetchError) and error.status in REFUSALS
+        due = now + calls.backoff(attempts, FIRST_RETRY, LONGEST_RETRY if is_refusal else LONGEST_PAUSE)
         pause = now + calls.backoff(failures, FIRST_RETRY, LONGEST_PAUSE)
         with self._store.write() as connection:
             connection.execute(update(deliveries).where(_DELIVERY.id == delivery.id).values(attempts=attempts, due=due))
-            _change(connection, _SEARCH.id == delivery.search_id, next_call=pause, failures=failures, error=error)
+            _change(connection, _SEARCH.id == delivery.search_id, next_call=pause, failures=failures, error=str(error))
 
 
 def _change(connection: Connection, which: Any, **values: Any) -> bool:

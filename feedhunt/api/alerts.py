@@ -91,8 +91,8 @@ class Alerts:
         """Matches that were still waiting for the webhook go with it."""
         search = self.get(key)
         with self._store.write() as connection:
-            connection.execute(delete(deliveries).where(deliveries.c.search_id == search.id))
             connection.execute(delete(saved_searches).where(_SEARCH.id == search.id))
+            connection.execute(delete(deliveries).where(deliveries.c.search_id == search.id))
         return search
 
     def retry(self) -> None:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from feedhunt.api.sources import Added
 from feedhunt.discovery import kinds
-from feedhunt.discovery.findings import UrlList
+from feedhunt.discovery.findings import PingList, UrlList
 from feedhunt.errors import ParseError, UsageError
 from feedhunt.store.sql import chunked
 
@@ -21,7 +21,7 @@ def read_upload(name: str, body: bytes) -> UrlList:
         found = None if kind in ("feed", "page") else kinds.read_list(kind, body)
     except ParseError as error:
         raise UsageError(f"{name}: {error}") from None
-    if found and not isinstance(found, UrlList):
+    if isinstance(found, PingList):
         found = UrlList([ping.feed or ping.site for ping in found.pings], is_opml=False)
     if not found or not found.urls:
         raise UsageError(f"{name} holds no addresses; expected OPML, a ping list, or one http(s) URL a line")

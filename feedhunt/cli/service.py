@@ -73,13 +73,14 @@ def demo() -> None:
 
     common.current_settings()
     with demo_app(common.flags().get("port", 0)) as app, _running(app, crawling=True) as address:
-        link = Access(app.store).link(address)
-        say(f"It crawls an invented web on this machine. To review its spam, sign in: {link}")
+        access = Access(app.store)
+        say(f"It crawls an invented web on this machine. To review its spam, sign in: {access.link(address)}")
         say("In another terminal, try:")
         for command in ("search garden", "search lang:de", "search has:audio", "spam report", "feeds", "status"):
             say(f'  feedhunt --data "{app.settings.data}" {command}')
-        if sys.stdout.isatty():
-            click.launch(f"{link}&to=/")
+        has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+        if has_screen and sys.stdout.isatty():
+            click.launch(access.link(address))
 
 
 @click.command(cls=Command)

@@ -71,11 +71,12 @@ def date(moment: float) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
-def when(moment: float | None) -> str:
-    if moment is None:
-        return "never"
-    ahead = moment - time.time()
-    return "now" if abs(ahead) < 5 else f"in {times.duration(ahead)}" if ahead > 0 else f"{times.duration(-ahead)} ago"
+def ago(moment: float | None) -> str:
+    return "never" if moment is None else f"{times.duration(time.time() - moment)} ago"
+
+
+def due(moment: float | None) -> str:
+    return times.relative(moment, time.time())
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -101,4 +102,4 @@ def _templates() -> Environment:
     return templates
 
 
-_FILTERS: list[Any] = [web_link, short_url, highlighted, date, when, counted, prose, times.iso, times.duration]
+_FILTERS: list[Any] = [web_link, short_url, highlighted, date, ago, due, counted, prose, times.iso, times.duration]

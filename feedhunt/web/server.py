@@ -12,6 +12,7 @@ from feedhunt.web import json_api, monitoring, openapi, pings, syndication, webs
 from feedhunt.web.addresses import address_of, listen
 from feedhunt.web.gate import Gate
 from feedhunt.web.pages import alerts, assets, blog, login, operations, search, spam
+from feedhunt.web.protocol import BoundedProtocol
 from feedhunt.web.site import Site
 
 # The router tries them in this order, so the busiest come first.
@@ -57,6 +58,7 @@ class WebServer:
         self._site.access.announce(self.address)
         config = uvicorn.Config(
             application(self._site),
+            http=BoundedProtocol,
             lifespan="off",
             ws="none",
             log_config=None,

@@ -16,27 +16,27 @@ def updates(site):
     return xmlrpc.client.ServerProxy(f"{site.address}/RPC2").weblogUpdates
 
 
-def crawl_when_pinged(app):
-    eventually(lambda: (status := app.status()).frontier or status.due)
+def rest_ping(site, **parameters):
+    return xmlrpc.client.loads(site.get("/ping", params=parameters).content)[0][0]
+
+
+def crawl_when_pinged(app, pings=1):
+    eventually(lambda: (status := app.status()).frontier + status.due == pings)
     app.crawl()
 
 
-@pytest.mark.parametrize(
-    "send",
-    [
-        lambda site, feed: not updates(site).ping("Blog", HOME)["flerror"],
-        lambda site, feed: not updates(site).extendedPing("Blog", HOME, feed)["flerror"],
-        lambda site, feed: not updates(site).extendedPing("Blog", HOME, f"{HOME}posts/1", feed, "tags")["flerror"],
-        lambda site, feed: site.get("/ping", params={"name": "Blog", "url": HOME, "changesURL": feed}).ok,
-    ],
-)
-def test_a_ping_adds_a_blog_and_then_brings_its_poll_forward(app, web, site, send):
-    assert send(site, publish(web, HOME, link("http://linked.test/")))
-    crawl_when_pinged(app)
-    assert [(feed.url, feed.posts) for feed in app.feeds.all()] == [(f"{HOME}feed.xml", 2)]
-    assert send(site, publish(web, HOME, count=3))
-    crawl_when_pinged(app)
-    assert site.total("") == 3
+def test_each_form_of_ping_adds_a_blog_and_then_brings_its_poll_forward(app, web, site):
+    forms = {
+        "http://plain.test/": lambda home, feed: updates(site).ping("Blog", home),
+        "http://wordpress.test/": lambda home, feed: updates(site).extendedPing("Blog", home, feed),
+        "http://full.test/": lambda home, feed: updates(site).extendedPing("Blog", home, f"{home}new", feed, "tags"),
+        "http://rest.test/": lambda home, feed: rest_ping(site, name="Blog", url=home, changesURL=feed),
+    }
+    for count in (2, 3):
+        for home, send in forms.items():
+            assert send(home, publish(web, home, link("http://linked.test/"), count))["flerror"] is False
+        crawl_when_pinged(app, len(forms))
+        assert {feed.url: feed.posts for feed in app.feeds.all()} == {f"{home}feed.xml": count for home in forms}
     assert "http://linked.test/" not in web.asked()
 
 

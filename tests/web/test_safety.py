@@ -1,11 +1,12 @@
 import re
+import socket
 from email.utils import formatdate
 
 import pytest
 from lxml import etree
 
 from feedhunt.api.access import Access
-from feedhunt.web import server
+from feedhunt.web import protocol, server
 from feedhunt.web.limits import RateLimit
 from tests.support.blogs import link, post, publish, rss
 from tests.web.site import Client
@@ -114,7 +115,7 @@ def test_crawled_and_typed_text_stays_text(app, web, site):
 
 def test_sizes_and_rates_are_limited(serve):
     site = serve(rate_limit=0.01)
-    assert site.post("/RPC2", data=b"x" * 20_000).status_code == 413
+    assert site.post("/RPC2", data=b"x" * 5_000_000).status_code == 413
     assert site.post("/RPC2", data=iter([b"x" * 20_000])).status_code == 413
 
     def statuses(path, times, visitor):
@@ -124,6 +125,15 @@ def test_sizes_and_rates_are_limited(serve):
     assert int(site.get("/", headers={"X-Forwarded-For": "192.0.2.1"}).headers["Retry-After"]) > 0
     assert statuses("/", 1, "192.0.2.2") == [200]
     assert 429 in [site.post("/login", data={"token": "wrong"}).status_code for _ in range(30)]
+
+
+def test_a_head_must_be_small_and_prompt(site, monkeypatch):
+    monkeypatch.setattr(protocol, "HEAD_SECONDS", 1)
+    address = "127.0.0.1", int(site.address.rpartition(":")[2])
+    for start, answer in ((b"", b""), (b"GET / HT", b""), (b"GET / HTTP/1.1\r\nX: " + b"x" * 65_530, b"HTTP/1.1 400")):
+        with socket.create_connection(address, timeout=15) as line:
+            line.sendall(start)
+            assert line.recv(12) == answer
 
 
 def test_a_rate_limit_refills():

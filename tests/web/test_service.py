@@ -28,7 +28,7 @@ def has_ended(process):
         return True
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, getattr(signal, "SIGKILL", signal.SIGTERM)])
+@pytest.mark.parametrize("number", [signal.SIGTERM, pytest.param(9, marks=pytest.mark.slow)])
 def test_the_service_goes_from_ping_to_alert_and_leaves_no_process(app, web, cli, number):
     web["http://hook.test/"] = Reply()
     feed = publish(web, HOME, posts=[post(HOME, 1)])

@@ -90,6 +90,7 @@ def _page(call: Call, page: int, form: SourcesForm, error: str = "") -> Response
         paging=(page, SOURCES_A_PAGE, len(sources)),
         failing=list(islice(app.feeds.all(failing=True), FEEDS_SHOWN)),
         held=list(islice(app.feeds.all(status="held"), FEEDS_SHOWN)) if app.settings.hold_for_approval else [],
+        most_feeds=FEEDS_SHOWN,
         packs=seeds.packs(),
         form=form,
         error=error,
