@@ -16,7 +16,7 @@ from feedhunt.urls import clean_url, host_of, origin_of
 from feedhunt.web.addresses import ip_address, is_loopback
 
 # The embedded index keeps a thread busy, and a second would only fight it for the interpreter's lock.
-EMBEDDED_SEARCH_THREADS, REMOTE_SEARCH_THREADS = 1, 4
+SEARCH_THREADS = 1
 OTHER_THREADS = 4
 MOST_UNWRITTEN_PINGS = 1000
 LATENCY_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
@@ -37,8 +37,7 @@ class Site:
         self._names = {host_of(public_url), settings.host.lower(), socket.gethostname().lower()}
 
         # Work that may wait for the store has threads of its own, so that searches never queue behind it.
-        search_threads = REMOTE_SEARCH_THREADS if settings.search_url else EMBEDDED_SEARCH_THREADS
-        self.readers = ThreadPoolExecutor(search_threads, "search")
+        self.readers = ThreadPoolExecutor(SEARCH_THREADS, "search")
         self.others = ThreadPoolExecutor(OTHER_THREADS, "web")
         self.ping_writer = ThreadPoolExecutor(1, "ping")
         self.room_for_pings = threading.Semaphore(MOST_UNWRITTEN_PINGS)
