@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SOURCES := feedhunt spamfilter index seeds
 
-.PHONY: run demo test test-all lint bench
+.PHONY: run demo test test-more test-all lint bench
 
 run: .venv/.installed
 	$(BIN)/feedhunt run
@@ -13,8 +13,13 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto
 
-test-all: .venv/.installed-dev
-	$(BIN)/pytest -q -m ""
+# The tests that are slow, or need a browser or a cluster.
+test-more: .venv/.installed-dev
+	tests/support/install_programs.sh
+	tests/support/install_servers.sh
+	$(BIN)/pytest -q -m "slow or browser or cluster"
+
+test-all: test test-more
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,9 +1,10 @@
 # From the project's root: docker build -f deploy/Dockerfile -t feedhunt .
 
 FROM python:3.13-slim AS build
+ARG EXTRAS=""
 COPY . /source
 RUN python -m venv /opt/feedhunt \
-    && /opt/feedhunt/bin/pip install --no-cache-dir -c /source/constraints.txt /source
+    && /opt/feedhunt/bin/pip install --no-cache-dir -c /source/constraints.txt "/source$EXTRAS"
 
 FROM python:3.13-slim
 COPY --from=build /opt/feedhunt /opt/feedhunt
