@@ -8,8 +8,10 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import fields
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_type_hints
+from urllib.parse import urlsplit
 
 from feedhunt import files
 from feedhunt.errors import UsageError
@@ -37,7 +39,27 @@ def load_with_origins(**flags: object) -> tuple[Settings, dict[str, str]]:
     given = {name: (value, CONFIG_FILE) for name, value in _read_file(data / CONFIG_FILE).items()} | given
     values = {name: _convert(name, value, origin) for name, (value, origin) in given.items()}
     values["data"] = data
+    _check_cluster(bool(values.get("database_url")), bool(values.get("search_url")))
     return Settings(**values), {name: origin for name, (_, origin) in given.items()}
+
+
+def without_secrets(urls: str) -> str:
+    """A server's URL, or several, with neither credentials nor parameters."""
+    return re.sub(r"(?<=://)[^/]*@", "***@", urls.partition("?")[0])
+
+
+def names_a_cluster(path: Path) -> bool:
+    """Whether a config.toml does."""
+    return not _read_file(path).keys().isdisjoint(("database_url", "search_url"))
+
+
+def _check_cluster(has_database: bool, has_search: bool) -> None:
+    if has_database and not has_search:
+        raise UsageError("`database_url` needs `search_url` too: other machines cannot read an embedded index")
+    if has_search and not has_database:
+        raise UsageError("`search_url` needs `database_url` too: other machines cannot read an embedded store")
+    if has_database and not (find_spec("psycopg") and find_spec("opensearchpy")):
+        raise UsageError("a cluster needs its client libraries: install feedhunt with its extra, `feedhunt[cluster]`")
 
 
 def _default_data() -> Path:
@@ -142,6 +164,32 @@ def _http_url(text: str) -> str:
     return text
 
 
+def _server_url(url: str, schemes: tuple[str, ...], example: str) -> str:
+    """No message quotes the URL, as a mistyped one shows its password in odd places."""
+    scheme, _, rest = url.partition("://")
+    if scheme.lower() not in schemes:
+        raise ValueError(f"expected an address such as {example}")
+    authority = re.split("[/?#]", rest)[0]
+    if rest.count("@") != min(authority.count("@"), 1) or re.search(r"%(?![0-9a-fA-F]{2})", rest):
+        raise ValueError("write @ / ? # and % in a user name or password as %40 %2F %3F %23 and %25")
+    return f"{scheme.lower()}://{rest}"
+
+
+def _database_url(text: str) -> str:
+    # SQLAlchemy's spelling, which names a driver, is common enough to take.
+    url = re.sub(r"^(\w+)\+\w+://", r"\1://", text)
+    return _server_url(url, ("postgresql", "postgres"), "postgresql://user:password@host/feedhunt")
+
+
+def _search_urls(text: str) -> str:
+    example = "https://user:password@host:9200"
+    urls = [_server_url(url, ("http", "https"), example) for url in re.split(r"[,\s]+(?=\w+://)", text.strip(", "))]
+    for url in map(_http_url, urls):
+        if urlsplit(url).query or not re.fullmatch(r"(/[a-z0-9][a-z0-9_-]{0,99})?/?", urlsplit(url).path):
+            raise ValueError("after the port comes only the index's name, in lower case, as in /feedhunt")
+    return ",".join(url.replace(",", "%2C") for url in urls)
+
+
 TYPES = get_type_hints(Settings)
 CONVERTERS: dict[object, Callable[[object], Any]] = {
     Path: _path,
@@ -160,4 +208,6 @@ CHECKS: dict[str, Callable[[Any], Any]] = {
     "domains": _domains,
     "proxy": _http_url,
     "public_url": _http_url,
+    "database_url": _database_url,
+    "search_url": _search_urls,
 }

@@ -3,12 +3,14 @@
 The store queues each change. A commit to the index carries a stamp, which the store then records as it takes those
 changes off the queue. A crash between the two leaves the index one stamp ahead, and the changes are applied again.
 Any other disagreement means that the index is not this store's, and it is rebuilt.
+
+Changes leave the queue one by one, by id, so one whose transaction commits late is still there for the next batch.
 """
 
 import logging
 import secrets
 from collections.abc import Callable, Collection, Iterator
-from typing import TYPE_CHECKING
+from contextlib import contextmanager
 
 import index
 from feedhunt.errors import StoreError
@@ -16,19 +18,23 @@ from feedhunt.settings import Settings
 from feedhunt.store import arrivals, documents, facts, posts
 from feedhunt.store.database import Store
 
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
 log = logging.getLogger(__name__)
 
 FOLDER = "index"
-STAMP = "index stamp"
 BATCH = 4000
 
 
+def open_index(settings: Settings, store: Store) -> "StoreIndex":
+    if settings.is_cluster:
+        from feedhunt.cluster_indexing import ClusterIndex
+
+        return ClusterIndex(settings, store)
+    return StoreIndex(settings, store, index.WhooshIndex(settings.data / FOLDER))
+
+
 class StoreIndex:
-    def __init__(self, settings: Settings, store: Store) -> None:
-        self.engine: index.Engine = index.WhooshIndex(settings.data / FOLDER)
+    def __init__(self, settings: Settings, store: Store, engine: index.Engine) -> None:
+        self.engine = engine
         self._settings, self._store = settings, store
 
     def is_sound(self) -> bool:
@@ -37,48 +43,59 @@ class StoreIndex:
 
     def catch_up(self, *, wait: bool = True) -> None:
         """Apply all queued changes. Without `wait`, leave them to whoever is writing the index already."""
-        from filelock import Timeout
-
         try:
-            with self._lock().acquire(-1 if wait else 0):
-                try:
-                    if not self.is_sound():
-                        self._rebuild()
-                    while self._apply_batch():
-                        pass
-                except index.IndexDamaged:
-                    self._rebuild()
-        except Timeout:
-            pass
+            with self._writing(wait) as got_it:
+                if got_it:
+                    self._catch_up()
         except OSError as error:
             raise StoreError(f"cannot write the index: {error}") from error
 
     def rebuild(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
-        with self._lock():
+        with self._writing(wait=True):
             self._rebuild(on_progress)
         self.catch_up()
 
-    def _lock(self) -> "BaseFileLock":
-        from filelock import FileLock
+    def check_is_ours(self) -> None:
+        """Raises if building the index unasked would destroy another installation's. One in our folder is ours."""
 
-        return FileLock(self._settings.data / "index.lock")
+    @contextmanager
+    def _writing(self, wait: bool) -> Iterator[bool]:
+        from feedhunt.locks import indexing
+
+        with indexing(self._settings, wait) as got_it:
+            yield got_it
 
     def _stored_stamp(self) -> str:
         with self._store.read() as connection:
-            return facts.read(connection, STAMP)
+            return facts.read(connection, facts.INDEX_STAMP)
+
+    def _catch_up(self) -> None:
+        try:
+            if not self.is_sound():
+                self._mend()
+            while self._apply_batch():
+                pass
+        except index.IndexDamaged:
+            self._mend()
+
+    def _mend(self) -> None:
+        self.check_is_ours()
+        if (stored := self._stored_stamp()) and not stored.endswith(" 0"):
+            log.warning("the index is missing, damaged or out of date; rebuilding it from the store")
+        self._rebuild()
 
     def _apply_batch(self) -> bool:
         """Returns whether the batch was full, so that more may be waiting."""
         with self._store.read() as connection:
+            stored = facts.read(connection, facts.INDEX_STAMP)
             changes = documents.pending(connection, BATCH)
             changed = sorted(set(changes.values()))
             present = [documents.document_of(row) for row in documents.searchable(connection, changed)]
         if changes:
-            stamp = _successor(self._stored_stamp())
             self._store.flush()
             indexed = {document.id for document in present}
-            self.engine.apply(present, set(changed) - indexed, stamp)
-            self._settle(list(changes), indexed, stamp)
+            self.engine.apply(present, set(changed) - indexed, _successor(stored))
+            self._settle(list(changes), indexed, stored)
         return len(changes) == BATCH
 
     def _rebuild(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
@@ -89,21 +106,22 @@ class StoreIndex:
                 on_progress(len(rows))
             self._store.flush()
 
+        if not self._stored_stamp():
+            with self._store.write("beside anything") as connection:
+                facts.replace(connection, facts.INDEX_STAMP, "", f"{secrets.token_hex(8)} 0")
         stored = self._stored_stamp()
-        if stored and not self.is_sound():
-            log.warning("the index is missing, damaged or out of date; rebuilding it from the store")
         with self._store.read() as connection:
             covered = documents.pending(connection, None)
         changed, indexed = set(covered.values()), set[int]()
-        stamp = _successor(stored or f"{secrets.token_hex(8)} 0")
-        self.engine.rebuild(batches(), stamp)
-        self._settle(list(covered), indexed, stamp)
+        self.engine.rebuild(batches(), _successor(stored))
+        self._settle(list(covered), indexed, stored)
 
-    def _settle(self, changes: list[int], indexed: Collection[int], stamp: str) -> None:
-        with self._store.write() as connection:
+    def _settle(self, changes: list[int], indexed: Collection[int], stored: str) -> None:
+        with self._store.write("beside anything") as connection:
+            if not facts.replace(connection, facts.INDEX_STAMP, stored, _successor(stored)):
+                raise StoreError("another worker has taken over the index")
             arrivals.record(connection, indexed)
             documents.settle(connection, changes)
-            facts.write(connection, STAMP, stamp)
 
 
 def _successor(stamp: str) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 
-def setting(default: Any, meaning: str, *, least: float = 0) -> Any:
-    return field(default_factory=lambda: default, metadata={"meaning": meaning, "least": least})
+def setting(default: Any, meaning: str, *, least: float = 0, secret: bool = False) -> Any:
+    return field(default_factory=lambda: default, repr=not secret, metadata={"meaning": meaning, "least": least})
 
 
 @dataclass(frozen=True)
@@ -49,3 +49,12 @@ class Settings:
     keep_days: int = setting(0, "delete posts older than this; 0 keeps them")
     keep_megabytes: int = setting(0, "delete the oldest posts while their text is larger than this; 0 keeps them")
     disk_reserve: int = setting(500, "megabytes of free disk below which crawling pauses")
+
+    database_url: str = setting("", "a cluster's PostgreSQL, as postgresql://USER:PASSWORD@HOST/NAME", secret=True)
+    search_url: str = setting("", "its OpenSearch nodes, as https://USER:PASSWORD@HOST:9200/INDEX,...", secret=True)
+    search_shards: int = setting(3, "the shards of the next index that is built in OpenSearch", least=1)
+    search_replicas: int = setting(1, "further copies of each shard, as far as there are nodes for them")
+
+    @property
+    def is_cluster(self) -> bool:
+        return bool(self.database_url)

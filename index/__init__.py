@@ -1,9 +1,21 @@
-"""Full-text search for posts: text analysis, a query language, ranking, and an embedded engine."""
+"""Full-text search for posts: text analysis, a query language, ranking, and two engines."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from index.model import BlogHit, Document, Engine, Hit, IndexDamaged, Loader, QueryError, Request, Results, Standing
+from index.model import (
+    BlogHit,
+    Document,
+    Engine,
+    Hit,
+    IndexDamaged,
+    IndexUnavailable,
+    Loader,
+    QueryError,
+    Request,
+    Results,
+    Standing,
+)
 
 if TYPE_CHECKING:
     from index.embedded.engine import WhooshIndex
@@ -16,6 +28,7 @@ __all__ = [
     "Engine",
     "Hit",
     "IndexDamaged",
+    "IndexUnavailable",
     "Loader",
     "QueryError",
     "Request",

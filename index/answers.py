@@ -33,6 +33,4 @@ def best_blogs(searcher: Searcher, request: Request, standing: Standing) -> list
     counting = replace(request, limit=0, facets=True)
     matches = searcher.find(parse(request.query, request.now, request.any_word), counting).blogs
     posts = searcher.find(EVERYTHING, counting).blogs
-    # A copy counts as a match when its original does not match, but never as one of the blog's own posts.
-    posts = {blog: max(count, posts.get(blog, 0)) for blog, count in matches.items()}
     return rank_blogs(matches, posts, standing)[request.offset : request.offset + request.limit]

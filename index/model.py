@@ -16,6 +16,10 @@ class IndexDamaged(Exception):
     """The index cannot be read, and must be rebuilt."""
 
 
+class IndexUnavailable(OSError):
+    """The index's server cannot be reached, or refuses. The index itself may be sound."""
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """A post, or a page from a site crawl."""

@@ -6,7 +6,7 @@ is reranked, by evidence that is dearer to get: exact forms, closeness, and like
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -27,6 +27,10 @@ SHORTLIST = 50
 LEAD = 256
 """How many of a document's first words stand for its subject."""
 
+_CROWD = 10
+"""A blog with so many posts in the shortlist may be keeping others out of it."""
+_WIDENINGS = 3
+
 _FUNCTION_WORD = 0.1
 _EXACT = 0.2
 _CLOSE = 0.35
@@ -35,9 +39,9 @@ _LIKENESS = 3.0
 _SELF_LIKENESS = 0.2
 _FEEDBACK_POSTS = 5
 
-_FRESH = 0.15
+FRESH = 0.15
 _DAY = 86_400
-_FRESH_SECONDS = 30 * _DAY
+FRESH_SECONDS = 30 * _DAY
 _LINKED = 0.15
 _SUSPECT = 0.4
 _THINNING = np.array([1, 1, 0.85, 0.6, 0.35, 0.1, 0.03])
@@ -92,8 +96,8 @@ def freshness(published: Array, now: int) -> Array:
     """Turn dates, as floats and in place, into what scores are multiplied by. A future date earns nothing."""
     lift = published
     lift[lift > now + _DAY] = -np.inf
-    np.subtract(now + _FRESH_SECONDS, lift, out=lift)
-    np.divide(_FRESH * _FRESH_SECONDS, lift, out=lift)
+    np.subtract(now + FRESH_SECONDS, lift, out=lift)
+    np.divide(FRESH * FRESH_SECONDS, lift, out=lift)
     lift += 1
     return lift
 
@@ -117,6 +121,23 @@ def stem_rarities(leads: Array) -> Array:
     rarities: Array = np.log((len(leads) + 1) / (holders + 1)).astype(np.float32)
     rarities[0] = 0
     return rarities
+
+
+def shortlisted(best_outside: Callable[[list[int], int], Mapping[int, int]]) -> list[int]:
+    """The best matches, and if a few blogs crowd those, the best from other blogs too.
+
+    `best_outside` gives so many of the best matches outside some blogs, each with its blog. The result is sorted.
+    """
+    latest = best_outside([], SHORTLIST)
+    chosen, crowding = set(latest), []
+    for _ in range(_WIDENINGS if len(latest) == SHORTLIST else 0):
+        more = [blog for blog, posts in Counter(latest.values()).items() if posts >= _CROWD]
+        if not more:
+            break
+        crowding += more
+        latest = best_outside(crowding, 2 * _CROWD)
+        chosen.update(latest)
+    return sorted(chosen)
 
 
 @dataclass(frozen=True)
@@ -208,6 +229,8 @@ def rank_blogs(matches: Mapping[int, int], posts: Mapping[int, int], standing: S
     priors = blog_priors(standing)
     hits = []
     for blog, count in matches.items():
-        share = count / (posts[blog] + 5)  # One post of one proves little.
-        hits.append(BlogHit(blog, count, posts[blog], priors.get(blog, 1) * math.log1p(count) * math.sqrt(share)))
+        # A copy counts as a match when its original does not match, but never as one of the blog's own posts.
+        written = max(count, posts.get(blog, 0))
+        share = count / (written + 5)  # One post of one proves little.
+        hits.append(BlogHit(blog, count, written, priors.get(blog, 1) * math.log1p(count) * math.sqrt(share)))
     return sorted(hits, key=lambda hit: (-hit.score, hit.blog))

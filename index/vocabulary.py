@@ -1,7 +1,7 @@
 """Analysis in bulk: documents to arrays of numbered forms, each distinct chunk of text analysed only once."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -17,6 +17,7 @@ KEY = np.dtype("S32")
 """Words, stems and labels are filed under keys of one width, which numpy can sort and search."""
 _KEPT_BYTES = 20
 SHORTENED = b"~"
+_CHARACTERS_A_DOCUMENT = 500
 _MOST_REMEMBERED = 300_000
 _LONGEST_REMEMBERED = 60  # Longer chunks, such as a Chinese paragraph, never come again.
 
@@ -53,6 +54,20 @@ def number_keys(keys: Array, presorted: bool = False) -> tuple[Array, Array]:
     numbers = np.empty(len(keys), np.int64)
     numbers[order] = np.cumsum(heads) - 1
     return keys.compress(heads), numbers
+
+
+def portions(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
+    """Lists small enough to analyse in memory."""
+    portion: list[Document] = []
+    size = 0
+    for document in documents:
+        portion.append(document)
+        size += len(document.title) + len(document.text) + _CHARACTERS_A_DOCUMENT
+        if size >= characters:
+            yield portion
+            portion, size = [], 0
+    if portion:
+        yield portion
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from feedhunt import Feedhunt
+from tests.support.cluster import BOTH, empty_cluster
 from tests.support.command import Command
+from tests.support.opensearch import OpenSearch
+from tests.support.postgres import Postgres
 from tests.support.web import Web
 
 settings.register_profile(
@@ -26,10 +29,29 @@ def web():
         yield server
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres({"postgresql.auto.conf": b"fsync = off"}) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    with OpenSearch() as server:
+        yield server
+
+
 @pytest.fixture
-def place(tmp_path):
+def cluster(postgres, opensearch):
+    """The settings of an empty cluster."""
+    with empty_cluster(postgres, opensearch) as urls:
+        yield urls | {"search_shards": 2}
+
+
+@pytest.fixture(params=BOTH)
+def place(request, tmp_path):
     """The settings that say where a test's data lives."""
-    return {"data": tmp_path / "data"}
+    return {"data": tmp_path / "data"} | (request.getfixturevalue("cluster") if request.param == "cluster" else {})
 
 
 @pytest.fixture

@@ -63,7 +63,7 @@ class Courier:
                 search.last_arrival, search.saved_at, search.query, search.any_word, search.blog
             )
             unmoved = (_SEARCH.id == search.id) & (_SEARCH.last_arrival == search.last_arrival)
-            with self._store.write() as connection:
+            with self._store.write("beside anything") as connection:
                 if _change(connection, unmoved, last_arrival=last) and answer:
                     connection.execute(_queue(connection), [_delivery(search, hit) for hit in answer.hits])
         return bool(searches)
@@ -91,7 +91,7 @@ class Courier:
             .order_by(_DELIVERY.due, _DELIVERY.post_id)
             .limit(1)
         )
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             is_free = (_SEARCH.id == search_id) & (_SEARCH.next_call <= now)
             if not _change(connection, is_free, next_call=now + LEASE_SECONDS):
                 return None
@@ -106,7 +106,7 @@ class Courier:
         except FeedhuntError as error:
             self._put_off(delivery, error)
             return False
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             connection.execute(delete(deliveries).where(_DELIVERY.id == delivery.id))
             done = {"sent": _SEARCH.sent + 1, "delivered_at": time.time()}
             _change(connection, _SEARCH.id == delivery.search_id, next_call=0, failures=0, error="", **done)
@@ -119,7 +119,7 @@ class Courier:
         is_refusal = isinstance(error, FetchError) and error.status in REFUSALS
         due = now + calls.backoff(attempts, FIRST_RETRY, LONGEST_RETRY if is_refusal else LONGEST_PAUSE)
         pause = now + calls.backoff(failures, FIRST_RETRY, LONGEST_PAUSE)
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             connection.execute(update(deliveries).where(_DELIVERY.id == delivery.id).values(attempts=attempts, due=due))
             _change(connection, _SEARCH.id == delivery.search_id, next_call=pause, failures=failures, error=str(error))
 

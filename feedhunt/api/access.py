@@ -30,7 +30,7 @@ class Access:
         with self._store.read() as connection:
             if secret := facts.read(connection, SECRET):
                 return secret
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             connection.execute(_add_fact(connection), {"name": SECRET, "value": secrets.token_urlsafe(32)})
             return facts.read(connection, SECRET)
 
@@ -39,13 +39,13 @@ class Access:
 
     def reset(self) -> None:
         """Replace the secret, and end every session and link."""
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             facts.write(connection, SECRET, secrets.token_urlsafe(32))
             connection.execute(delete(passes))
 
     def announce(self, address: str) -> None:
         """Record where the server listens, which flags may have decided."""
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             facts.write(connection, ADDRESS, address)
 
     def address(self) -> str:
@@ -61,7 +61,7 @@ class Access:
         if not self.is_secret(token):
             if not self._holds(token, "link"):
                 return None
-            with self._store.write() as connection:
+            with self._store.write("beside anything") as connection:
                 if not connection.execute(delete(passes).where(_is_valid(token, "link"))).rowcount:
                     return None
         return self._issue("session", SESSION_SECONDS)
@@ -70,7 +70,7 @@ class Access:
         return self._holds(token, "session")
 
     def sign_out(self, token: str) -> None:
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             connection.execute(delete(passes).where(passes.c.digest == _digest(token)))
 
     def _holds(self, token: str, kind: str) -> bool:
@@ -79,7 +79,7 @@ class Access:
 
     def _issue(self, kind: str, seconds: float) -> str:
         token, now = secrets.token_urlsafe(32), time.time()
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             connection.execute(delete(passes).where(passes.c.expires < now))
             connection.execute(insert(passes), {"digest": _digest(token), "kind": kind, "expires": now + seconds})
         return token

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from feedhunt.config import load_settings
-from feedhunt.indexing import StoreIndex
+from feedhunt.indexing import StoreIndex, open_index
 from feedhunt.settings import Settings
-from feedhunt.store.database import Store
+from feedhunt.store.database import open_store
 
 if TYPE_CHECKING:
     from feedhunt.api.alerts import Alerts
@@ -26,7 +26,7 @@ class Feedhunt:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.store = Store(settings)
+        self.store = open_store(settings)
 
     @classmethod
     def open(cls, data: str | Path | None = None, **settings: object) -> Self:
@@ -46,7 +46,7 @@ class Feedhunt:
 
     @cached_property
     def index(self) -> StoreIndex:
-        return StoreIndex(self.settings, self.store)
+        return open_index(self.settings, self.store)
 
     @cached_property
     def sources(self) -> "Sources":

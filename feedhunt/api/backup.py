@@ -1,18 +1,22 @@
-"""Backing up, restoring and resetting a data directory. The index is left out: it is rebuilt from the store."""
+"""Backing up, restoring and resetting the data. The index is left out: it is rebuilt from the store.
+
+A cluster's backup is an SQLite file like any other, so either kind of installation can restore the other's.
+"""
 
 import os
 import shutil
 import tempfile
 import zipfile
 import zlib
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from feedhunt import indexing, locks
-from feedhunt.config import CONFIG_FILE
+from feedhunt.config import CONFIG_FILE, names_a_cluster, without_secrets
 from feedhunt.errors import StoreError, UsageError
 from feedhunt.settings import Settings
-from feedhunt.store import database
+from feedhunt.store import database, sqlite
 
 if TYPE_CHECKING:
     from feedhunt.api.app import Feedhunt
@@ -41,29 +45,62 @@ def back_up(app: "Feedhunt", path: Path) -> None:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
+def place_of(settings: Settings) -> str:
+    return without_secrets(settings.database_url) or str(settings.data)
+
+
 def holds_data(settings: Settings) -> bool:
+    if settings.is_cluster:
+        from feedhunt.api import cluster
+
+        return cluster.holds_data(settings)
     return (settings.data / database.FILE_NAME).exists()
 
 
-def restore(settings: Settings, path: Path) -> None:
-    """Replace the store, and the settings if the backup has any. Nothing changes unless the backup is whole."""
+def restore(settings: Settings, path: Path) -> Path | None:
+    """Replace the store, and the settings if the backup has any. Nothing changes unless the backup is whole.
+
+    Settings that might turn us to other servers are only saved beside the present ones. Returns where, if so.
+    """
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locks.alone(settings), tempfile.TemporaryDirectory(dir=settings.data) as scratch:
+    with (
+        nullcontext() if settings.is_cluster else locks.alone(settings),
+        tempfile.TemporaryDirectory(dir=settings.data) as scratch,
+    ):
         try:
             with zipfile.ZipFile(path) as packed:
                 names = [name for name in (database.FILE_NAME, CONFIG_FILE) if name in packed.namelist()]
                 packed.extractall(scratch, names)
-            database.check_copy(Path(scratch, database.FILE_NAME))
+            sqlite.check_copy(Path(scratch, database.FILE_NAME))
         except (OSError, EOFError, zipfile.BadZipFile, zlib.error, StoreError) as error:
             raise UsageError(f"cannot restore from {path}: {error}") from None
+        config = Path(scratch, CONFIG_FILE)
+        is_set_aside = config.exists() and (settings.is_cluster or names_a_cluster(config))
+        _replace_store(settings, Path(scratch, database.FILE_NAME))
+        if is_set_aside:
+            return config.replace(settings.data / f"{CONFIG_FILE}.restored")
+        if config.exists():
+            config.replace(settings.data / CONFIG_FILE)
+    return None
+
+
+def _replace_store(settings: Settings, copy: Path) -> None:
+    if settings.is_cluster:
+        from feedhunt.api import cluster
+
+        cluster.restore(settings, copy)
+    else:
         _clear(settings.data)
-        for name in names:
-            Path(scratch, name).replace(settings.data / name)
+        copy.replace(settings.data / database.FILE_NAME)
 
 
 def reset(settings: Settings) -> None:
     """Delete the store and the index. The settings, and any file that is not feedhunt's, stay."""
-    if settings.data.is_dir():
+    if settings.is_cluster:
+        from feedhunt.api import cluster
+
+        cluster.reset(settings)
+    elif settings.data.is_dir():
         with locks.alone(settings):
             _clear(settings.data)
 

@@ -9,8 +9,9 @@ from sqlalchemy import ColumnElement, Connection
 
 import index
 from feedhunt.api.results import Answer, BlogCount, FullPost, full_post, hit_of
-from feedhunt.errors import NotFoundError, UsageError
-from feedhunt.store import documents, facts, feeds, posts, tables
+from feedhunt.api.standings import Standings
+from feedhunt.errors import NotFoundError, StoreError, UsageError
+from feedhunt.store import documents, feeds, posts, tables
 from feedhunt.store.documents import PostRow
 from feedhunt.store.records import PostState
 from feedhunt.urls import redact
@@ -44,7 +45,7 @@ class Posts:
 
     def __init__(self, app: "Feedhunt") -> None:
         self._app, self._store = app, app.store
-        self._standings: dict[bool, tuple[str, index.Standing]] = {}
+        self._standings = Standings()
         self._checked_at = -RECHECK_SECONDS
 
     def search(
@@ -76,7 +77,7 @@ class Posts:
         request = index.Request(query, limit, any_word=any_word, now=int(time.time()))
 
         def ask(connection: Connection) -> list[BlogCount]:
-            found = self._engine.blogs(request, self._standing(connection, public))
+            found = self._engine.blogs(request, self._standings.current(connection, public))
             return _blog_counts(connection, {hit.blog: hit.matches for hit in found})
 
         return self._with_index(ask)
@@ -119,7 +120,7 @@ class Posts:
     def _answer(self, query: str, public: bool, find: Callable[[_Loader, index.Standing], index.Results]) -> Answer:
         def ask(connection: Connection) -> Answer:
             started, load = time.perf_counter(), _Loader(connection)
-            found = find(load, self._standing(connection, public))
+            found = find(load, self._standings.current(connection, public))
             hits = [hit_of(load.rows[hit.id], hit) for hit in found.hits if hit.id in load.rows]
             blogs = _blog_counts(connection, dict(islice(found.blogs.items(), BLOGS_COUNTED)))
             took_ms = round(1000 * (time.perf_counter() - started), 2)
@@ -129,15 +130,18 @@ class Posts:
         return self._with_index(ask)
 
     def _with_index(self, ask: Callable[[Connection], Result], *, is_retry: bool = False) -> Result:
-        self._repair()
         try:
+            self._repair()
             with self._store.read() as connection:
                 return ask(connection)
         except index.QueryError as error:
             raise UsageError(str(error)) from None
+        except index.IndexUnavailable as error:
+            raise StoreError(str(error)) from None
         except index.IndexDamaged:
             if is_retry:
                 raise
+        self._app.index.check_is_ours()
         self._app.index.rebuild()
         return self._with_index(ask, is_retry=True)
 
@@ -153,13 +157,6 @@ class Posts:
         elif is_unattended:
             self._app.index.catch_up(wait=False)
         self._checked_at = time.monotonic()
-
-    def _standing(self, connection: Connection, public: bool) -> index.Standing:
-        version = facts.read(connection, facts.STANDING)
-        kept = self._standings.get(public)
-        if kept is None or kept[0] != version:
-            kept = self._standings[public] = version, documents.standing(connection, hide_private=public)
-        return kept[1]
 
 
 def _is_crawling(app: "Feedhunt", connection: Connection) -> bool:

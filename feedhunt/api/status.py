@@ -35,6 +35,7 @@ class Status:
     data: str
     service: str  # running or stopped
     started: float | None
+    workers: int  # running services, of which only a cluster has several
     crawlers: int
     paused_by: str
     sources: int
@@ -62,11 +63,12 @@ def status_of(app: "Feedhunt") -> Status:
         by_status, posts, rejected_posts = _count_feeds(connection)
         failing = select(task.url, task.error, task.failing_since).where(task.failing_since.is_not(None))
         latest = connection.execute(failing.order_by(task.failing_since.desc()).limit(FAILURES_SHOWN))
-        disk_bytes = size_of(data)
+        disk_bytes = _disk_bytes(app, connection)
         return Status(
-            data=str(data),
+            data=app.store.place,
             service="running" if service else "stopped",
             started=service.started_at if service else None,
+            workers=sum(crawler.is_service for crawler in crawlers),
             crawlers=len(crawlers),
             paused_by=next((crawler.paused_by for crawler in crawlers if crawler.paused_by), ""),
             sources=connection.scalar(select(func.count()).select_from(tables.sources)) or 0,
@@ -105,6 +107,14 @@ def _growth(connection: Connection, disk_bytes: int, posts: int, now: float) -> 
     days = facts.counts_by_day(connection, now - (GROWTH_DAYS - 1) * DAY).values()
     added = sum(day.get("posts added", 0) + day.get("posts rejected", 0) for day in days)
     return int(disk_bytes * min(added, posts) / posts / len(days)) if posts and days else 0
+
+
+def _disk_bytes(app: "Feedhunt", connection: Connection) -> int:
+    if not app.settings.is_cluster:
+        return size_of(app.settings.data)
+    from feedhunt.api import cluster
+
+    return cluster.size(app, connection)
 
 
 def size_of(folder: Path) -> int:

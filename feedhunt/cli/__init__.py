@@ -19,6 +19,7 @@ COMMANDS = {
     "search": "search", "blogs": "search", "show": "posts", "similar": "search",
     "feeds": "feeds", "spam": "spam", "forget": "posts", "export": "posts",
     "status": "status", "config": "status", "reindex": "data", "backup": "data", "restore": "data", "reset": "data",
+    "migrate": "migrate",
 }  # fmt: skip
 
 

@@ -44,8 +44,9 @@ def restore(file: Path, yes: bool) -> None:
 
     settings = current_settings()
     if backup.holds_data(settings):
-        confirm(f"Replace all feeds and posts in {settings.data}?", yes)
-    backup.restore(settings, file)
+        confirm(f"Replace all feeds and posts in {backup.place_of(settings)}?", yes)
+    if set_aside := backup.restore(settings, file):
+        say(f"The backup's settings may name other servers, so they are in {set_aside}, and not in use.")
     click.get_current_context().invoke(reindex)
 
 
@@ -56,6 +57,6 @@ def reset(yes: bool) -> None:
     from feedhunt.api import backup
 
     settings = current_settings()
-    confirm(f"Delete all sources, feeds, posts and decisions in {settings.data}?", yes)
+    confirm(f"Delete all sources, feeds, posts and decisions in {backup.place_of(settings)}?", yes)
     backup.reset(settings)
     say("Started afresh.")

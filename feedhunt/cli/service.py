@@ -114,7 +114,7 @@ def _running(app: "Feedhunt", *, crawling: bool) -> Iterator[str]:
         address = web.start(app.settings)
         public = f", and for others at {app.settings.public_url}" if app.settings.public_url else ""
         say(f"feedhunt is running at {address}{public}")
-        say(f"Its data is in {app.settings.data}. `feedhunt login` prints a sign-in link. Ctrl-C stops it.")
+        say(f"Its data is in {app.store.place}. `feedhunt login` prints a sign-in link. Ctrl-C stops it.")
         yield address
         _wait(stop, web.is_alive)
 

@@ -22,7 +22,9 @@ def status(as_json: bool) -> None:
     alive = f"running for {duration(now - state.started)}" if state.started else "stopped; `feedhunt run` starts it"
     today = ", ".join(f"{count:,} {name}" for name, count in sorted(state.today.items(), key=lambda item: -item[1]))
     for label, value in {
-        "service": alive + "; a crawl is under way" * (state.crawlers > bool(state.started)),
+        "service": alive
+        + f", on {state.workers} workers" * (state.workers > 1)
+        + "; a crawl is under way" * (state.crawlers > state.workers),
         "paused": state.paused_by,
         "sources": f"{state.sources:,}",
         "feeds": ", ".join(f"{count:,} {name}" for name, count in state.feeds.items()) or "none",
@@ -33,7 +35,7 @@ def status(as_json: bool) -> None:
         "due": f"{state.due:,} now, {state.frontier:,} in the frontier; next: {relative(state.next_poll, now)}",
         "today": today,
         "disk": f"{state.disk_bytes / 1e6:,.0f} MB in {state.data}, growing by about "
-        f"{state.growth_bytes_a_day / 1e6:,.0f} MB a day; {state.free_bytes / 1e9:,.1f} GB free",
+        f"{state.growth_bytes_a_day / 1e6:,.0f} MB a day; {state.free_bytes / 1e9:,.1f} GB free here",
         "failing": f"{state.failing:,}"
         + "; see `feedhunt feeds --failing` and `feedhunt sources`" * bool(state.failing),
     }.items():
@@ -50,11 +52,12 @@ def config(as_json: bool) -> None:
 
     Flags come first, then FEEDHUNT_<NAME>, then config.toml in the data directory.
     """
-    from feedhunt.config import FIELDS, load_with_origins
+    from feedhunt.config import FIELDS, load_with_origins, without_secrets
 
     settings, origins = load_with_origins(**common.flags())
     values = {name: getattr(settings, name) for name in FIELDS}
     values = {name: redact(value) if isinstance(value, str) else value for name, value in values.items()}
+    values |= {name: without_secrets(getattr(settings, name)) for name, field in FIELDS.items() if not field.repr}
     if as_json:
         print_json(
             {"name": name, "value": value, "origin": origins.get(name, "default")} for name, value in values.items()

@@ -33,6 +33,7 @@ class Adoption:
     def settle(self) -> tuple[Feed, bool] | None:
         """The blog, and whether this feed is the one followed for it. None if there is no room for a new blog."""
         connection, task = self._connection, self._visit.task
+        feeds.reserve(connection, self.url, self._site, self._reading.feed.home)
         feed = feeds.of_task(connection, task_id(self.url))
         if task.id != task_id(self.url) and not self._found and (moved := feeds.of_task(connection, task.id)):
             # Across owners a redirect proves nothing, so the old blog's posts and verdict do not go along.
@@ -49,6 +50,7 @@ class Adoption:
                 return sibling, False
         if self._visit.shared.room_for_feeds <= 0 and task.origin is not Origin.OPERATOR and not self.left_behind:
             return None
+        self._visit.shared.room_for_feeds -= 1  # at once, as other visits are deciding too
         return self._create(), True
 
     def feed_task(self) -> Task:
@@ -148,7 +150,6 @@ class Adoption:
         elif task.origin is not Origin.OPERATOR:
             feed.state = screen(self._visit.settings, feed, reading)
         feeds.add(self._connection, feed)
-        self._visit.shared.room_for_feeds -= 1
         self._visit.counts["feeds found"] += 1
         return feed
 

@@ -21,7 +21,7 @@ from feedhunt.fetch.transport import Transport
 from feedhunt.fetch.uplink import WITNESSES, Uplink
 from feedhunt.settings import Settings
 from feedhunt.store import crawlers, facts, feeds, frontier, lanes, tasks
-from feedhunt.store.database import Store
+from feedhunt.store.database import ConflictError, Store
 from feedhunt.store.hosts import StoredLedger
 from feedhunt.store.records import Task
 
@@ -35,6 +35,8 @@ READING_SECONDS = 120.0
 READING_MEGABYTES = 1500
 BACKLOG = 1000
 STOP_SECONDS = 2.0
+# Millions of feeds take a while to count, so a count stands for this many times as long as it took.
+RECOUNT_AFTER = 100
 ADMITTED = "admitted"
 
 FailureHandler = Callable[[Task, Exception], None]
@@ -60,6 +62,7 @@ class Crawler:
         self._reported = Counter[str]()
         self._tasks_left = float("inf") if most_tasks is None else most_tasks
         self._disk_is_low = False
+        self._recount_at = self._complained_at = 0.0
         self.store_error: StoreError | None = None
 
     def __enter__(self) -> Self:
@@ -74,9 +77,9 @@ class Crawler:
         for thread in list(self._threads):
             thread.join(max(0, deadline - time.monotonic()))
         self.beat()
-        with self._store.write() as connection:
-            for lease in list(self._leases):
-                lanes.release(connection, lease, time.time())
+        for lease in list(self._leases):
+            self._next(lease, wants_more=False)
+        with self._store.write("beside anything") as connection:
             crawlers.leave(connection, self.name, time.time())
 
     @property
@@ -102,14 +105,20 @@ class Crawler:
         now = time.time()
         with self._lock:
             counts, leases = self.counts.copy(), list(self._leases)
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             lanes.renew(connection, leases, now)
             crawlers.beat(connection, self.name, now, is_service=self._is_service, paused_by=self.paused_by)
             facts.count(connection, counts - self._reported, now)
-            self._shared.room_for_feeds = self._settings.max_feeds - feeds.count(
-                connection, feeds.IS_ACTIVE & ~feeds.IS_REJECTED
-            )
         self._reported = counts
+        if time.monotonic() >= self._recount_at:
+            self._count_feeds()
+
+    def _count_feeds(self) -> None:
+        started = time.monotonic()
+        with self._store.read() as connection:
+            followed = feeds.count(connection, feeds.IS_ACTIVE & ~feeds.IS_REJECTED)
+        self._shared.room_for_feeds = self._settings.max_feeds - followed
+        self._recount_at = started + RECOUNT_AFTER * (time.monotonic() - started)
 
     def admit(self) -> int:
         """Let the likeliest blogs in from the frontier, as far as the backlog and the limits allow."""
@@ -161,7 +170,9 @@ class Crawler:
                 goes_on = self._work_lane(lease, task)
                 lease, task = self._next(lease, wants_more=goes_on)
         except StoreError as error:
-            log.error("%s", error)
+            if str(error) != str(self.store_error) or time.monotonic() > self._complained_at + LANE_SECONDS:
+                log.error("%s", error)
+                self._complained_at = time.monotonic()
             self.store_error = error
         finally:
             # A lease that could not be released is no longer renewed, and so runs out.
@@ -170,14 +181,15 @@ class Crawler:
 
     def _next(self, done: lanes.Lease | None, *, wants_more: bool) -> tuple[lanes.Lease | None, Task | None]:
         now = time.time()
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             if done:
                 lanes.release(connection, done, now)
                 self._leases.discard(done)
             if not wants_more or not (lease := lanes.take(connection, now)):
                 return None, None
-            self._leases.add(lease)
-            return lease, tasks.next_due(connection, lease.lane, now)
+            task = tasks.next_due(connection, lease.lane, now)
+        self._leases.add(lease)
+        return lease, task
 
     def _work_lane(self, lease: lanes.Lease, task: Task | None) -> bool:
         """Visit a lane's due tasks for a while. Returns whether the thread should take another lane."""
@@ -189,6 +201,8 @@ class Crawler:
                     self._visit(visit)
                 except StoppedError:
                     break
+                except ConflictError as error:
+                    log.info("%s is tried again: %s", task.url, error)
                 except NetworkDownError:
                     with suppress(StoppedError):
                         failures.record_postponement(visit, time.time())

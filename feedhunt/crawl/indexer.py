@@ -5,10 +5,10 @@ from typing import Self
 
 from feedhunt.crawl.workers import Workers
 from feedhunt.errors import ParseError, StoreError
-from feedhunt.indexing import StoreIndex
+from feedhunt.indexing import StoreIndex, open_index
 from feedhunt.settings import Settings
 from feedhunt.store import documents
-from feedhunt.store.database import Store
+from feedhunt.store.database import Store, open_store
 
 _open: dict[Path, StoreIndex] = {}
 
@@ -37,5 +37,5 @@ class Indexer:
 
 def _catch_up(settings: Settings) -> None:
     if settings.data not in _open:
-        _open[settings.data] = StoreIndex(settings, Store(settings))
+        _open[settings.data] = open_index(settings, open_store(settings))
     _open[settings.data].catch_up()

@@ -1,6 +1,7 @@
 """Puts a blog before the spam filter, and makes its posts follow the verdict."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection
@@ -10,8 +11,9 @@ from feedhunt.crawl import schedule
 from feedhunt.errors import UsageError
 from feedhunt.settings import Settings
 from feedhunt.store import evidence, facts, feeds, posts, tables, tasks
-from feedhunt.store.database import Store
+from feedhunt.store.database import ConflictError, Store
 from feedhunt.store.records import Feed, PostState
+from feedhunt.store.sql import chunked
 from feedhunt.times import DAY
 from spamfilter import Sample, Verdict
 from spamfilter.sample import WINDOW
@@ -111,8 +113,9 @@ def apply_verdict(connection: Connection, feed: Feed, columns: dict[str, Any], n
 def judge_again(store: Store, policy: spamfilter.Policy) -> int:
     """Judge a batch of the blogs whose evidence has changed since their verdict. Returns how many."""
     now = time.time()
-    with store.write() as connection:
-        waiting = list(feeds.where(connection, tables.feeds.c.needs_judging, limit=JUDGED_AT_ONCE))
+    waiting: list[Feed] = []
+    with suppress(ConflictError), store.write("beside visits") as connection:
+        waiting = feeds.to_judge(connection, JUDGED_AT_ONCE)
         for feed in waiting:
             if feed.judged_at is None:
                 feeds.change(connection, feed, needs_judging=False)
@@ -125,7 +128,7 @@ def judge_again(store: Store, policy: spamfilter.Policy) -> int:
 def count_inlinks(store: Store) -> None:
     with store.read() as connection:
         counts = evidence.changed_inlinks(connection)
-    if counts:
+    for chunk in chunked(counts.items()):
         with store.write() as connection:
-            evidence.set_inlinks(connection, counts)
+            evidence.set_inlinks(connection, dict(chunk))
             facts.standing_changed(connection)

@@ -27,7 +27,7 @@ Job = tuple[str, float, Callable[[], object]]  # its name, the seconds between i
 
 @contextmanager
 def running_service(settings: Settings, store: Store, more_jobs: Iterable[Job] = ()) -> Iterator[None]:
-    """The service runs in the background for as long as the block does."""
+    """The service runs in the background for as long as the block does. Only one worker runs each of `more_jobs`."""
     policy = judging.policy_of(settings)
 
     def review() -> None:
@@ -35,14 +35,13 @@ def running_service(settings: Settings, store: Store, more_jobs: Iterable[Job] =
             time.sleep(0.1)  # lets other processes reach the store
 
     with (
-        serving(settings, store),
+        serving(settings, store) as is_ours,
         Indexer(settings, store) as indexer,
         Crawler(settings, store, _log_failure, is_service=True, most_tasks=None) as crawler,
     ):
-        jobs: list[Job] = [
+        for_each_worker: list[Job] = [("poll what is due", 1, crawler.dispatch), ("keep the leases", 5, crawler.beat)]
+        for_one_worker: list[Job] = [
             ("crawl the frontier", 1, crawler.admit),
-            ("poll what is due", 1, crawler.dispatch),
-            ("keep the leases", 5, crawler.beat),
             ("commit the index", 1, indexer.catch_up),
             ("check the index", 10 * MINUTE, lambda: indexer.catch_up(verify=True)),
             ("judge again", 10, review),
@@ -50,8 +49,13 @@ def running_service(settings: Settings, store: Store, more_jobs: Iterable[Job] =
             ("upkeep", HOUR, lambda: upkeep.tidy(settings, store, time.time())),
             *more_jobs,
         ]
-        with _scheduled(jobs):
+        with _scheduled([*for_each_worker, *(_only_if(is_ours, job) for job in for_one_worker)]):
             yield
+
+
+def _only_if(is_ours: Callable[[str], bool], job: Job) -> Job:
+    name, seconds, work = job
+    return name, seconds, lambda: is_ours(name) and work()
 
 
 @contextmanager

@@ -21,15 +21,17 @@ _DATE = func.coalesce(tables.posts.c.published, tables.posts.c.seen)
 def tidy(settings: Settings, store: Store, now: float) -> None:
     with store.write() as connection:
         posts.erase(connection, posts.IS_REJECTED & (tables.posts.c.seen < now - REJECTED_KEPT))
-        for column, before in (
-            (tables.citations.c.at, now - CITED_FOR),
-            (tables.quotas.c.since, now - QUOTA_PERIOD),
-            (tables.guesses.c.missed_at, now - GUESSES_KEPT),
-            (tables.robots.c.expires, now - ROBOTS_KEPT),
-        ):
+        connection.execute(delete(tables.quotas).where(tables.quotas.c.since < now - QUOTA_PERIOD))
+    for column, before in (
+        (tables.citations.c.at, now - CITED_FOR),
+        (tables.guesses.c.missed_at, now - GUESSES_KEPT),
+        (tables.robots.c.expires, now - ROBOTS_KEPT),
+    ):
+        with store.write("beside anything") as connection:
             connection.execute(delete(column.table).where(column < before))
-        hosts = tables.hosts
-        connection.execute(delete(hosts).where(hosts.c.next_turn < now, hosts.c.closed_until < now))
+    with store.write("beside anything") as connection:
+        hosts, passed = tables.hosts, min(now, store.clock(connection))
+        connection.execute(delete(hosts).where(hosts.c.next_turn < passed, hosts.c.closed_until < passed))
     retain(settings, store, now)
 
 

@@ -54,8 +54,8 @@ class Visit:
         """A transaction that holds only while the lane is ours. It brings `task` up to date first."""
         counted = self.counts.copy()
         try:
-            with self.shared.store.write() as connection:
-                lanes.confirm(connection, self.lease, time.time())
+            with self.shared.store.write("beside visits") as connection:
+                lanes.confirm(connection, self.lease)
                 if (current := tasks.get(connection, self.task.id)) is None:
                     raise StoppedError("the task was removed")
                 if current.due != self.task.due:

@@ -1,115 +1,78 @@
 """Opens the store, and hands out connections for reading and for writing."""
 
-import sqlite3
-import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypeAlias
 
-from sqlalchemy import URL, Connection, create_engine, event
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy import Connection
 
 from feedhunt.errors import StoreError
 from feedhunt.settings import Settings
-from feedhunt.store import migrations
 
 FILE_NAME = "feedhunt.db"
 BUSY_SECONDS = 120
-READERS = 8
+
+Company: TypeAlias = Literal["alone", "beside visits", "beside anything"]
+"""What else may write during a transaction. SQLite has one writer, so there the choice changes nothing.
+
+- `alone` waits for all visits and holds them off, so it may read and then write as it likes.
+- `beside visits` must read what it will change through `sql.for_change`, and may raise a ConflictError.
+- `beside anything` is for bookkeeping whose statements are each right by themselves: leases, turns, counts.
+"""
 
 
-class Store:
-    def __init__(self, settings: Settings) -> None:
-        self.path = settings.data / FILE_NAME
-        try:
-            # Feed addresses may hold passwords.
-            settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise StoreError(f"cannot make the data directory {settings.data}: {error.strerror}") from None
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(self.path)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
-            pool_size=READERS,
-            max_overflow=0,
-            pool_timeout=BUSY_SECONDS,
-            pool_use_lifo=True,
-            hide_parameters=True,
-            paramstyle="named",
-        )
-        event.listen(self._engine, "connect", _configure)
-        self._writing = threading.Lock()
-        self._writer: Connection | None = None
-        with self.read() as connection:
-            is_current = migrations.stored_format(connection) == migrations.FORMAT
-        if not is_current:
-            self._prepare()
+class ConflictError(StoreError):
+    """Two transactions each waited for the other. This one was undone, and can be tried again."""
 
-    def _prepare(self) -> None:
-        from filelock import FileLock
 
-        # SQLite does not wait its turn to change the journal mode.
-        with FileLock(self.path.with_name("setup.lock")):
-            with self.read() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
-            with self.write() as connection:
-                migrations.bring_up_to_date(connection)
+class Store(ABC):
+    place: str
+    """Where the data is, fit to show."""
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
-        with self._explained(), self._engine.connect() as connection:
-            yield connection
+    @abstractmethod
+    def read(self) -> AbstractContextManager[Connection]:
+        """Each statement sees all that is committed when it begins."""
 
-    @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction. This process's writers queue on a lock, which is fairer than SQLite's retries."""
-        with self._writing, self._explained():
-            self._writer = self._writer or self._engine.connect()
-            with self._writer.begin():
-                self._writer.exec_driver_sql("BEGIN IMMEDIATE")
-                yield self._writer
+    @abstractmethod
+    def write(self, company: Company = "alone") -> AbstractContextManager[Connection]:
+        """One transaction."""
 
+    @abstractmethod
+    def clock(self, connection: Connection) -> float:
+        """The time by the one clock that all the store's users can read."""
+
+    @abstractmethod
     def flush(self) -> None:
         """Put what is committed on the disk itself, so that a power cut cannot leave the index ahead of the store."""
-        with self.read() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
 
+    @abstractmethod
     def copy_to(self, path: Path) -> None:
-        """A consistent copy, taken while others write."""
-        with self.read() as connection:
-            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+        """A consistent copy as an SQLite file, taken while others write."""
 
-    def close(self) -> None:
-        with self._writing:
-            if self._writer:
-                self._writer.close()
-                self._writer = None
-            self._engine.dispose()
+    @abstractmethod
+    def last_ids(self, connection: Connection) -> dict[str, int]:
+        """For each table that numbers its rows, the last number given out. Its row may be gone."""
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except IntegrityError:
-            raise
-        except DatabaseError as error:
-            raise StoreError(f"the database {self.path}: {error.orig}") from error
+    @abstractmethod
+    def set_last_ids(self, connection: Connection, last: Mapping[str, int]) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
 
 
-def _configure(connection: sqlite3.Connection, _: Any) -> None:
-    connection.execute("PRAGMA synchronous = NORMAL")
-    connection.execute("PRAGMA cache_size = -16000")
-    connection.execute("PRAGMA wal_autocheckpoint = 4000")
-    connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
-
-
-def check_copy(path: Path) -> None:
-    """Refuse a file that is not a whole feedhunt database that this release can read."""
+def open_store(settings: Settings, *, to_replace: bool = False) -> Store:
+    """`to_replace` also opens a cluster that is not fit for use, such as a half-migrated one."""
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as copy:
-            (found,) = copy.execute("SELECT value FROM facts WHERE name = 'format'").fetchone()
-            (health,) = copy.execute("PRAGMA quick_check(1)").fetchone()
-    except sqlite3.Error as error:
-        raise StoreError(f"it holds no feedhunt database: {error}") from None
-    if health != "ok" or int(found) > migrations.FORMAT:
-        raise StoreError("its database is damaged" if health != "ok" else "it was made by a later feedhunt")
+        # Feed addresses may hold passwords.
+        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StoreError(f"cannot make the data directory {settings.data}: {error.strerror}") from None
+    if not settings.is_cluster:
+        from feedhunt.store.sqlite import SqliteStore
+
+        return SqliteStore(settings.data / FILE_NAME)
+    from feedhunt.store.postgres import PostgresStore
+
+    return PostgresStore(settings, to_replace=to_replace)

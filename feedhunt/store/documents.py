@@ -87,11 +87,14 @@ def settle(connection: Connection, change_ids: Sequence[int]) -> None:
         connection.execute(delete(changes).where(changes.c.id.in_(chunk)))
 
 
-def standing(connection: Connection, *, hide_private: bool) -> Standing:
-    hidden = feed_rows.IS_HIDDEN | feeds.c.private if hide_private else feed_rows.IS_HIDDEN
+def hidden_blogs(connection: Connection, *, with_private: bool) -> frozenset[int]:
+    hidden = feed_rows.IS_HIDDEN | feeds.c.private if with_private else feed_rows.IS_HIDDEN
+    return frozenset(connection.scalars(select(feeds.c.id).where(hidden)))
+
+
+def blog_weights(connection: Connection) -> Standing:
     linked = connection.execute(select(feeds.c.id, feeds.c.inlinks).where(feeds.c.inlinks > 0))
     return Standing(
-        hidden=frozenset(connection.scalars(select(feeds.c.id).where(hidden))),
         suspect=frozenset(connection.scalars(select(feeds.c.id).where(feed_rows.IS_SUSPECT))),
         inlinks=dict(linked.all()),
     )

@@ -66,9 +66,10 @@ def alert_holders(connection: Connection, feed_id: int, marks: Collection[int]) 
     """The other blogs with this text were judged before it turned up here, and must be judged again."""
     if marks:
         holders = select(fingerprints.c.feed_id).where(fingerprints.c.fingerprint.in_(marks)).limit(MOST_ALERTED)
-        connection.execute(
-            update(feeds).where(feeds.c.id.in_(holders), feeds.c.id != feed_id).values(needs_judging=True)
-        )
+        others = select(feeds.c.id).where(feeds.c.id.in_(holders), feeds.c.id != feed_id).correlate(None)
+        # Two copies that are recorded at once would each wait for the other. Their next posts have them judged.
+        free = others.with_for_update(skip_locked=True)
+        connection.execute(update(feeds).where(feeds.c.id.in_(free)).values(needs_judging=True))
 
 
 def judged_between(since: float | None, until: float | None) -> ColumnElement[bool]:

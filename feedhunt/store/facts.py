@@ -4,17 +4,20 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, update
 
-from feedhunt.store.sql import insert_or_set, upsert
+from feedhunt.store.sql import insert_new, insert_or_set, upsert
 from feedhunt.store.tables import counters, facts
 from feedhunt.times import day_of
 
 # Changes whenever a blog is hidden, doubted or weighted anew, so that searchers know to load that again.
 STANDING = "standing"
+INDEX_STAMP = "index stamp"
+INDEX_HOME = "index home"  # in a cluster, which OpenSearch the index is in
 
 _READ = select(facts.c.value).where(facts.c.name == bindparam("name"))
 _write = insert_or_set(facts, "value")
+_add_new = insert_new(facts)
 
 
 def read(connection: Connection, name: str) -> str:
@@ -23,6 +26,13 @@ def read(connection: Connection, name: str) -> str:
 
 def write(connection: Connection, name: str, value: str) -> None:
     connection.execute(_write(connection), {"name": name, "value": value})
+
+
+def replace(connection: Connection, name: str, old: str, new: str) -> bool:
+    """Write a fact, unless it no longer is `old`."""
+    connection.execute(_add_new(connection), {"name": name, "value": ""})
+    unchanged = (facts.c.name == name) & (facts.c.value == old)
+    return bool(connection.execute(update(facts).where(unchanged).values(value=new)).rowcount)
 
 
 def standing_changed(connection: Connection) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 
 from feedhunt.store import facts, posts, tables
 from feedhunt.store.records import Feed, FeedState
-from feedhunt.store.sql import chunked
+from feedhunt.store.sql import chunked, for_change, lock_names
 from feedhunt.store.tables import feeds
 from feedhunt.urls import bare_host, site_key
 
@@ -22,9 +22,11 @@ IS_REJECTED = (feeds.c.ruling == "block") | ((feeds.c.ruling == "") & (feeds.c.v
 _STANDING_COLUMNS = {"verdict", "ruling", "muted", "private", "inlinks"}
 _NAMES = [field.name for field in fields(Feed)]
 ALL = select(*(feeds.c[name] for name in _NAMES))
-_BY_TASK = ALL.where(feeds.c.task_id == bindparam("key"))
+_by_task = for_change(ALL.where(feeds.c.task_id == bindparam("key")))
 _BY_IDS = ALL.where(feeds.c.id.in_(bindparam("ids", expanding=True)))
-_BY_PLACE = ALL.where(feeds.c.host == bindparam("host"), feeds.c.folder == bindparam("folder")).order_by(feeds.c.id)
+_by_place = for_change(
+    ALL.where(feeds.c.host == bindparam("host"), feeds.c.folder == bindparam("folder")).order_by(feeds.c.id)
+)
 _INSERT = insert(feeds).returning(feeds.c.id)
 _UPDATE = update(feeds).where(feeds.c.id == bindparam("key"))
 
@@ -35,8 +37,13 @@ def place_of(url: str) -> dict[str, str]:
     return {"host": bare_host(url), "folder": "" if folder.startswith("index.") else folder[:200]}
 
 
+def reserve(connection: Connection, *urls: str) -> None:
+    """Keep other visits from adopting a feed at these places until this transaction ends."""
+    lock_names(connection, ("/".join(place_of(url).values()) for url in urls if url))
+
+
 def of_task(connection: Connection, task_id: int) -> Feed | None:
-    row = connection.execute(_BY_TASK, {"key": task_id}).first()
+    row = connection.execute(_by_task(connection), {"key": task_id}).first()
     return Feed(*row) if row else None
 
 
@@ -45,7 +52,7 @@ def get_many(connection: Connection, ids: Iterable[int]) -> dict[int, Feed]:
 
 
 def of_site(connection: Connection, site: str) -> list[Feed]:
-    near = (Feed(*row) for row in connection.execute(_BY_PLACE, place_of(site)))
+    near = (Feed(*row) for row in connection.execute(_by_place(connection), place_of(site)))
     return [feed for feed in near if site_key(feed.site) == site_key(site) and not feed.is_site]
 
 
@@ -54,6 +61,12 @@ def where(
 ) -> Iterator[Feed]:
     query = ALL.where(true() if which is None else which).order_by(*order, feeds.c.id).limit(limit)
     return (Feed(*row) for row in connection.execute(query))
+
+
+def to_judge(connection: Connection, most: int) -> list[Feed]:
+    """Blogs whose evidence has changed, save those that a visit is recording."""
+    query = ALL.where(feeds.c.needs_judging).order_by(feeds.c.id).limit(most).with_for_update(skip_locked=True)
+    return [Feed(*row) for row in connection.execute(query)]
 
 
 def count(connection: Connection, which: ColumnElement[bool]) -> int:

@@ -10,13 +10,14 @@ from feedhunt.domains import lane_of, owner_of
 from feedhunt.fetch.guard import PUBLIC_ONLY
 from feedhunt.store import lanes, tables, tasks
 from feedhunt.store.records import Lead, Origin, Role, Task
-from feedhunt.store.sql import chunked, execute_many, insert_new, insert_or_set
+from feedhunt.store.sql import chunked, execute_many, insert_new, insert_or_set, is_in_company
 from feedhunt.store.tables import quotas, trails
 from feedhunt.urls import endpoint_of, host_of
 
 _add_task = insert_new(tables.tasks)
 _add_trail = insert_new(trails)
 _set_quota = insert_or_set(quotas, "links")
+_lock_quota = insert_or_set(quotas, "owner")
 
 
 class Referrer(NamedTuple):
@@ -40,11 +41,14 @@ def add(
     new = {key: lead for key, lead in by_id.items() if key not in known}
     if site_pages is not None:
         new = _within_quota(connection, new, site_pages, now)
-    for chunk in chunked(new.items(), 10_000):
+    # In order of id, so that two transactions with leads in common queue, rather than deadlock.
+    for chunk in chunked(sorted(new.items()), 10_000):
         rows = [_row(key, lead, referrer, now) for key, lead in chunk]
         connection.execute(_add_task(connection), rows)
         lanes.wake(connection, {row["lane"]: now for row in rows if row["due"]})
-    for key, task in known.items():
+    # Another visit may have added the same URL a moment sooner, with less authority.
+    raced = tasks.get_many(connection, new) if is_in_company(connection) else {}
+    for key, task in sorted((known | raced).items()):
         _promote(connection, task, by_id[key], now)
     if referrer.task_id is not None:
         add_trails(connection, referrer.task_id, [*new, *known])
@@ -115,6 +119,9 @@ def _promote(connection: Connection, task: Task, lead: Lead, now: float) -> None
 
 def _within_quota(connection: Connection, leads: dict[int, Lead], most: int, now: float) -> dict[int, Lead]:
     owners = {key: owner_of(host_of(lead.url)) for key, lead in leads.items()}
+    if is_in_company(connection):
+        unused = [{"owner": owner, "links": 0, "since": now} for owner in sorted(set(owners.values()))]
+        execute_many(connection, _lock_quota(connection), unused)
     used = Counter[str]()
     for names in chunked(set(owners.values())):
         for row in connection.execute(select(quotas).where(quotas.c.owner.in_(names))):

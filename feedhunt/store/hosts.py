@@ -1,5 +1,7 @@
 """The fetcher's ledger, kept in the store so that it holds across workers and restarts."""
 
+import threading
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,7 +16,17 @@ _ROBOTS = select(robots.c.rules, robots.c.expires).where(robots.c.origin == bind
 _HOST = select(hosts).where(hosts.c.name == bindparam("name"))
 _keep_robots = insert_or_set(robots, "rules", "expires")
 _close = insert_or_set(hosts, "closed_until")
-_end_turn = insert_or_set(hosts, "next_turn")
+
+
+@upsert(hosts)
+def _end_turn(insert: Any) -> Any:
+    """Only our own claim may be cut short. After a long request or a freeze, the host may be under another's."""
+    is_ours = hosts.c.next_turn == bindparam("claimed")
+    return insert.on_conflict_do_update(
+        index_elements=["name"],
+        set_={"next_turn": insert.excluded.next_turn},
+        where=is_ours | (hosts.c.next_turn < insert.excluded.next_turn),
+    )
 
 
 @upsert(hosts)
@@ -26,9 +38,16 @@ def _take_turn(insert: Any) -> Any:
     ).returning(hosts.c.name)
 
 
+class _Claim(threading.local):
+    until = 0.0
+
+
 class StoredLedger:
+    """Turns are kept by the store's clock, so that a worker whose own is fast cannot cut a delay short."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._claim = _Claim()
 
     def robots(self, origin: str) -> tuple[str, float] | None:
         with self._store.read() as connection:
@@ -36,7 +55,7 @@ class StoredLedger:
         return (row.rules, row.expires) if row else None
 
     def keep_robots(self, origin: str, rules: str, expires: float) -> None:
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             row = {"origin": origin, "rules": rules.replace("\0", ""), "expires": expires}
             connection.execute(_keep_robots(connection), row)
 
@@ -46,18 +65,22 @@ class StoredLedger:
         return row.closed_until if row else 0
 
     def close(self, host: str, until: float) -> None:
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             connection.execute(_close(connection), {"name": host, "closed_until": until})
 
     def take_turn(self, host: str, now: float, until: float) -> float:
-        with self._store.write() as connection:
-            if connection.scalar(_take_turn(connection), {"name": host, "next_turn": until, "now": now}):
+        with self._store.write("beside anything") as connection:
+            now, length = self._store.clock(connection), until - now
+            if connection.scalar(_take_turn(connection), {"name": host, "next_turn": now + length, "now": now}):
+                self._claim.until = now + length
                 return 0
             return max(float(connection.execute(_HOST, {"name": host}).one().next_turn) - now, 0.001)
 
     def end_turn(self, host: str, next_turn: float) -> None:
-        with self._store.write() as connection:
-            connection.execute(_end_turn(connection), {"name": host, "next_turn": next_turn})
+        with self._store.write("beside anything") as connection:
+            left = next_turn - time.time()
+            turn = {"name": host, "next_turn": self._store.clock(connection) + left, "claimed": self._claim.until}
+            connection.execute(_end_turn(connection), turn)
 
     def last_reached(self, most: int) -> list[tuple[str, int]]:
         """The hosts and ports that answered most lately."""

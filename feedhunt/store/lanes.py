@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, case, delete, func, select, update
 
 from feedhunt.errors import StoppedError
-from feedhunt.store.sql import upsert
+from feedhunt.store.sql import is_in_company, upsert
 from feedhunt.store.tables import lanes, tasks
 
 LEASE_SECONDS = 60.0
@@ -27,7 +27,15 @@ _TAKE = (
     .returning(lanes.c.name)
 )
 _IS_HELD = (lanes.c.name == bindparam("lane")) & (lanes.c.token == bindparam("held"))
-_RENEW = update(lanes).where(_IS_HELD).values(leased_until=bindparam("until"))
+_HELD = select(lanes.c.name).where(_IS_HELD)
+# The weakest row lock: it keeps `take` off the lane, and lets `wake` and `renew` through.
+_CONFIRM = _HELD.with_for_update(read=True, key_share=True)
+_UNLOCKED = (
+    select(lanes.c.name)
+    .where(lanes.c.name.in_(bindparam("names", expanding=True)), lanes.c.token.in_(bindparam("held", expanding=True)))
+    .with_for_update(key_share=True, skip_locked=True)
+)
+_RENEW = update(lanes).where(lanes.c.name.in_(_UNLOCKED.correlate(None))).values(leased_until=bindparam("until"))
 _NEXT_DUE = select(func.min(tasks.c.due)).where(tasks.c.lane == bindparam("lane"), tasks.c.due.is_not(None))
 _RELEASE = update(lanes).where(_IS_HELD).values(due=bindparam("next_due"), leased_until=0, token=None)
 _DROP = delete(lanes).where(_IS_HELD)
@@ -59,20 +67,24 @@ def take(connection: Connection, now: float) -> Lease | None:
     return Lease(name, token) if name else None
 
 
-def confirm(connection: Connection, lease: Lease, now: float) -> None:
+def confirm(connection: Connection, lease: Lease) -> None:
     """The fence: a transaction that begins with this cannot commit for a worker that has lost its lane."""
-    if not connection.execute(_RENEW, {"lane": lease.lane, "held": lease.token, "until": now + LEASE_SECONDS}).rowcount:
+    if connection.scalar(_CONFIRM, {"lane": lease.lane, "held": lease.token}) is None:
         raise StoppedError(f"the lease on {lease.lane} has passed to another worker")
 
 
 def renew(connection: Connection, leases: Collection[Lease], now: float) -> None:
+    """It waits for nobody: a lane that is being written to is renewed the next time."""
     if leases:
-        until = now + LEASE_SECONDS
-        connection.execute(_RENEW, [{"lane": lane, "held": token, "until": until} for lane, token in sorted(leases)])
+        names, tokens = zip(*leases, strict=True)
+        connection.execute(_RENEW, {"names": names, "held": tokens, "until": now + LEASE_SECONDS})
 
 
 def release(connection: Connection, lease: Lease, now: float) -> None:
     held = {"lane": lease.lane, "held": lease.token}
+    if is_in_company(connection):
+        # Whoever is waking the lane either commits before we look at its tasks, or wakes it after we have done.
+        connection.execute(_HELD.with_for_update(), held)
     next_due = connection.scalar(_NEXT_DUE, held)
     if next_due is None:
         connection.execute(_DROP, held)

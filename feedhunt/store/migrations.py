@@ -27,6 +27,10 @@ def bring_up_to_date(connection: Connection) -> None:
     else:
         for step in STEPS[found - 1 :]:
             step(connection)
+    mark(connection)
+
+
+def mark(connection: Connection) -> None:
     facts.write(connection, "format", str(FORMAT))
 
 

@@ -28,6 +28,7 @@ _LAST_ID = select(func.coalesce(func.max(posts.c.id), 0))
 _INSERT = insert(posts)
 _UPDATE = update(posts).where(posts.c.id == bindparam("key"), IS_KEPT)
 _QUEUE = insert(changes)
+# New ids are above all that were committed, in any store, and only one visit at a time adds to a feed.
 # `+ 0` steers SQLite from the index on all the feed's posts to the short range of new ids.
 _QUEUE_NEWER = _QUEUE.from_select(
     ["post_id"],
@@ -57,6 +58,10 @@ def row_of(post: Post, identity: Identity) -> dict[str, Any]:
         "enclosure_type": post.enclosure_type,
         "duration": post.duration,
     }
+
+
+def count_searchable(connection: Connection) -> int:
+    return int(connection.scalar(select(func.sum(feeds.c.posts))) or 0)
 
 
 def resembling(connection: Connection, feed_id: int, incoming: Iterable[Identity]) -> dict[int, Identity]:

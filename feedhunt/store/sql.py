@@ -6,10 +6,16 @@ from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Dialect, Executable, Table
+from sqlalchemy import Connection, Dialect, Executable, GenerativeSelect, Table, text
+from xxhash import xxh3_64_intdigest
 
 Item = TypeVar("Item")
+Query = TypeVar("Query", bound=GenerativeSelect)
 CHUNK = 900
+IN_COMPANY = "in company"
+"""Set in a connection's `info` while others may write during its transaction."""
+
+_LOCK_NAMES = text("SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(:keys AS bigint[])) AS key")
 
 
 def chunked(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
@@ -28,6 +34,22 @@ def execute_many(connection: Connection, statement: Executable, rows: Sequence[M
 @lru_cache(maxsize=100)
 def _compiled(statement: Any, dialect: Dialect, columns: tuple[str, ...]) -> str:
     return str(statement.compile(dialect=dialect, column_keys=list(columns), for_executemany=True))
+
+
+def is_in_company(connection: Connection) -> bool:
+    return bool(connection.info.get(IN_COMPANY))
+
+
+def for_change(query: Query) -> Callable[[Connection], Query]:
+    """Declares a query whose rows, if it is run in a transaction, nobody else can change until that ends."""
+    locking = query.with_for_update()
+    return lambda connection: locking if is_in_company(connection) else query
+
+
+def lock_names(connection: Connection, names: Iterable[str]) -> None:
+    """Wait for other transactions that have named any of these. It guards rows that do not exist yet."""
+    if is_in_company(connection):
+        connection.execute(_LOCK_NAMES, {"keys": sorted({xxh3_64_intdigest(name.encode()) >> 1 for name in names})})
 
 
 def is_id(name: str) -> bool:

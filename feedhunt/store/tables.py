@@ -65,7 +65,7 @@ sources = Table(
     Column("id", Key, primary_key=True),
     Column("task_id", BigInteger, nullable=False, unique=True),
     required("location", Text),
-    required("depth", Integer),
+    required("depth", BigInteger),
     required("added_at", BigInteger),
     sqlite_autoincrement=True,
 )
@@ -79,7 +79,7 @@ tasks = Table(
     required("lane", Text),
     required("role", word(Role)),
     required("origin", word(Origin)),
-    required("reach", Integer),
+    required("reach", BigInteger),
     required("trust", Text),
     Column("source_id", BigInteger),
     required("via", Text),
@@ -194,6 +194,7 @@ feeds = Table(
     Index("feeds_site", "host", "folder"),
     Index("feeds_needing_judging", "needs_judging"),
     Index("feeds_standing", "verdict", "ruling", "muted", "private", "inlinks", "state"),
+    partial_index("feeds_hidden", "id", where="ruling = 'block' OR muted OR private"),
     sqlite_autoincrement=True,
 )
 
@@ -221,7 +222,7 @@ posts = Table(
     required("tags", Text),  # one a line, as are the links
     required("enclosure", Text),
     required("enclosure_type", Text),
-    Column("duration", Integer),
+    Column("duration", BigInteger),
     required("links", Text),
     required("text", Text),
     Index("posts_identity", "feed_id", "link_hash", "guid_hash", "text_hash", "title_hash", "date_hash", "state"),

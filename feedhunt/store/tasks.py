@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select, updat
 
 from feedhunt.store import lanes
 from feedhunt.store.records import Task
-from feedhunt.store.sql import chunked
+from feedhunt.store.sql import chunked, for_change
 from feedhunt.store.tables import tasks
 
 MOST_HOPS = 4
@@ -17,12 +17,12 @@ FORGET_CONTENT: dict[str, Any] = {"etag": "", "modified": "", "digest": None, "i
 _IS_DUE = tasks.c.due.is_not(None) & (tasks.c.due <= bindparam("now"))
 _NEXT = select(tasks).where(tasks.c.lane == bindparam("lane"), _IS_DUE).order_by(tasks.c.due).limit(1)
 _BY_IDS = select(tasks).where(tasks.c.id.in_(bindparam("ids", expanding=True)))
-_BY_ID = select(tasks).where(tasks.c.id == bindparam("key"))
+_by_id = for_change(select(tasks).where(tasks.c.id == bindparam("key")))
 _UPDATE = update(tasks).where(tasks.c.id == bindparam("key"))
 
 
 def get(connection: Connection, key: int) -> Task | None:
-    row = connection.execute(_BY_ID, {"key": key}).first()
+    row = connection.execute(_by_id(connection), {"key": key}).first()
     return Task(**row._mapping) if row else None
 
 

@@ -37,7 +37,7 @@ class Site:
         self._names = {host_of(public_url), settings.host.lower(), socket.gethostname().lower()}
 
         # Work that may wait for the store has threads of its own, so that searches never queue behind it.
-        self.readers = ThreadPoolExecutor(SEARCH_THREADS, "search")
+        self.readers = ThreadPoolExecutor(CLUSTER_SEARCH_THREADS if settings.is_cluster else SEARCH_THREADS, "search")
         self.others = ThreadPoolExecutor(OTHER_THREADS, "web")
         self.ping_writer = ThreadPoolExecutor(1, "ping")
         self.room_for_pings = threading.Semaphore(MOST_UNWRITTEN_PINGS)

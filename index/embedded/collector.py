@@ -15,9 +15,6 @@ from index.model import UNDATED, Hit, IndexDamaged, Request, Results, Standing
 from index.query import Query, Term
 from index.vocabulary import SHORTENED, key_of
 
-_CROWD = 10
-"""A blog with so many posts in the shortlist may be keeping others out of it."""
-_WIDENINGS = 3
 _NEAR_WORDS = 150
 
 
@@ -119,19 +116,18 @@ class Collector:
         return scores
 
     def _shortlist(self, scores: Array, places: Array) -> Array:
-        """Sorted indexes of the best matches, and if a few blogs crowd those, of the best from other blogs too."""
+        """Sorted indexes into `places`."""
         blogs = self._snapshot.column("blog")
-        latest = best(scores, ranking.SHORTLIST, places, self._ids)
-        chosen, crowding = set(latest.tolist()), []
-        for _ in range(_WIDENINGS if len(latest) < len(places) else 0):
-            more = [blog for blog, posts in Counter(blogs[places[latest]].tolist()).items() if posts >= _CROWD]
-            if not more:
-                break
-            crowding += more
-            others = (~np.isin(blogs.take(places), crowding)).nonzero()[0]
-            latest = others[best(scores[others], 2 * _CROWD, places[others], self._ids)]
-            chosen.update(latest.tolist())
-        return np.array(sorted(chosen))
+
+        def best_outside(crowding: list[int], count: int) -> dict[int, int]:
+            if crowding:
+                others = (~np.isin(blogs.take(places), crowding)).nonzero()[0]
+                chosen = others[best(scores[others], count, places[others], self._ids)]
+            else:
+                chosen = best(scores, count, places, self._ids)
+            return dict(zip(chosen.tolist(), blogs[places[chosen]].tolist(), strict=True))
+
+        return np.array(ranking.shortlisted(best_outside))
 
     def _rerank(self, query: Query, weights: dict[Term, float], places: Array, scores: Array) -> Array:
         snapshot = self._snapshot

@@ -10,13 +10,15 @@ import numpy as np
 
 from index.arrays import Array
 from index.embedded.catalog import Catalog
-from index.embedded.inverter import invert, portions
+from index.embedded.inverter import invert
 from index.embedded.merging import merge, next_merge
 from index.embedded.part import Part
 from index.embedded.segment import Segment
 from index.embedded.twinning import mark_twins
 from index.model import Document
-from index.vocabulary import Vocabulary
+from index.vocabulary import Vocabulary, portions
+
+_PORTION_CHARACTERS = 8_000_000
 
 
 class Draft:
@@ -31,7 +33,7 @@ class Draft:
 
     def add(self, documents: Iterable[Document]) -> None:
         """Add or replace documents. Of several with one id, the last stands."""
-        for portion in portions(documents):
+        for portion in portions(documents, _PORTION_CHARACTERS):
             latest = {document.id: document for document in portion}
             self.delete(latest)
             new = self._write(partial(invert, list(latest.values()), self._vocabulary), np.zeros(len(latest), bool))

@@ -1,7 +1,7 @@
 """A batch of documents to a segment: each table is made by one sort of packed integers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
@@ -20,23 +20,6 @@ from index.labels import labels_of
 from index.model import UNDATED, Document
 from index.ranking import leads_of
 from index.vocabulary import KEY, Analysed, Vocabulary, key_of, number_keys
-
-_PORTION_CHARACTERS = 8_000_000
-_CHARACTERS_A_DOCUMENT = 500
-
-
-def portions(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """Lists small enough to invert in memory."""
-    portion: list[Document] = []
-    size = 0
-    for document in documents:
-        portion.append(document)
-        size += len(document.title) + len(document.text) + _CHARACTERS_A_DOCUMENT
-        if size >= _PORTION_CHARACTERS:
-            yield portion
-            portion, size = [], 0
-    if portion:
-        yield portion
 
 
 def invert(documents: Sequence[Document], vocabulary: Vocabulary, path: Path) -> None:

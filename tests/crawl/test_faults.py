@@ -15,6 +15,7 @@ from feedhunt.errors import BusyError, ParseError, StoppedError
 from feedhunt.store import lanes
 from tests.crawl.helpers import crawl, statuses, total
 from tests.support.blogs import link, ping_list, post, prose, publish, rss, spam_posts
+from tests.support.cluster import embedded_only
 from tests.support.command import Command, eventually
 from tests.support.web import Reply, Web
 
@@ -151,9 +152,10 @@ def test_a_worker_that_has_lost_its_lease_cannot_write(app):
         assert lanes.take(connection, time.time()) is None
         assert lanes.take(connection, time.time() + lanes.LEASE_SECONDS + 1).lane == frozen.lane
         with pytest.raises(StoppedError):
-            lanes.confirm(connection, frozen, time.time())
+            lanes.confirm(connection, frozen)
 
 
+@embedded_only
 @pytest.mark.parametrize("harm", ["missing", "cut", "old"])
 def test_a_harmed_index_is_rebuilt_by_the_next_search(app, open_app, web, tmp_path, harm):
     folder = app.settings.data / "index"
@@ -169,12 +171,16 @@ def test_a_harmed_index_is_rebuilt_by_the_next_search(app, open_app, web, tmp_pa
     assert (total(open_app(), "quince"), total(open_app(), "")) == (1, 4)
 
 
-def test_the_service_takes_up_new_work_within_its_budget_and_is_alone(open_app, web):
+@embedded_only
+def test_a_data_directory_has_one_service(app):
+    with running_service(app.settings, app.store), pytest.raises(BusyError), running_service(app.settings, app.store):
+        pass
+
+
+def test_the_service_takes_up_new_work_within_its_budget(open_app, web):
     app = open_app(daily_pages=2)
     feed = publish(web, A, "".join(link(publish(web, f"http://b{n}.test/")) for n in range(5)))
     with running_service(app.settings, app.store):
-        with pytest.raises(BusyError), running_service(app.settings, app.store):
-            pass
         open_app().sources.add(feed)
         eventually(lambda: total(app, "") == 6)
         assert (app.status().service, app.status().frontier) == ("running", 3)

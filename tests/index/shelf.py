@@ -1,6 +1,9 @@
 """An index together with the documents in it, as an application would keep them."""
 
+from contextlib import closing, contextmanager
+
 from index import Document, Request, Standing, WhooshIndex
+from tests.support.cluster import index_url
 
 NOW = 1_700_000_000
 DAY = 86_400
@@ -12,10 +15,23 @@ def post(id, text="", title="", **facts):
     return Document(id=id, blog=blog, title=title, text=text, **facts)
 
 
+@contextmanager
+def empty_shelf(request, kind):
+    """`request` is a fixture's, and `kind` one of BOTH."""
+    if kind == "embedded":
+        yield Shelf(request.getfixturevalue("tmp_path_factory").mktemp("shelf") / "index")
+        return
+    from index.opensearch.engine import OpenSearchIndex
+
+    with index_url(request.getfixturevalue("opensearch")) as url, closing(OpenSearchIndex([url], shards=2)) as engine:
+        engine.rebuild([], "empty")
+        yield Shelf(None, engine)
+
+
 class Shelf:
-    def __init__(self, path):
+    def __init__(self, path, engine=None):
         self.path = path
-        self.index = WhooshIndex(path)
+        self.index = engine or WhooshIndex(path)
         self.documents = {}
 
     def add(self, *documents, deleted=()):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from index import Standing
 from index.ranking import K1, TITLE, B
-from tests.index.shelf import NOW, Shelf, post
+from tests.index.shelf import NOW, empty_shelf, post
 
 WORDS = ["cat", "cats", "catalog", "dog", "dogs", "run", "running", "haus", "hauses", "zebra"]
 STEM = {"en": Stemmer.Stemmer("english").stemWord, "de": Stemmer.Stemmer("german").stemWord, "und": str}
@@ -81,14 +81,15 @@ def random_post(chance, id):
 
 
 @pytest.fixture(scope="module", params=[(1, 40), (2, 150), (3, 600)], ids=str)
-def grown(request, tmp_path_factory):
+def grown(request, engine_kind):
     """An index after many small commits of additions, edits and deletions, and the merges that they cause."""
     seed, ids = request.param
-    chance, shelf = random.Random(seed), Shelf(tmp_path_factory.mktemp("index"))
-    for _ in range(33):
-        batch = [random_post(chance, chance.randrange(ids)) for _ in range(chance.randrange(ids // 10))]
-        shelf.add(*batch, deleted=chance.sample(range(ids), chance.randrange(4)))
-    return shelf
+    chance = random.Random(seed)
+    with empty_shelf(request, engine_kind) as shelf:
+        for _ in range(33):
+            batch = [random_post(chance, chance.randrange(ids)) for _ in range(chance.randrange(ids // 10))]
+            shelf.add(*batch, deleted=chance.sample(range(ids), chance.randrange(4)))
+        yield shelf
 
 
 def test_holds_exactly_the_live_posts(grown):
@@ -108,15 +109,17 @@ def test_matches_counts_and_date_order(grown, tree, hidden):
 
 @settings(max_examples=15)
 @given(st.lists(terms.filter(lambda term: ":" not in term), min_size=1, max_size=3), st.booleans())
-def test_bm25_scores_and_order(grown, sought, any_word):
+def test_bm25_scores_and_order(grown, engine_kind, sought, any_word):
     documents = list(grown.documents.values())
     matching = [each for each in documents if (any if any_word else all)(holds(term, each) for term in sought)]
     hits = grown.search(" ".join(sought), any_word=any_word, rerank=False, limit=1000).hits
     assert {hit.id for hit in hits} == {document.id for document in matching}
     assert [(hit.score, hit.id) for hit in hits] == sorted(((hit.score, hit.id) for hit in hits), reverse=True)
     assert grown.ranked(" ".join(sought), any_word=any_word, rerank=False) == [hit.id for hit in hits[:10]]
+    # OpenSearch's mean length takes in deleted posts, and it does not count how often a prefix occurs.
+    error = 1e-4 if engine_kind == "embedded" else 0.7 if "*" in "".join(sought) else 0.15
     for hit in hits[:: len(hits) // 3 + 1]:
-        assert hit.score == pytest.approx(bm25(sought, grown.documents[hit.id], documents), rel=1e-4)
+        assert hit.score == pytest.approx(bm25(sought, grown.documents[hit.id], documents), rel=error)
 
 
 @settings(max_examples=12)

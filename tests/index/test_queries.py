@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index import QueryError, Standing, check_query, matches
-from tests.index.shelf import DAY, NOW, Shelf, post
+from tests.index.shelf import DAY, NOW, empty_shelf, post
 
 POSTS = [
     post(1, "red apples and pears", "Orchard notes", author="Jane Doe", tags=("Fruit Trees",), published=NOW - DAY),
@@ -18,10 +18,10 @@ POSTS = [
 
 
 @pytest.fixture(scope="module")
-def orchard(tmp_path_factory):
-    shelf = Shelf(tmp_path_factory.mktemp("index"))
-    shelf.add(*POSTS)
-    return shelf
+def orchard(request, engine_kind):
+    with empty_shelf(request, engine_kind) as shelf:
+        shelf.add(*POSTS)
+        yield shelf
 
 
 @pytest.mark.parametrize(

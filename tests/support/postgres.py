@@ -7,6 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+CACHE = Path(__file__).resolve().parents[2] / ".cache"
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -14,10 +16,14 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self):
-        installed = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), reverse=True), shutil.which("pg_ctl")]
-        assert installed[0], "PostgreSQL is not installed"
-        self._programs = Path(installed[0]).parent
+    """`files`, such as postgresql.auto.conf or a certificate, are put in its data directory."""
+
+    def __init__(self, files=None):
+        self._files = files or {}
+        packaged = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
+        installed = [*CACHE.glob("postgresql/bin/initdb"), *packaged, shutil.which("initdb")]
+        assert installed[0], "PostgreSQL is not installed; run tests/support/install_servers.sh"
+        self._programs = Path(installed[0]).resolve().parent
         self.port = free_port()
 
     def __enter__(self):
@@ -26,6 +32,12 @@ class Postgres:
         if self._user:
             shutil.chown(self._folder, self._user)
         self._run("initdb", "-D", "data", "-U", "feedhunt", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "-N")
+        for name, content in self._files.items():
+            path = self._folder / "data" / name
+            path.write_bytes(content)
+            path.chmod(0o600)
+            if self._user:
+                shutil.chown(path, self._user)
         self.control("start")
         return self
 
@@ -33,9 +45,13 @@ class Postgres:
         self.control("stop")
         shutil.rmtree(self._folder)
 
-    def control(self, action):
+    def control(self, action, mode="fast"):
         options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c max_connections=200"
-        self._run("pg_ctl", action, "-D", "data", "-l", "log", "-w", "-m", "fast", "-o", options)
+        self._run("pg_ctl", action, "-D", "data", "-l", "log", "-w", "-m", mode, "-o", options)
+
+    @property
+    def pid(self):
+        return int((self._folder / "data/postmaster.pid").read_text().split()[0])
 
     def sql(self, statement, database="postgres"):
         return self._run("psql", "-At", "-v", "ON_ERROR_STOP=1", "-c", statement, self.url(database))

@@ -38,8 +38,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         url = self.path if "://" in self.path else f"{self.server.scheme}://{self.headers['Host']}{self.path}"
-        sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
-        seen = Seen(self.command, url, self.headers, time.monotonic(), sent)
+        self.body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        seen = Seen(self.command, url, self.headers, time.monotonic(), self.body)
         self.server.log.append(seen)
         reply = self.server.pages.get(url) or self.server.otherwise
         if callable(reply) and (reply := reply(self)) is None:  # the function has answered by itself
@@ -58,7 +58,7 @@ class Handler(BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(body)
 
-    do_HEAD = do_POST = do_GET
+    do_HEAD = do_POST = do_PUT = do_DELETE = do_GET
 
     def log_message(self, *args):
         pass

@@ -69,7 +69,10 @@ def test_a_match_outlives_failures_a_restart_and_a_lost_index(watched, app, open
     app.alerts.save("quince", HOOK)
     web[HOOK] = Reply(status=503)
     write(web, "quince", "quince one", "quince two")
-    shutil.rmtree(app.settings.data / "index")
+    if app.settings.is_cluster:
+        app.index.engine.erase()
+    else:
+        shutil.rmtree(app.settings.data / "index")
     app.crawl(force=True)
     assert app.alerts.deliver() == 0
     (saved,), (failed,) = app.alerts.all(), [seen for seen in web.log if seen.method == "POST"]

@@ -1,0 +1,125 @@
+"""The embedded store: one file, and one writer at a time."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import DatabaseError, IntegrityError
+
+from feedhunt.errors import StoreError
+from feedhunt.store import migrations
+from feedhunt.store.database import BUSY_SECONDS, Company, Store
+
+READERS = 8
+
+
+class SqliteStore(Store):
+    def __init__(self, path: Path) -> None:
+        self.path, self.place = path, str(path.parent)
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(self.path)),
+            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+            pool_size=READERS,
+            max_overflow=0,
+            pool_timeout=BUSY_SECONDS,
+            pool_use_lifo=True,
+            hide_parameters=True,
+            paramstyle="named",
+        )
+        event.listen(self._engine, "connect", _configure)
+        self._writing = threading.Lock()
+        self._writer: Connection | None = None
+        with self.read() as connection:
+            is_current = migrations.stored_format(connection) == migrations.FORMAT
+        if not is_current:
+            self._prepare()
+
+    def _prepare(self) -> None:
+        from filelock import FileLock
+
+        # SQLite does not wait its turn to change the journal mode.
+        with FileLock(self.path.with_name("setup.lock")):
+            with self.read() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+            with self.write() as connection:
+                migrations.bring_up_to_date(connection)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._explained(), self._engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self, company: Company = "alone") -> Iterator[Connection]:
+        """This process's writers queue on a lock, which is fairer than SQLite's retries."""
+        with self._writing, self._explained():
+            self._writer = self._writer or self._engine.connect()
+            with self._writer.begin():
+                self._writer.exec_driver_sql("BEGIN IMMEDIATE")
+                yield self._writer
+
+    def clock(self, connection: Connection) -> float:
+        return time.time()
+
+    def flush(self) -> None:
+        with self.read() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
+
+    def copy_to(self, path: Path) -> None:
+        with self.read() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+
+    def fingerprint(self) -> str:
+        """Changes whenever the data does."""
+        with self.read() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+        status = self.path.stat()
+        return f"{status.st_size} {status.st_mtime_ns}"
+
+    def last_ids(self, connection: Connection) -> dict[str, int]:
+        return dict(connection.exec_driver_sql("SELECT name, seq FROM sqlite_sequence").all())
+
+    def set_last_ids(self, connection: Connection, last: Mapping[str, int]) -> None:
+        for table, number in last.items():
+            connection.exec_driver_sql("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
+            connection.exec_driver_sql("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, number))
+
+    def close(self) -> None:
+        with self._writing:
+            if self._writer:
+                self._writer.close()
+                self._writer = None
+            self._engine.dispose()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except DatabaseError as error:
+            raise StoreError(f"the database {self.path}: {error.orig}") from error
+
+
+def _configure(connection: sqlite3.Connection, _: Any) -> None:
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA cache_size = -16000")
+    connection.execute("PRAGMA wal_autocheckpoint = 4000")
+    connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
+
+
+def check_copy(path: Path) -> None:
+    """Refuse a file that is not a whole feedhunt database that this release can read."""
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as copy:
+            (found,) = copy.execute("SELECT value FROM facts WHERE name = 'format'").fetchone()
+            (health,) = copy.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.Error as error:
+        raise StoreError(f"it holds no feedhunt database: {error}") from None
+    if health != "ok" or int(found) > migrations.FORMAT:
+        raise StoreError("its database is damaged" if health != "ok" else "it was made by a later feedhunt")

@@ -1,0 +1,96 @@
+"""What the index as a whole says about words. It changes slowly, so it is kept between searches."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from index import ranking
+from index.arrays import Array
+from index.opensearch import schema
+from index.opensearch.server import Server
+from index.stemming import scope_of
+from index.vocabulary import SHORTENED, key_of
+
+_KEPT_SECONDS = 3600
+_KEPT_GROWTH = 0.01
+_NEAR_WORDS = 150
+_MOST_SHARDS_ASKED = 16
+
+
+@dataclass(frozen=True)
+class Survey:
+    documents: int
+    taken_at: float
+    scopes: list[str]
+    """Of the languages in the index, commonest first."""
+    stem_rarities: Array
+
+
+class Lexicon:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._survey: Survey | None = None
+        self._surveying = threading.Lock()
+        self._routings: dict[int, list[str]] = {}
+
+    def survey(self, documents: int) -> Survey:
+        with self._surveying:
+            kept = self._survey
+            is_fresh = kept and time.monotonic() < kept.taken_at + _KEPT_SECONDS
+            if not kept or not is_fresh or abs(documents - kept.documents) > _KEPT_GROWTH * documents:
+                kept = self._survey = self._take_survey(documents)
+            return kept
+
+    def forget(self) -> None:
+        self._survey = None
+
+    def _take_survey(self, documents: int) -> Survey:
+        languages, sample = self._server.search_many([
+            {"size": 0, "aggs": {"languages": {"terms": {"field": "language", "size": 500}}}},
+            {
+                "query": {"term": {"sampled": True}},
+                "size": schema.SAMPLED_LEADS,
+                "sort": {"id": "desc"},
+                "stored_fields": "_none_",
+                "docvalue_fields": ["lead"],
+            },
+        ])  # fmt: skip
+        scopes = dict.fromkeys(scope_of(bucket["key"]) for bucket in languages["aggregations"]["languages"]["buckets"])
+        rarities = ranking.stem_rarities(schema.leads_in(sample["hits"]["hits"]))
+        return Survey(documents, time.monotonic(), list(scopes), rarities)
+
+    def frequencies(self, words: Sequence[str]) -> list[int]:
+        """Each shard reports its own totals for the words of a document that we make up."""
+        terms = [schema.term(key_of(word)) for word in words]
+        if not terms:
+            return []
+        question = {"doc": {"words": "\n".join(terms)}, "term_statistics": True, "positions": False, "offsets": False}
+        asked = {"docs": [question | {"routing": routing} for routing in self._routing_for_each_shard()]}
+        answers = self._server.ask("POST", f"/{self._server.name}/_mtermvectors", asked)["docs"]
+        shards = [answer.get("term_vectors", {}).get("words", {}).get("terms", {}) for answer in answers]
+        return [sum(shard.get(term, {}).get("ttf", 0) for shard in shards) for term in terms]
+
+    def _routing_for_each_shard(self) -> list[str]:
+        def shards(**routing: Any) -> list[int]:
+            found = self._server.ask("GET", f"/{self._server.name}/_search_shards", local="true", **routing)
+            return [copies[0]["shard"] for copies in found["shards"]]
+
+        if (total := len(shards())) not in self._routings:
+            routings: dict[int, str] = {}
+            for guess in map(str, count()):
+                routings[shards(routing=guess)[0]] = guess
+                if len(routings) >= min(total, _MOST_SHARDS_ASKED) or int(guess) > 50 * _MOST_SHARDS_ASKED:
+                    break
+            self._routings[total] = list(routings.values())
+        return self._routings[total]
+
+    def words_near(self, word: str) -> set[str]:
+        options = {"field": "words", "prefix_length": 2, "min_word_length": 3, "size": _NEAR_WORDS}
+        asked = {"size": 0, "suggest": {"near": {"text": word, "term": options | {"suggest_mode": "always"}}}}
+        near = {
+            option["text"] for entry in self._server.search(asked)["suggest"]["near"] for option in entry["options"]
+        }
+        return {other for other in near if SHORTENED.decode() not in other}

@@ -1,0 +1,164 @@
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from whoosh import query as stock
+from whoosh.index import open_dir
+
+from index import IndexDamaged, WhooshIndex
+from index.embedded import catalog, draft, merging
+from tests.index.shelf import Shelf, post
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    return Shelf(tmp_path / "index")
+
+
+def segments(shelf):
+    return sorted(shelf.path.glob("*.arrays"))
+
+
+def test_a_missing_index_has_no_stamp_and_an_empty_one_has(shelf):
+    assert shelf.index.stamp() is None
+    shelf.index.rebuild([], "empty")
+    assert (shelf.index.stamp(), shelf.index.count(), shelf.index.ids()) == ("empty", 0, [])
+    assert shelf.search('a "b c" d* after:7d', facets=True).total == 0
+
+
+def test_a_stock_whoosh_searcher_reads_the_index(shelf):
+    shelf.add(post(1, "red apples"), post(2, "apples, red apples and pears"), post(3, "red apples"))
+    shelf.add(post(4, "apples red", language="de"), post(5, "pears"), deleted=[3])
+    shelf.add(*(post(id, "filler") for id in range(6, 9)))
+    with open_dir(str(shelf.path)).searcher() as searcher:
+
+        def found(query):
+            return {hit["id"] for hit in searcher.search(query, limit=None)}
+
+        assert searcher.doc_count() == 7
+        assert found(stock.Term("word", "apples")) == {1, 2, 4}
+        assert found(stock.Term("stem", "en:appl")) == {1, 2}
+        assert found(stock.Phrase("word", ["red", "apples"])) == {1, 2}
+        assert found(stock.And([stock.Prefix("word", "app"), stock.Term("label", "lang:de")])) == {4}
+        assert found(stock.FuzzyTerm("word", "peers")) == {2, 5}
+        assert searcher.search(stock.Term("word", "pears"), limit=1)[0]["id"] == 5
+
+
+def test_small_commits_are_merged_and_deleted_posts_free_their_space(shelf):
+    for id in range(40):
+        shelf.add(post(id, f"common word{id}"))
+    assert len(segments(shelf)) < merging.FAN_IN
+    shelf.add(deleted=range(40))
+    assert segments(shelf) == []
+
+
+def test_large_batches_and_merges_go_in_portions(shelf, monkeypatch):
+    monkeypatch.setattr(draft, "_PORTION_CHARACTERS", 2000)
+    monkeypatch.setattr(merging, "_BLOCK_POSTINGS", 7)
+    monkeypatch.setattr(merging, "_MAX_BYTES", 60_000)
+    shelf.add(*(post(id % 150, f"common word{id}") for id in range(200)))
+    assert max(path.stat().st_size for path in segments(shelf)) <= 60_000
+    assert shelf.found("common") == set(range(150))
+    assert (shelf.found('"common word160"'), shelf.found("word10")) == ({10}, set())
+
+
+def overwrite_middle(path):
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2)
+        file.write(b"\xff" * 40)
+    os.utime(path, (1, 1))
+
+
+def alter_stamp(path):
+    data = path.read_bytes()
+    at = data.rindex(b"stamp")
+    path.write_bytes(data[:at] + b"stump" + data[at + 5 :])
+    os.utime(path, (1, 1))
+
+
+DAMAGE = {
+    "segment cut": lambda shelf: os.truncate(segments(shelf)[0], 100),
+    "segment emptied": lambda shelf: os.truncate(segments(shelf)[0], 0),
+    "segment gone": lambda shelf: segments(shelf)[0].unlink(),
+    "segment overwritten": lambda shelf: overwrite_middle(segments(shelf)[0]),
+    "toc cut": lambda shelf: os.truncate(next(shelf.path.glob("*.toc")), 30),
+    "toc garbled": lambda shelf: next(shelf.path.glob("*.toc")).write_bytes(b"garbage" * 50),
+    "toc altered": lambda shelf: alter_stamp(next(shelf.path.glob("*.toc"))),
+    "folder gone": lambda shelf: shutil.rmtree(shelf.path),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damage_is_noticed_and_a_rebuild_mends_it(shelf, damage):
+    shelf.add(post(1, "otter"))
+    assert shelf.found("otter") == {1}
+    DAMAGE[damage](shelf)
+    assert shelf.index.stamp() is WhooshIndex(shelf.path).stamp() is None
+    with pytest.raises(IndexDamaged):
+        shelf.search("otter")
+    with pytest.raises(IndexDamaged):
+        shelf.add(post(2, "otter"))
+    shelf.index.rebuild([list(shelf.documents.values())], "mended")
+    assert (shelf.index.stamp(), shelf.found("otter")) == ("mended", {1})
+
+
+def test_an_index_of_another_format_is_outdated(shelf, monkeypatch):
+    shelf.add(post(1, "otter"))
+    monkeypatch.setattr(catalog, "FORMAT", "next")
+    assert WhooshIndex(shelf.path).stamp() is None
+
+
+def test_a_copied_index_works(shelf, tmp_path):
+    shelf.add(post(1, "otter"))
+    shutil.copytree(shelf.path, tmp_path / "copy", copy_function=shutil.copy)
+    assert WhooshIndex(tmp_path / "copy").ids() == [1]
+
+
+def test_a_failed_rebuild_leaves_the_old_index(shelf, monkeypatch):
+    monkeypatch.setattr(draft, "_PORTION_CHARACTERS", 1)
+    shelf.add(post(1, "otter"))
+    before = segments(shelf)
+
+    def batches():
+        yield [post(2, "otter")]
+        assert shelf.found("otter") == {1}
+        raise OSError("the store went away")
+
+    with pytest.raises(OSError, match="went away"):
+        shelf.index.rebuild(batches(), "new")
+    assert (shelf.index.stamp(), segments(shelf)) == ("stamp", before)
+
+
+WRITER = """
+import itertools, sys
+from index import Document, WhooshIndex
+index = WhooshIndex(sys.argv[1])
+for n in itertools.count(1):
+    index.apply([Document(id, id, "", "", f"otter n{n}") for id in (0, n)], (), str(n))
+    print(n, flush=True)
+"""
+
+
+def test_searches_see_whole_commits_of_another_process_and_survive_its_death(shelf):
+    def search(_):
+        results = shelf.search("otter", limit=0, facets=True)
+        assert set(results.blogs) == set(range(results.total))
+        return results.total
+
+    with subprocess.Popen([sys.executable, "-c", WRITER, shelf.path], stdout=subprocess.PIPE) as writer:
+        try:
+            with ThreadPoolExecutor(4) as pool:
+                while (committed := int(writer.stdout.readline())) < 40:
+                    assert min(pool.map(search, range(8))) > committed
+        finally:
+            writer.kill()
+    assert shelf.index.count() == int(shelf.index.stamp()) + 1
+    leftovers = [shelf.path / "MAIN_0123.arrays", shelf.path / "_MAIN_999.toc.1700000000.5"]
+    for path in leftovers:
+        path.write_bytes(b"half written")
+    shelf.add(post(10_000, "otter"))
+    assert not any(path.exists() for path in leftovers)
+    assert len(list(shelf.path.glob("*.toc*"))) == 1
