@@ -124,7 +124,7 @@ class WebSub:
         return row
 
     def _change(self, row: Any, *conditions: Any, **values: Any) -> bool:
-        with self._store.write() as connection:
+        with self._store.write("beside anything") as connection:
             statement = update(subscriptions).where(_ROW.token == row.token, *conditions).values(values)
             return bool(connection.execute(statement).rowcount)
 

@@ -17,6 +17,7 @@ from feedhunt.web.addresses import ip_address, is_loopback
 
 # The embedded index keeps a thread busy, and a second would only fight it for the interpreter's lock.
 SEARCH_THREADS = 1
+CLUSTER_SEARCH_THREADS = 4  # there, a search mostly waits for the servers
 OTHER_THREADS = 4
 MOST_UNWRITTEN_PINGS = 1000
 LATENCY_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
