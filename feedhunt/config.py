@@ -190,6 +190,13 @@ def _search_urls(text: str) -> str:
     return ",".join(url.replace(",", "%2C") for url in urls)
 
 
+def _query(text: str) -> str:
+    from index import check_query
+
+    check_query(text)
+    return text
+
+
 TYPES = get_type_hints(Settings)
 CONVERTERS: dict[object, Callable[[object], Any]] = {
     Path: _path,
@@ -206,6 +213,7 @@ CHECKS: dict[str, Callable[[Any], Any]] = {
     "allow_networks": _networks,
     "languages": _languages,
     "domains": _domains,
+    "subject": _query,
     "proxy": _http_url,
     "public_url": _http_url,
     "database_url": _database_url,

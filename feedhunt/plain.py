@@ -9,7 +9,23 @@ from feedhunt.times import iso
 
 # Control characters, and the marks that reorder the text around them.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-TIME_FIELDS = frozenset({"published", "polled", "next_poll", "found", "judged", "made", "started", "since", "crawled", "next_crawl", "saved", "delivered", "next_try"})
+TIME_FIELDS = frozenset(
+    {
+        "published",
+        "polled",
+        "next_poll",
+        "found",
+        "judged",
+        "made",
+        "started",
+        "since",
+        "crawled",
+        "next_crawl",
+        "saved",
+        "delivered",
+        "next_try",
+    }
+)
 
 
 def for_terminal(text: str) -> str:

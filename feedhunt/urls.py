@@ -16,11 +16,7 @@ _SECRET_PARAMETER = re.compile(
     r"|auth|authorization|pass|pwd?|sig|code|hash|jwt|session|sid|access|private)=)[^&\s]+",
     re.IGNORECASE,
 )
-# A long unbroken run that mixes letters and digits, or a UUID: no word, slug or date looks like that.
-_SECRET_RUN = re.compile(
-    r"(?<![a-z0-9%])(?:(?=[a-z]{0,64}\d)(?=\d{0,64}[a-z])[a-z0-9]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})",
-    re.IGNORECASE,
-)
+_LONG_RUN = re.compile(r"(?<![a-z0-9%])(?:[a-z0-9]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})", re.IGNORECASE)
 _URL_IN_TEXT = re.compile(r"(\w{1,20}://[^/\s]*)(\S*)")
 
 
@@ -129,14 +125,18 @@ def with_credentials_of(known: str, url: str) -> str:
     return urlsplit(url)._replace(netloc=urlsplit(known).netloc).geturl()
 
 
-def holds_secret(url: str) -> bool:
-    return redact(url) != url
+def holds_secret(url: str, *, in_path: bool = True) -> bool:
+    return redact(url, in_path=in_path) != url
 
 
-def redact(text: str) -> str:
-    """Text with the passwords and tokens of any URLs in it starred out."""
+def redact(text: str, *, in_path: bool = True) -> str:
+    """Text with the passwords and tokens of any URLs in it starred out; with `in_path`, random-looking runs too."""
+
+    def starred_if_random(run: re.Match[str]) -> str:
+        return "***" if in_path and len(re.findall(r"\d+|\D+", run[0])) > 3 else run[0]
 
     def starred(url: re.Match[str]) -> str:
-        return _USERINFO.sub("***@", url[1]) + _SECRET_RUN.sub("***", _SECRET_PARAMETER.sub(r"\1***", url[2]))
+        rest = _SECRET_PARAMETER.sub(r"\1***", url[2])
+        return _USERINFO.sub("***@", url[1]) + _LONG_RUN.sub(starred_if_random, rest)
 
     return _URL_IN_TEXT.sub(starred, text)

@@ -17,7 +17,7 @@ from feedhunt.crawl.pings import bring_forward
 from feedhunt.errors import FeedhuntError, NotFoundError
 from feedhunt.fetch.guard import PUBLIC_ONLY
 from feedhunt.settings import Settings
-from feedhunt.store import feeds, tables, tasks
+from feedhunt.store import feeds, tables
 from feedhunt.store.database import Store
 from feedhunt.store.sql import insert_new
 from feedhunt.store.web_tables import subscriptions
@@ -131,5 +131,5 @@ class WebSub:
 
 def _poll_soon(connection: Connection, feed_id: int) -> None:
     feed = feeds.get_many(connection, [feed_id]).get(feed_id)
-    if feed and (task := tasks.get(connection, feed.task_id)):
-        bring_forward(connection, feed, task, time.time())
+    if feed:
+        bring_forward(connection, feed, time.time())

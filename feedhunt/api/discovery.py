@@ -8,13 +8,14 @@ from feedhunt.crawl.reading import Context, FeedReading, read_document, read_fee
 from feedhunt.discovery.finder import find_feed, follow_refreshes, mean_length
 from feedhunt.discovery.findings import Page
 from feedhunt.discovery.lists import address_from
+from feedhunt.discovery.platforms import named_home
 from feedhunt.errors import UsageError
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.ledger import MemoryLedger
 from feedhunt.fetch.transport import Request, Transport
 from feedhunt.fetch.uplink import Uplink
 from feedhunt.settings import Settings
-from feedhunt.urls import endpoint_of, redact
+from feedhunt.urls import endpoint_of, redact, with_credentials_of
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,11 @@ def discover(url: str, settings: Settings | None = None) -> list[Found]:
             return [_chosen(document, "the URL itself")]
         if not isinstance(document, Page):
             raise UsageError(f"{redact(address)} is a list of blogs; `feedhunt add` takes it as a source")
-        search = find_feed(document, lambda feed_url: read_feed(client.fetch(Request(feed_url)), context))
+        search = find_feed(
+            document,
+            named_home(document.url),
+            lambda feed_url: read_feed(client.fetch(Request(with_credentials_of(address, feed_url))), context),
+        )
     chosen = [_chosen(search.read, search.chosen.how)] if search.read and search.chosen else []
     return chosen + [Found(redact(url), how, False, why) for (url, how), why in search.passed_over.items()]
 

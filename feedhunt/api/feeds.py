@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Connection, delete
+from sqlalchemy import ColumnElement, Connection, delete, select
 
 from feedhunt.api.naming import find_blog
 from feedhunt.errors import NotFoundError, UsageError
@@ -43,6 +43,15 @@ class FeedInfo:
     gaps: int
 
 
+@dataclass(frozen=True)
+class Unreached:
+    url: str
+    failures: int
+    next_poll: float | None
+    error: str
+    status: str = "unreached"
+
+
 class Feeds:
     def __init__(self, app: "Feedhunt") -> None:
         self._app, self._store = app, app.store
@@ -58,6 +67,15 @@ class Feeds:
         with self._store.read() as connection:
             feed = find_blog(connection, name)
         return next(self._where(tables.feeds.c.id == feed.id))
+
+    def unreached(self) -> list[Unreached]:
+        """The sources and list members that are failing, and so have no feed to be listed under."""
+        task = tables.tasks.c
+        query = select(task.url, task.failures, task.due, task.error).where(
+            task.failing_since.is_not(None), task.id.not_in(select(tables.feeds.c.task_id))
+        )
+        with self._store.read() as connection:
+            return [Unreached(redact(url), *rest) for url, *rest in connection.execute(query)]
 
     def knows(self, name: str | int) -> bool:
         try:
@@ -77,7 +95,7 @@ class Feeds:
         with self._store.write() as connection:
             feed = find_blog(connection, name)
             if feed.state is FeedState.NOINDEX:
-                raise UsageError(f"{redact(feed.url)} asks not to be indexed; only `feedhunt add` overrides that")
+                raise UsageError(f"{feed.shown_url} asks not to be indexed; only `feedhunt add` overrides that")
             feeds.change(connection, feed, state=FeedState.ACTIVE)
             _poll_now(connection, feed, failures=0, failing_since=None, error="")
 
@@ -104,6 +122,7 @@ class Feeds:
         info = self.get(name)
         with self._store.write() as connection:
             feed = find_blog(connection, info.id)
+            feeds.erase(connection, [old.id for old in feeds.merged_into(connection, feed)])
             feeds.erase(connection, [feed.id], keep_row=True)
             blank: dict[str, Any] = {
                 "title": "",
@@ -145,7 +164,7 @@ class Feeds:
         for *columns, polled, due, failures, error in rows:
             feed = Feed(*columns)
             yield FeedInfo(
-                feed.id, redact(feed.url), feed.title, feed.status, feed.posts, redact(feed.home), feed.description,
+                feed.id, feed.shown_url, feed.title, feed.status, feed.posts, redact(feed.home), feed.description,
                 feed.language, feed.effective_verdict, feed.muted, feed.private, feed.inlinks, feed.found_by,
                 redact(feed.found_via), feed.found_at, polled, due, failures or 0, error or "", feed.gaps,
             )  # fmt: skip
@@ -154,5 +173,5 @@ class Feeds:
 def _poll_now(connection: Connection, feed: Feed, **values: Any) -> None:
     if not feed.is_polled:
         remedy = "`feedhunt spam undo`" if feed.state is FeedState.ACTIVE else "`feedhunt feeds resume`"
-        raise UsageError(f"{redact(feed.url)} is {feed.status}; {remedy} changes that")
+        raise UsageError(f"{feed.shown_url} is {feed.status}; {remedy} changes that")
     tasks.change_all(connection, tables.tasks.c.id == feed.task_id, time.time(), **values)

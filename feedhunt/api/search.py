@@ -173,7 +173,7 @@ def _check_page(limit: int, offset: int) -> None:
 def _blog_counts(connection: Connection, matches: Mapping[int, int]) -> list[BlogCount]:
     known = feeds.get_many(connection, matches)
     return [
-        BlogCount(key, feed.title or feed.host, redact(feed.url), redact(feed.home), count, feed.posts)
+        BlogCount(key, feed.title or feed.host, feed.shown_url, redact(feed.home), count, feed.posts)
         for key, count in matches.items()
         if (feed := known.get(key))
     ]

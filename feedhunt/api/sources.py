@@ -159,12 +159,17 @@ def _record(connection: Connection, source: _Source, depth: int | None, role: Ro
     frontier.add(connection, [lead], frontier.Referrer(None, "", source_id), now)
     task = tasks.get(connection, key)
     assert task
+    if task.url != source.url and (task.failures or source.url.startswith("https:")):
+        tasks.change(connection, task, url=source.url, trust=lead.trust, due=now if task.failures else task.due)
     if task.reach > depth:
         sources.lower_reach(connection, key, depth)
-    if source.members:
-        leads = (Lead(url, Origin.OPERATOR, depth, endpoint_of(url), role=role) for url in source.members.urls)
+    if members := source.members:
+        leads = (
+            Lead(url, Origin.OPERATOR, depth, endpoint_of(url), role=role, memo=members.memo_of(url))
+            for url in members.urls
+        )
         frontier.add(connection, leads, frontier.Referrer(key, source.url, source_id), now)
-        kind = Role.OPML if source.members.is_opml else Role.LIST
+        kind = Role.OPML if members.is_opml else Role.LIST
         due = now + schedule.FILE_INTERVAL
         tasks.change(
             connection, task, role=kind, digest=source.digest, fetched_at=now, due=due, error="", failing_since=None

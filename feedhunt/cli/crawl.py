@@ -16,7 +16,15 @@ if TYPE_CHECKING:
     from feedhunt.crawl.once import CrawlSummary
 
 PLAIN_PROGRESS_EVERY = 10.0
-TALLIED = ("posts edited", "blogs rejected", "pages added", "pages edited", "pages unchanged", "pages dropped", "pages failed")
+TALLIED = (
+    "posts edited",
+    "blogs rejected",
+    "pages added",
+    "pages edited",
+    "pages unchanged",
+    "pages dropped",
+    "pages failed",
+)
 
 
 @click.command(cls=Command)
@@ -36,6 +44,8 @@ def crawl(
     feedhunt crawl --force
     """
     app = open_app()
+    if depth is not None and not locations:
+        warn("--depth applies to the sources named with it; the others keep the depth that they were added with.")
     add_sources(app, locations, depth, kind)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with progress() as show:

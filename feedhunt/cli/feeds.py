@@ -12,14 +12,14 @@ from feedhunt.store.records import STATUSES
 from feedhunt.times import iso, relative
 
 if TYPE_CHECKING:
-    from feedhunt.api.feeds import Feeds
+    from feedhunt.api.feeds import FeedInfo, Feeds, Unreached
 
 blogs_argument = click.argument("names", nargs=-1, required=True, metavar="BLOG...")
 
 
 @click.group(cls=Group, params=common.shared_options(), invoke_without_command=True)
 @click.option("--status", type=click.Choice(STATUSES, case_sensitive=False), help="Only feeds with this status.")
-@click.option("--failing", is_flag=True, help="Only feeds whose last poll failed, with the cause.")
+@click.option("--failing", is_flag=True, help="Only the feeds and sources that are failing, with the cause.")
 @json_option
 @click.pass_context
 def feeds(context: click.Context, status: str | None, failing: bool, as_json: bool) -> None:
@@ -33,12 +33,15 @@ def feeds(context: click.Context, status: str | None, failing: bool, as_json: bo
     """
     if context.invoked_subcommand:
         return
-    known, now = open_app().feeds.all(status=status, failing=failing), time.time()
+    app, now = open_app(), time.time()
+    known = list(app.feeds.all(status=status, failing=failing))
+    unreached = app.feeds.unreached() if failing and not status else []
     if as_json:
-        print_json(known)
+        print_json([*known, *unreached])
     elif failing:
-        failures = ((f.id, f.status, f.failures, relative(f.next_poll, now), f.url, f.error) for f in known)
-        print_table(("id", "status", "failures", "next try", "feed", "cause"), failures, "No feed is failing.")
+        everything: list[FeedInfo | Unreached] = [*known, *unreached]
+        failures = ((f.status, f.failures, relative(f.next_poll, now), f.url, f.error) for f in everything)
+        print_table(("status", "failures", "next try", "feed", "cause"), failures, "No feed is failing.")
     else:
         rows = (
             (f.id, f.status, f.posts, f.language, relative(f.next_poll, now), shortened(f.title, 36), f.url)

@@ -36,8 +36,7 @@ def status(as_json: bool) -> None:
         "today": today,
         "disk": f"{state.disk_bytes / 1e6:,.0f} MB in {state.data}, growing by about "
         f"{state.growth_bytes_a_day / 1e6:,.0f} MB a day; {state.free_bytes / 1e9:,.1f} GB free here",
-        "failing": f"{state.failing:,}"
-        + "; see `feedhunt feeds --failing` and `feedhunt sources`" * bool(state.failing),
+        "failing": f"{state.failing:,}" + "; see `feedhunt feeds --failing`" * bool(state.failing),
     }.items():
         if value:
             say(f"{label:10} {value}")

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from feedhunt.crawl.kinship import Comparison, Kinship, Newcomer, home_of, kinship
 from feedhunt.crawl.reading import FeedReading
 from feedhunt.crawl.visit import Visit
 from feedhunt.discovery.finder import FULLER, Candidate, mean_length
@@ -14,7 +15,9 @@ from feedhunt.fetch import robots
 from feedhunt.settings import Settings
 from feedhunt.store import feeds, frontier, posts, rules, tasks
 from feedhunt.store.records import Feed, FeedState, Origin, Task, task_id
-from feedhunt.urls import folder_of, holds_secret, host_of, is_below, is_on_host, site_key, without_credentials
+from feedhunt.urls import holds_secret, host_of, is_below, is_on_host
+
+MOST_SIBLINGS = 5
 
 
 class Adoption:
@@ -26,14 +29,15 @@ class Adoption:
         self._connection, self._visit, self._reading, self._found = connection, visit, reading, found
         self.url = reading.response.lasting_url
         self.left_behind: Feed | None = None  # a feed that has redirected into this one
-        home = reading.feed.home
-        self._advertised = bool(page) and is_below(page, home)
-        self._site = home if self._advertised or is_below(self.url, home) else without_credentials(self.url)
+        home, is_sought = home_of(self.url, reading.feed, page), visit.task.origin.is_named
+        advertised = bool(page) and is_below(page, home)
+        speaks_for_home = advertised or is_below(self.url, home)
+        self._new = Newcomer(self.url, home, speaks_for_home, advertised, is_sought and not found, is_sought)
 
     def settle(self) -> tuple[Feed, bool] | None:
         """The blog, and whether this feed is the one followed for it. None if there is no room for a new blog."""
         connection, task = self._connection, self._visit.task
-        feeds.reserve(connection, self.url, self._site, self._reading.feed.home)
+        feeds.reserve(connection, self.url, self._new.home)
         feed = feeds.of_task(connection, task_id(self.url))
         if task.id != task_id(self.url) and not self._found and (moved := feeds.of_task(connection, task.id)):
             # Across owners a redirect proves nothing, so the old blog's posts and verdict do not go along.
@@ -43,11 +47,12 @@ class Adoption:
         if feed:
             self._revive(feed)
             return feed, True
-        for sibling in feeds.of_site(connection, self._site) + self._home_feeds():
-            if self._replaces(sibling):
-                return self._switch(sibling), True
-            if self._repeats(sibling):
-                return sibling, False
+        for sibling in [] if self.left_behind else self._siblings():
+            match kinship(self._new, sibling, self._compare(sibling)):
+                case Kinship.REPLACES:
+                    return self._switch(sibling), True
+                case Kinship.REPEATS:
+                    return sibling, False
         if self._visit.shared.room_for_feeds <= 0 and task.origin is not Origin.OPERATOR and not self.left_behind:
             return None
         self._visit.shared.room_for_feeds -= 1  # at once, as other visits are deciding too
@@ -63,42 +68,28 @@ class Adoption:
         assert created
         return created
 
-    def _home_feeds(self) -> list[Feed]:
-        home = self._reading.feed.home
-        return [] if self._site == home else feeds.of_site(self._connection, home)
+    def _siblings(self) -> list[Feed]:
+        """The feeds that may be this blog's already: those of its home, and those that carry its posts."""
+        connection = self._connection
+        found = {feed.id: feed for feed in feeds.of_site(connection, self._new.home, to_change=True)}
+        if not self._new.is_named:
+            carrying = posts.feeds_carrying(connection, (post.url for post in self._reading.feed.posts), MOST_SIBLINGS)
+            found = feeds.get_many(connection, carrying) | found
+        return [feed for feed in found.values() if not feed.is_site]
 
-    def _is_vouched_against(self, sibling: Feed) -> bool:
-        """On a shared host, any user's feed can claim the home page; the page itself, or the folder, must agree."""
-        return self._advertised or site_key(folder_of(self.url)) == site_key(folder_of(sibling.url))
-
-    def _shares_posts(self, sibling: Feed) -> bool:
-        return bool(posts.resembling(self._connection, sibling.id, map(identity_of, self._reading.feed.posts)))
-
-    def _replaces(self, sibling: Feed) -> bool:
-        """A blog takes up a new feed if its own has died, or if the new one has fuller text."""
-        if not (
-            sibling.speaks_for_home and self._site == self._reading.feed.home and self._is_vouched_against(sibling)
-        ):
-            return False
-        task = tasks.get(self._connection, sibling.task_id)
-        if sibling.is_dead or (sibling.is_polled and task and task.failures > 1):
-            return self._advertised or self._shares_posts(sibling)
-        if sibling.listed or self._is_named or not sibling.is_polled or not self._shares_posts(sibling):
-            return False
-        theirs = [len(row.text) for row in posts.newest(self._connection, sibling.id, len(self._reading.feed.posts))]
-        return mean_length(self._reading.feed) * len(theirs) > FULLER * sum(theirs)
-
-    def _repeats(self, sibling: Feed) -> bool:
-        if self._is_named or self.left_behind or not sibling.speaks_for_home or sibling.is_dead:
-            return False
-        if sibling.state is FeedState.REMOVED or sibling.is_screened_out:
-            return self._site == self._reading.feed.home and self._is_vouched_against(sibling)
-        outranks = self._advertised and not sibling.advertised and not is_below(sibling.url, folder_of(self.url))
-        return not outranks and self._shares_posts(sibling)
-
-    @property
-    def _is_named(self) -> bool:
-        return self._visit.task.origin.is_named and not self._found
+    def _compare(self, sibling: Feed) -> Comparison:
+        incoming = self._reading.feed.posts
+        stored = posts.resembling(self._connection, sibling.id, map(identity_of, incoming))
+        # A guid says nothing between feeds: two formats give one post two, and two blogs may both count from 1.
+        marks = {mark for identity in stored.values() for mark in (identity.link, identity.text)} - {0}
+        shared = sum(not marks.isdisjoint((identity.link, identity.text)) for identity in map(identity_of, incoming))
+        sizes = [len(row.text) for row in posts.newest(self._connection, sibling.id, len(incoming))] if shared else []
+        return Comparison(
+            is_same_blog=bool(shared) and 2 * shared >= len(sizes),
+            has_more_posts=shared < len(incoming),
+            is_fuller=mean_length(self._reading.feed) * len(sizes) > FULLER * sum(sizes),
+            is_dying=is_dying(self._connection, sibling),
+        )
 
     def _switch(self, feed: Feed) -> Feed:
         connection, new = self._connection, self.feed_task()
@@ -114,7 +105,7 @@ class Adoption:
             tasks.change(connection, old, due=None, leads_to=new.id, failing_since=None, failures=0, error="")
             frontier.add_trails(connection, old.id, [new.id])
         rules.follow_move(connection, feed.url, self.url)
-        feeds.change(connection, feed, task_id=new.id, url=self.url)
+        feeds.change(connection, feed, task_id=new.id, url=self.url, advertised=False)
         self._revive(feed)
         return feed
 
@@ -122,41 +113,59 @@ class Adoption:
         is_wanted = self._visit.task.origin is Origin.OPERATOR and feed.is_screened_out
         if feed.is_dead or is_wanted:
             feeds.change(self._connection, feed, state=FeedState.ACTIVE)
-        if self._advertised or self._site == self._reading.feed.home:
-            place = {"site": self._site, "home": self._site, **feeds.place_of(self._site)}
-            feeds.change(self._connection, feed, **place, advertised=feed.advertised or self._advertised)
+        # An unadvertised poll shows only its new posts, too few to say anew where the blog lives.
+        if self._new.advertised or (
+            self._new.speaks_for_home and not is_below(self.url, feed.site) and not feed.advertised
+        ):
+            place = {"site": self._new.home, "home": self._new.home, **feeds.place_of(self._new.home)}
+            feeds.change(self._connection, feed, **place, advertised=feed.advertised or self._new.advertised)
 
     def _create(self) -> Feed:
         task, reading = self._visit.task, self._reading
-        place = feeds.place_of(self._site)
+        place = feeds.place_of(self._new.site)
         feed = Feed(
             id=0,
             task_id=task_id(self.url),
             url=self.url,
-            home=reading.feed.home,
-            site=self._site,
+            home=self._new.home,
+            site=self._new.site,
             host=place["host"],
             folder=place["folder"],
             found_at=reading.context.now,
             found_by=f"{task.origin}, {self._found.how}" if self._found else task.origin,
             found_via=task.url if self._found or self.left_behind else task.via,
             source_id=task.source_id,
-            advertised=self._advertised,
-            private=is_private(reading),
-            ruling=rules.ruling_for(self._connection, self.url, self._site),
+            advertised=self._new.advertised,
+            private=is_private(reading, self._new.is_named),
+            ruling=rules.ruling_for(self._connection, self.url, self._new.site),
         )
         if self.left_behind:
             feed.muted, feed.fetch_articles = self.left_behind.muted, self.left_behind.fetch_articles
         elif task.origin is not Origin.OPERATOR:
             feed.state = screen(self._visit.settings, feed, reading)
         feeds.add(self._connection, feed)
+        self._visit.shared.room_for_feeds += not feed.is_polled
         self._visit.counts["feeds found"] += 1
         return feed
 
 
-def is_private(reading: FeedReading) -> bool:
+def is_dying(connection: Connection, feed: Feed) -> bool:
+    task = tasks.get(connection, feed.task_id)
+    return feed.is_dead or (feed.is_polled and task is not None and task.failures > 1)
+
+
+def merge(connection: Connection, old: Feed, new: Feed) -> None:
+    """A blog has moved on to another feed. The old one keeps only the posts that the new one lacks."""
+    posts.hand_over(connection, old.id, new.id)
+    feeds.change(connection, old, state=FeedState.MERGED)
+    if task := tasks.get(connection, old.task_id):
+        tasks.change(connection, task, due=None, leads_to=new.task_id, failing_since=None)
+
+
+def is_private(reading: FeedReading, was_named: bool) -> bool:
+    """A random-looking path is a secret only in an address that we were given, not in one found on the open web."""
     response = reading.response
-    return response.private or holds_secret(response.lasting_url)
+    return response.private or holds_secret(response.lasting_url, in_path=was_named)
 
 
 def is_within_domains(settings: Settings, url: str) -> bool:

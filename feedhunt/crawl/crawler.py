@@ -223,6 +223,9 @@ class Crawler:
         try:
             pipeline.run(visit)
             visit.counts["fetched"] = visit.counts["fetched"] or int(bool(visit.client.requests))
+            if visit.trouble:
+                visit.counts["failed"] += 1
+                self._on_failure(visit.task, visit.trouble)
         except (StoppedError, NetworkDownError, StoreError):
             raise
         except Exception as error:

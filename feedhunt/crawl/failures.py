@@ -5,12 +5,13 @@ import time
 
 from sqlalchemy import Connection
 
-from feedhunt.crawl import schedule
+from feedhunt.crawl import leads, schedule
 from feedhunt.crawl.visit import Visit, after
-from feedhunt.errors import FetchError, PostponedError
+from feedhunt.discovery.platforms import wider_home
+from feedhunt.errors import FetchError, PostponedError, RefusedError
 from feedhunt.store import feeds, frontier, tasks
 from feedhunt.store.records import Feed, FeedState, Lead, Origin, Role, Task, task_id
-from feedhunt.urls import redact
+from feedhunt.urls import bare_host, clean_url, redact
 
 LINK_TRIES = 3
 GONE = 410
@@ -47,11 +48,24 @@ def record_failure(visit: Visit, error: Exception) -> None:
             error=redact(str(error))[:300],
             fetched_at=task.fetched_at if feed else now,
         )
+        if not feed and failures == 1 and (other := _second_address(task, error)):
+            leads.look_further(connection, task, other)
         if feed and feed.is_polled:
             if gives_up:
                 feeds.change(connection, feed, state=FeedState.GONE if is_gone else FeedState.RETIRED)
             if feed.status != "rejected" and not feed.is_site and (is_gone or failures in SEARCH_AFTER_FAILURES):
                 _search_again(connection, task, feed, now)
+
+
+def _second_address(task: Task, error: Exception) -> str:
+    """The home page given beside a dead feed, or the home of the blog that a post's dead link points into."""
+    memo = task.memo or {}
+    if isinstance(error, RefusedError | PostponedError) or task.role is not Role.UNKNOWN:
+        return ""
+    is_lasting = not isinstance(error, FetchError) or error.lasting
+    if "fallback" in memo:
+        return str(memo["fallback"]) if is_lasting or bare_host(memo["fallback"]) != bare_host(task.url) else ""
+    return wider_home(task.url) if is_lasting and (task.origin is Origin.POST or memo.get("is_post")) else ""
 
 
 def _retry_at(task: Task, feed: Feed | None, error: Exception, failures: int, now: float) -> float:
@@ -67,8 +81,9 @@ def _retry_at(task: Task, feed: Feed | None, error: Exception, failures: int, no
 
 def _search_again(connection: Connection, task: Task, feed: Feed, now: float) -> None:
     """The blog may live on with another feed. A home that the feed merely claims is a link like any other."""
-    if feed.home.startswith("http") and task_id(feed.home) != task.id:
+    if (home := clean_url(feed.home)) and task_id(home) != task.id:
         origin = task.origin if feed.speaks_for_home else Origin.POST
-        key = task_id(feed.home, f"search again {task.id} {task.failures}")
-        lead = Lead(feed.home, origin, task.reach, task.trust, key=key, memo={"once": True})
+        key = task_id(home, f"search again {task.id} {task.failing_since} {task.failures}")
+        memo = {"once": True, "replaces": feed.id if feed.speaks_for_home else None}
+        lead = Lead(home, origin, task.reach, task.trust, key=key, memo=memo)
         frontier.add(connection, [lead], frontier.Referrer.of(task), now)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 import spamfilter
 from feedhunt.crawl import judging, leads, schedule
-from feedhunt.crawl.adoption import Adoption, is_private
+from feedhunt.crawl.adoption import Adoption, is_private, merge
 from feedhunt.crawl.reading import FeedReading, pack, sample_of, unpack
 from feedhunt.crawl.visit import Visit, after, validators_of
 from feedhunt.discovery.finder import Candidate
@@ -37,9 +37,8 @@ def record_feed(
         return feed
     task = adoption.feed_task()
     _Poll(connection, visit, task, feed, reading).record()
-    if old := adoption.left_behind:
-        posts.hand_over(connection, old.id, feed.id)
-        feeds.change(connection, old, state=FeedState.MERGED)
+    if adoption.left_behind:
+        merge(connection, adoption.left_behind, feed)
     return feed
 
 
@@ -80,7 +79,7 @@ class _Poll:
                 description=parsed.description[:MAX_DESCRIPTION],
                 language=parsed.language if parsed.language != "und" else feed.language,
                 listed=feed.listed or self._task.origin.is_named,
-                private=feed.private or is_private(self._reading),
+                private=feed.private or is_private(self._reading, feed.was_named),
             )
         new = self._store_posts() if feed.is_polled else []
         if feed.state is FeedState.HELD:
@@ -102,7 +101,8 @@ class _Poll:
         self._visit.counts["posts edited"] += len(edits)
         new = {identity: post for key, post, identity in matched if not key}
         if new:
-            self._add([posts.row_of(post, identity) for identity, post in new.items()], list(new.values()))
+            rows = posts.without_deleted(connection, [posts.row_of(post, identity) for identity, post in new.items()])
+            self._add(rows, list(new.values()))
             if not known and not is_first_batch:
                 self._note_gap()
         return list(new.values())

@@ -1,7 +1,7 @@
 """Hands the frontier what pages, posts and lists point to."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
@@ -11,6 +11,7 @@ from feedhunt.crawl.visit import Visit
 from feedhunt.discovery import hints
 from feedhunt.discovery.findings import UrlList
 from feedhunt.discovery.links import rank_of
+from feedhunt.discovery.platforms import likely_home
 from feedhunt.feeds.identity import identity_of
 from feedhunt.fetch import robots
 from feedhunt.settings import Settings
@@ -27,37 +28,50 @@ def follow_posts(connection: Connection, visit: Visit, task: Task, feed: Feed, r
         frontier.add(connection, _article_leads(task, feed, reading), frontier.Referrer.of(task), time.time())
     if "nofollow" in robots.directives(reading.response.headers.get("x-robots-tag", "")):
         return
-    places = {(place["host"], place["folder"]) for place in map(feeds.place_of, reading.links.values())}
+    places = {(place["host"], place["folder"]) for place in map(feeds.place_of, reading.links)}
     evidence.add_links(connection, feed.id, sorted(places), reading.cited)
-    links = dict(reading.links)
-    if blogroll := reading.feed.blogroll and clean_url(reading.feed.blogroll):
-        links[blogroll] = blogroll
-    follow(connection, visit.settings, task, links, Origin.POST)
+    blogroll = [url] if reading.feed.blogroll and (url := clean_url(reading.feed.blogroll)) else []
+    follow(connection, visit.settings, task, reading.links, blogroll, Origin.POST)
 
 
-def follow(connection: Connection, settings: Settings, task: Task, links: dict[str, str], origin: Origin) -> None:
-    """`links` maps the address of each blog to the link that leads to it, which may be to any of its pages."""
-    if task.reach < 1 or not links:
+def follow(
+    connection: Connection,
+    settings: Settings,
+    task: Task,
+    links: Sequence[str],
+    blogrolls: Sequence[str],
+    origin: Origin,
+) -> None:
+    if task.reach < 1 or not (links or blogrolls):
         return
-    leads = [
-        Lead(link, origin, task.reach - 1, task.trust, rank_of(link), key=task_id(blog), memo=fallback(link, blog))
-        for blog, link in links.items()
-        if is_within_domains(settings, link) or hints.is_on_feed_host(link) or hints.is_blogroll(link)
-    ]
+    reach, leads = task.reach - 1, []
+    for link in links:
+        if is_within_domains(settings, link) or hints.is_on_feed_host(link) or hints.is_blogroll(link):
+            known = None if reach and origin is Origin.PAGE else blog_around(connection, link)
+            leads.append(Lead(known.url if known else link, origin, reach, task.trust, rank_of(link)))
+    leads += [Lead(url, origin, reach, task.trust, BLOGROLL_RANK, memo={"is_blogroll": True}) for url in blogrolls]
     frontier.add(connection, leads, frontier.Referrer.of(task), time.time(), settings.site_pages)
 
 
-def fallback(url: str, other: str) -> dict[str, str] | None:
-    """The memo of a task that has a second address to try, should its own be dead."""
-    return {"fallback": other} if other and other != url else None
+def blog_around(connection: Connection, link: str) -> Feed | None:
+    """The known blog that a link to a page leads into, so that the page need not be fetched."""
+    if hints.hint_of(link) is hints.Hint.FEED or hints.is_blogroll(link):
+        return None
+    return next((feed for feed in feeds.of_site(connection, likely_home(link)) if not feed.is_dead), None)
+
+
+def look_further(connection: Connection, task: Task, url: str) -> None:
+    """A task's URL gave no feed, so another address of the same blog is tried in its place."""
+    lead = Lead(url, task.origin, task.reach, task.trust, memo={"once": True})
+    frontier.add(connection, [lead], frontier.Referrer.of(task), time.time())
 
 
 def members(task: Task, found: UrlList) -> Iterable[Lead]:
     """A list's members have its depth. They have the operator's authority only if the operator wrote the list."""
     if task.is_file:
-        return (Lead(url, Origin.OPERATOR, task.reach, endpoint_of(url)) for url in found.urls)
+        return (Lead(url, Origin.OPERATOR, task.reach, endpoint_of(url), memo=found.memo_of(url)) for url in found.urls)
     if task.origin is Origin.OPERATOR:
-        return (Lead(url, Origin.LIST, task.reach, task.trust) for url in found.urls)
+        return (Lead(url, Origin.LIST, task.reach, task.trust, memo=found.memo_of(url)) for url in found.urls)
     # Lists within lists could go on for ever at one depth, and to a stranger any text is a list.
     if task.origin in (Origin.BLOGROLL, Origin.PING) or not (found.is_opml or task.origin is Origin.LIST):
         return ()

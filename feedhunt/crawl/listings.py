@@ -9,7 +9,6 @@ from feedhunt.crawl.reading import FeedReading, pack, unpack
 from feedhunt.crawl.visit import Visit, after
 from feedhunt.discovery import hints
 from feedhunt.discovery.findings import Ping, PingList, UrlList
-from feedhunt.discovery.platforms import likely_home
 from feedhunt.errors import ParseError
 from feedhunt.store import frontier
 from feedhunt.store.records import Role, Task
@@ -41,7 +40,7 @@ def record_ping_list(visit: Visit, found: PingList, content: dict[str, Any]) -> 
 
 def record_aggregator(visit: Visit, reading: FeedReading, content: dict[str, Any]) -> None:
     urls = filter(None, (clean_url(post.url) for post in reading.feed.posts if post.url != reading.feed.home))
-    _take(visit, [Ping(likely_home(url), post=url) for url in urls if not hints.is_never_a_blog(bare_host(url))])
+    _take(visit, [Ping(url, is_post=True) for url in urls if not hints.is_never_a_blog(bare_host(url))])
     _finish(visit, role=Role.AGGREGATOR, items=pack(reading.feed.item_hashes), **content)
 
 

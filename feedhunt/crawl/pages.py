@@ -6,18 +6,55 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from feedhunt.crawl import leads, pings, schedule
+from feedhunt.crawl.adoption import is_dying, merge
 from feedhunt.crawl.ingest import record_feed
 from feedhunt.crawl.reading import Context, FeedReading, read_feed
 from feedhunt.crawl.visit import Visit, after, validators_of
-from feedhunt.discovery import links
-from feedhunt.discovery.finder import Search, find_feed
+from feedhunt.discovery import hints, links
+from feedhunt.discovery.finder import Candidate, Search, find_feed
 from feedhunt.discovery.findings import Page
-from feedhunt.discovery.platforms import likely_home
+from feedhunt.discovery.platforms import likely_home, named_home, wider_home
+from feedhunt.errors import FetchError
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
-from feedhunt.store import feeds, frontier, guesses, tasks
-from feedhunt.store.records import Feed, FeedState, Origin, Role, task_id
-from feedhunt.urls import is_below, site_key, with_credentials_of
+from feedhunt.store import feeds, frontier, misses, tasks
+from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, task_id
+from feedhunt.times import DAY
+from feedhunt.urls import is_below, redact, with_credentials_of
+
+GUESS_MISSED_FOR = 365 * DAY
+FEED_MISSED_FOR = DAY
+# After this many of a site's linked pages have led to no feed, links into it are passed over for a while.
+MOST_FEEDLESS_PAGES = 8
+FEEDLESS_FOR = 30 * DAY
+FEEDLESS = "feedless"
+
+
+class _Memory:
+    def __init__(self, visit: Visit, page_url: str) -> None:
+        self._store, self._is_seed, self._page_url = visit.shared.store, visit.task.is_seed, page_url
+
+    def site_of(self, feed_url: str) -> str:
+        with self._store.read() as connection:
+            feed = _followed_feed(connection, with_credentials_of(self._page_url, feed_url))
+        return feed.site if feed else ""
+
+    def was_missed(self, candidate: Candidate) -> bool:
+        if self._is_seed and not candidate.is_guess:
+            return False
+        with self._store.read() as connection:
+            return bool(misses.count(connection, candidate.url, "guess" * candidate.is_guess))
+
+
+def needs_no_request(connection: Connection, visit: Visit) -> Feed | bool:
+    """The known blog that a link leads into, or True if it leads into a site that has shown it has no feed."""
+    task = visit.task
+    if not _is_link(task) or {"replaces", "is_blogroll"} & (task.memo or {}).keys():
+        return False
+    is_feedless = misses.count(connection, likely_home(task.url), FEEDLESS) >= MOST_FEEDLESS_PAGES
+    # A page whose links are to be followed is wanted for those too.
+    known = None if task.reach and task.origin is Origin.PAGE else leads.blog_around(connection, task.url)
+    return known or (is_feedless and not task.reach and hints.hint_of(task.url) is not hints.Hint.FEED)
 
 
 def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[], Context]) -> None:
@@ -25,63 +62,80 @@ def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[
         fetched = visit.client.fetch(Request(with_credentials_of(response.url, url)))
         return visit.shared.workers.call(read_feed, fetched, context())
 
-    def is_known(url: str) -> bool:
-        with visit.shared.store.read() as connection:
-            return _followed_feed(connection, with_credentials_of(response.url, url)) is not None
-
-    def was_missed(url: str) -> bool:
-        with visit.shared.store.read() as connection:
-            return guesses.was_missed(connection, url)
-
-    # Archives and tag pages are often noindex; only on a home page does it speak for the blog.
-    opts_out = "noindex" in page.directives and site_key(page.url) == site_key(likely_home(page.url))
-    is_wanted = visit.task.origin is Origin.OPERATOR or not opts_out
-    search = find_feed(page, read, is_known, was_missed) if is_wanted else Search[FeedReading]()
-    onward = links.page_links(page, has_feed=bool(search.chosen)) if visit.task.reach else []
+    task = visit.task
+    # A linked page leaves the guessing to its blog's home page, and so does one that says noindex: archives often do.
+    wider = wider_home(page.url) if _is_link(task) else ""
+    home = "" if wider and not hints.looks_like_blog_home(page.url) else named_home(page.url)
+    if "noindex" in page.directives and task.origin is not Origin.OPERATOR:
+        search, wider = Search[FeedReading](), wider_home(page.url)
+    else:
+        search = find_feed(page, home, read, _Memory(visit, response.url))
+    onward = links.page_links(page, has_feed=bool(search.chosen), is_named=task.is_seed) if task.reach else []
     with visit.recording() as connection:
-        guesses.remember(connection, search.missed_guesses, time.time())
+        for miss in search.missed:
+            seconds = GUESS_MISSED_FOR if miss.is_guess else FEED_MISSED_FOR
+            misses.remember(connection, miss.url, seconds, "guess" * miss.is_guess)
         feed = _record_search(connection, visit, page, search)
         if search.read and not feed:
             frontier.put_back(connection, visit.task)
             return
         if not feed or (feed.is_polled and feed.effective_verdict == "accepted"):
-            leads.follow(connection, visit.settings, visit.task, {link: link for link in onward}, Origin.PAGE)
-        if feed or not search.passing_error:
-            _finish(connection, visit, feed, response)
+            leads.follow(connection, visit.settings, visit.task, onward, page.blogrolls, Origin.PAGE)
+        if feed:
+            lead_to(connection, visit, feed, Role.PAGE, **validators_of(response))
             return
+        if not search.passing_error:
+            _record_no_feed(connection, visit, response, search.trouble, wider)
+            return
+    visit.counts["fetched"] += 1
     raise search.passing_error
+
+
+def _is_link(task: Task) -> bool:
+    """Any page of a blog, rather than one that was given as its home."""
+    return task.origin in (Origin.PAGE, Origin.POST) or bool((task.memo or {}).get("is_post"))
 
 
 def _record_search(connection: Connection, visit: Visit, page: Page, search: Search[FeedReading]) -> Feed | None:
     if search.read:
         return record_feed(connection, visit, search.read, page.url, search.chosen)
     feed = search.chosen and _followed_feed(connection, with_credentials_of(visit.task.url, search.chosen.url))
-    if not feed or not (polling := tasks.get(connection, feed.task_id)):
-        return None
-    task, now = visit.task, time.time()
-    frontier.pass_on(connection, task, polling.url, now)
-    if is_below(page.url, feed.home) and feed.state is not FeedState.REMOVED:
+    if feed and is_below(page.url, feed.home) and feed.state is not FeedState.REMOVED:
         feeds.change(connection, feed, advertised=True, site=feed.home, **feeds.place_of(feed.home))
-    if task.origin is Origin.PING and (polling.fetched_at or 0) < now - schedule.SHORTEST:
-        pings.bring_forward(connection, feed, polling, now)
-    return feed
+    return feed or None
 
 
-def _finish(connection: Connection, visit: Visit, feed: Feed | None, response: Response) -> None:
-    task = visit.task
-    if feed and feed.task_id == task.id:
+def lead_to(connection: Connection, visit: Visit, feed: Feed, role: Role, **values: str) -> None:
+    """Finish a task that has led to a blog. The blog gains the task's depth and authority, and any ping."""
+    task, now = visit.task, time.time()
+    if feed.task_id == task.id:
         return
-    visit.counts["pages without a feed"] += not feed
-    visit.succeed(
-        connection,
-        task,
-        next_visit(visit),
-        **validators_of(response),
-        role=Role.PAGE,
-        leads_to=feed.task_id if feed else None,
-    )
-    if feed:
-        frontier.add_trails(connection, task.id, [feed.task_id])
+    for old in feeds.get_many(connection, filter(None, [(task.memo or {}).get("replaces")])).values():
+        if old.id != feed.id and feed.advertised and is_dying(connection, old):
+            merge(connection, old, feed)
+    polling = tasks.get(connection, feed.task_id)
+    frontier.pass_on(connection, task, feed.url, now)
+    if task.origin is Origin.PING and polling and (polling.fetched_at or 0) < visit.started_at:
+        pings.bring_forward(connection, feed, now)
+    due = next_visit(visit) if role is Role.PAGE else None
+    visit.succeed(connection, task, due, **values, role=role, leads_to=feed.task_id)
+
+
+def _record_no_feed(connection: Connection, visit: Visit, response: Response, trouble: str, wider: str) -> None:
+    task, due = visit.task, next_visit(visit)
+    visit.counts["pages without a feed"] += 1
+    if _is_link(task):
+        misses.remember(connection, likely_home(task.url), FEEDLESS_FOR, FEEDLESS)
+    if wider:
+        leads.look_further(connection, task, wider)
+    if not trouble:
+        visit.succeed(connection, task, due, **validators_of(response), role=Role.PAGE, leads_to=None)
+        return
+    # The page may stay as it is while its feed is mended, so the next visit must not be conditional.
+    visit.trouble, since = FetchError(trouble), task.failing_since or time.time()
+    failing = {"error": redact(trouble), "failures": task.failures + 1, "failing_since": since if due else None}
+    due = due and min(due, schedule.retry_at(task.failures + 1, time.time(), 0))
+    visit.succeed(connection, task, due, **failing, **tasks.FORGET_CONTENT, role=Role.PAGE, leads_to=None)
 
 
 def next_visit(visit: Visit) -> float | None:
@@ -95,5 +149,5 @@ def next_visit(visit: Visit) -> float | None:
 def _followed_feed(connection: Connection, url: str) -> Feed | None:
     """The feed that a URL is or leads to, unless it is dead or dying."""
     task = tasks.destination(connection, tasks.get(connection, task_id(url)))
-    feed = feeds.of_task(connection, task.id) if task and task.failures <= 1 else None
-    return feed if feed and not feed.is_dead else None
+    feed = feeds.of_task(connection, task.id) if task else None
+    return feed if feed and not is_dying(connection, feed) else None

@@ -7,12 +7,12 @@ from xxhash import xxh3_64_intdigest
 
 from feedhunt.crawl import schedule
 from feedhunt.crawl.adoption import is_within_domains
-from feedhunt.crawl.leads import fallback
+from feedhunt.crawl.leads import blog_around
 from feedhunt.discovery import hints
-from feedhunt.discovery.findings import Ping
+from feedhunt.discovery.findings import Ping, fallback
 from feedhunt.settings import Settings
 from feedhunt.store import feeds, frontier, tasks
-from feedhunt.store.records import Feed, Lead, Origin, Task, task_id
+from feedhunt.store.records import Feed, Lead, Origin, Task
 from feedhunt.times import DAY, day_of
 
 PING_RANK = 0
@@ -40,26 +40,30 @@ def record_pings(
 ) -> None:
     leads = []
     for ping in pings:
-        url = ping.feed or ping.post or ping.site
-        if hints.hint_of(url) is not hints.Hint.SKIP and is_within_domains(settings, ping.site or url):
-            key = task_id(ping.feed or ping.site)
-            leads.append(Lead(url, Origin.PING, reach, trust, PING_RANK, key=key, memo=fallback(url, ping.site)))
+        url = ping.feed or ping.site
+        if hints.hint_of(url) is hints.Hint.SKIP or not is_within_domains(settings, ping.site or url):
+            continue
+        if ping.is_post and (known := blog_around(connection, url)):
+            url = known.url
+        memo = {"is_post": True} if ping.is_post else fallback(url, ping.site)
+        leads.append(Lead(url, Origin.PING, reach, trust, PING_RANK, memo=memo))
     for task in frontier.add(connection, leads, referrer, now).values():
         _ping_known(connection, task, now)
 
 
 def _ping_known(connection: Connection, task: Task, now: float) -> None:
-    task = tasks.destination(connection, task) or task
-    if feed := feeds.of_task(connection, task.id):
-        bring_forward(connection, feed, task, now)
+    feed = feeds.of_task(connection, (tasks.destination(connection, task) or task).id)
+    if feed and not feed.is_dead:
+        bring_forward(connection, feed, now)
     elif task.due is None and task.rank is None and (task.fetched_at or 0) < now - LOOK_AGAIN_AFTER:
-        tasks.change(connection, task, rank=PING_RANK, failures=0)
+        tasks.change(connection, task, rank=PING_RANK, failures=0, **tasks.FORGET_CONTENT)
 
 
-def bring_forward(connection: Connection, feed: Feed, task: Task, now: float) -> None:
+def bring_forward(connection: Connection, feed: Feed, now: float) -> None:
     pings = feed.pings + 1 if feed.pinged_at and day_of(feed.pinged_at) == day_of(now) else 1
     feeds.change(connection, feed, pings=pings, pinged_at=int(now))
-    if feed.status == "active" and task.due is not None and task.failures <= 1:
+    task = tasks.get(connection, feed.task_id)
+    if feed.status == "active" and task and task.due is not None and task.failures <= 1:
         soon = schedule.after_ping(pings, task.fetched_at or 0, now)
         # One that is due already may be under way; a new time tells the visit that it has to come again.
         tasks.change(connection, task, due=soon if task.due <= now else min(task.due, soon))

@@ -4,14 +4,15 @@ import time
 from http import HTTPStatus
 
 from feedhunt import files
-from feedhunt.crawl import ingest, listings, pages
+from feedhunt.crawl import ingest, listings, pages, schedule
 from feedhunt.crawl.articles import visit_article
 from feedhunt.crawl.reading import Context, Document, FeedReading, read_document, read_feed
-from feedhunt.crawl.visit import Visit, validators_of
+from feedhunt.crawl.visit import Visit, after, validators_of
 from feedhunt.discovery import hints
 from feedhunt.discovery.finder import follow_refreshes
 from feedhunt.discovery.findings import Page, PingList, UrlList
-from feedhunt.errors import FetchError, RefusedError
+from feedhunt.domains import lane_of
+from feedhunt.errors import FetchError, ParseError, PostponedError, RefusedError
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.sites.visits import visit_archive, visit_site
@@ -28,12 +29,23 @@ def run(visit: Visit) -> None:
     with visit.shared.store.read() as connection:
         feed = feeds.of_task(connection, visit.task.id) if visit.task.role is Role.FEED else None
         ruling = feed.ruling if feed else rules.ruling_for(connection, visit.task.url)
-    if ruling == "block" or (feed and feed.state in (FeedState.PAUSED, FeedState.REMOVED)):
-        _pass_over(visit)
+        is_settled = not feed and pages.needs_no_request(connection, visit)
+    if isinstance(is_settled, Feed):
+        with visit.recording() as connection:
+            pages.lead_to(connection, visit, is_settled, Role.PAGE)
+    elif is_settled or ruling == "block" or (feed and feed.state in (FeedState.PAUSED, FeedState.REMOVED)):
+        # A blocked source keeps its place in the schedule, in case the block is undone.
+        _pass_over(visit, after(schedule.LIST_INTERVAL) if visit.task.is_seed and not feed else None)
     elif feed:
         _poll(visit, feed)
     else:
+        visit.client.veto = lambda url: url != visit.task.url and _is_blocked(visit, url)
         _explore(visit)
+
+
+def _is_blocked(visit: Visit, url: str) -> bool:
+    with visit.shared.store.read() as connection:
+        return rules.ruling_for(connection, url) == "block"
 
 
 def _poll(visit: Visit, feed: Feed) -> None:
@@ -52,12 +64,7 @@ def _poll(visit: Visit, feed: Feed) -> None:
 def _explore(visit: Visit) -> None:
     """Visit a URL that is not a followed feed: it may be anything."""
     task = visit.task
-    try:
-        response = _fetch(visit, task.url) if _is_worth_a_get(visit) else None
-    except FetchError as error:
-        if not error.lasting or isinstance(error, RefusedError) or not (other := (task.memo or {}).get("fallback")):
-            raise
-        response = _fetch(visit, other)
+    response = _fetch(visit, task.url) if _is_worth_a_get(visit) else None
     if response is None or not (response.body or task.is_seed or response.status == HTTPStatus.NOT_MODIFIED):
         _pass_over(visit)
     elif _is_unchanged(task, response):
@@ -76,7 +83,7 @@ def _is_worth_a_get(visit: Visit) -> bool:
     try:
         return hints.may_be_readable(visit.client.fetch(Request(task.url, "HEAD")).content_type)
     except FetchError as error:
-        if error.status in (None, HTTPStatus.TOO_MANY_REQUESTS):
+        if isinstance(error, RefusedError | PostponedError):
             raise
         return True
 
@@ -107,11 +114,15 @@ def _read(visit: Visit, response: Response) -> tuple[Document, Response]:
 
 def _record(visit: Visit, document: Document, response: Response) -> None:
     content = {**validators_of(response), "digest": digest_of(response.body)}
+    if response.lasting_url and lane_of(response.lasting_url) == visit.task.lane:
+        content["url"] = response.lasting_url  # a list that has moved; it keeps its id, and so stays the same source
     match document:
         case FeedReading() if visit.task.role is Role.AGGREGATOR:
             listings.record_aggregator(visit, document, content)
         case FeedReading():
             _record_feed(visit, document)
+        case Page() if visit.task.role in (Role.PINGS, Role.OPML, Role.LIST):
+            raise ParseError("it answered with a web page, not with its list")
         case Page():
             pages.visit_page(visit, document, response, lambda: _context(visit))
         case UrlList():
@@ -125,14 +136,13 @@ def _record_feed(visit: Visit, reading: FeedReading) -> None:
         feed = ingest.record_feed(connection, visit, reading)
         if feed is None:
             frontier.put_back(connection, visit.task)
-        elif feed.task_id != visit.task.id:
-            frontier.add_trails(connection, visit.task.id, [feed.task_id])
-            visit.succeed(connection, visit.task, None, role=Role.FEED, leads_to=feed.task_id)
+        else:
+            pages.lead_to(connection, visit, feed, Role.FEED)
 
 
-def _pass_over(visit: Visit) -> None:
+def _pass_over(visit: Visit, due: float | None = None) -> None:
     with visit.recording() as connection:
-        visit.succeed(connection, visit.task, None)
+        visit.succeed(connection, visit.task, due)
 
 
 def _context(visit: Visit, feed: Feed | None = None, has_moved: bool = False) -> Context:

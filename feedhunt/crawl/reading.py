@@ -11,7 +11,7 @@ from feedhunt.feeds import ParsedFeed, Post, parse_feed
 from feedhunt.fetch.response import Response
 from feedhunt.store.records import digest_of
 from feedhunt.times import DAY
-from feedhunt.urls import without_credentials
+from feedhunt.urls import holds_secret, without_credentials
 
 CITED_FOR = 7 * DAY
 
@@ -35,7 +35,7 @@ class FeedReading:
     context: Context
     digest: int
     sample: spamfilter.Sample = field(default_factory=spamfilter.Sample)
-    links: dict[str, str] = field(default_factory=dict)  # one link for each blog that the posts point to
+    links: list[str] = field(default_factory=list)  # a few links for each blog that the posts point to
     cited: dict[str, int] = field(default_factory=dict)  # the links of recent posts, with their dates
     on_subject: bool = True
 
@@ -64,6 +64,8 @@ def read_document(response: Response, context: Context) -> Document:
 
 def read_feed(response: Response, context: Context) -> FeedReading:
     url, known = without_credentials(response.url), unpack(context.items)
+    if holds_secret(url, in_path=False):
+        url = url.partition("?")[0]  # a post's relative link would inherit the token
     feed = parse_feed(response.body, url, response.content_type, context.now, known, context.language)
     reading = FeedReading(feed, replace(response, body=b""), context, digest_of(response.body))
     if context.take_sample:
@@ -74,7 +76,7 @@ def read_feed(response: Response, context: Context) -> FeedReading:
         date = post.published or (context.now if context.live else 0)
         if date > context.now - CITED_FOR:
             reading.cited |= dict.fromkeys(found, date)
-    reading.links = links.one_for_each_blog(outlinks)
+    reading.links = links.few_for_each_blog(outlinks)
     if context.subject:
         reading.on_subject = any(_matches(context.subject, post, context.now) for post in feed.posts)
     return reading

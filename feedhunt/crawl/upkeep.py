@@ -12,7 +12,6 @@ from feedhunt.times import DAY
 
 REJECTED_KEPT = 90 * DAY
 QUOTA_PERIOD = 30 * DAY
-GUESSES_KEPT = 365 * DAY
 ROBOTS_KEPT = 30 * DAY
 
 _DATE = func.coalesce(tables.posts.c.published, tables.posts.c.seen)
@@ -24,7 +23,7 @@ def tidy(settings: Settings, store: Store, now: float) -> None:
         connection.execute(delete(tables.quotas).where(tables.quotas.c.since < now - QUOTA_PERIOD))
     for column, before in (
         (tables.citations.c.at, now - CITED_FOR),
-        (tables.guesses.c.missed_at, now - GUESSES_KEPT),
+        (tables.misses.c.expires, now),
         (tables.robots.c.expires, now - ROBOTS_KEPT),
     ):
         with store.write("beside anything") as connection:

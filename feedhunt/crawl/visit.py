@@ -43,6 +43,8 @@ class Visit:
     client: Client
     task: Task
     counts: Counter[str] = field(default_factory=Counter)
+    started_at: float = field(default_factory=time.time)
+    trouble: Exception | None = None  # what went wrong in a visit that worked otherwise
     _asked_again: float | None = None
 
     @property

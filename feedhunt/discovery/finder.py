@@ -7,12 +7,13 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from feedhunt.discovery import hints, platforms
 from feedhunt.discovery.findings import Page
+from feedhunt.discovery.platforms import likely_home
 from feedhunt.errors import FetchError, ParseError, PostponedError
 from feedhunt.feeds.model import ParsedFeed
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
-from feedhunt.urls import bare_host, is_below, site_key
+from feedhunt.urls import bare_host, is_below, origin_of, site_key
 
 MOST_TRIED_A_TIER = 6
 MOST_COMPARED = 3
@@ -20,6 +21,8 @@ MOST_REFRESHES = 3
 FULL_TEXT = 1500  # mean characters from which no other format is worth a request
 FULLER = 1.2
 GUESSES = ("platform", "guess")
+UNDECLARED = ("anchor", *GUESSES)
+SERVER_ERROR = 500  # what some servers say in place of 404
 
 
 class Candidate(NamedTuple):
@@ -47,8 +50,21 @@ class Search(Generic[Read]):
     chosen: Candidate | None = None
     read: Read | None = None
     passed_over: dict[Candidate, str] = field(default_factory=dict)
-    missed_guesses: list[str] = field(default_factory=list)
+    missed: list[Candidate] = field(default_factory=list)  # those that are surely no feed
     passing_error: FetchError | None = None  # a failure that may have hidden the feed
+
+    @property
+    def trouble(self) -> str:
+        """Why a page that declares a feed gave none."""
+        failed = (f"its feed {url}: {why}" for (url, how), why in self.passed_over.items() if how not in UNDECLARED)
+        return "" if self.chosen else next(failed, "")
+
+
+class Memory(Protocol):
+    def site_of(self, feed_url: str) -> str:
+        """The site of a feed that is followed already; '' for any other URL."""
+
+    def was_missed(self, candidate: Candidate) -> bool: ...
 
 
 def follow_refreshes(
@@ -59,34 +75,40 @@ def follow_refreshes(
     for _ in range(MOST_REFRESHES):
         if not isinstance(document, Page) or not document.is_redirect:
             break
-        response = client.fetch(Request(document.refresh, wants=hints.may_be_readable))
+        try:
+            response = client.fetch(Request(document.refresh, wants=hints.may_be_readable))
+        except FetchError as error:
+            if error.lasting and document.anchors:
+                break
+            raise
         document = read(response)
     return document, response
 
 
-def find_feed(
-    page: Page,
-    read: Callable[[str], Read],
-    is_known: Callable[[str], bool] = lambda url: False,
-    was_missed: Callable[[str], bool] = lambda url: False,
-) -> Search[Read]:
+def find_feed(page: Page, home: str, read: Callable[[str], Read], memory: Memory | None = None) -> Search[Read]:
+    """Well-known paths are guessed under `home`; with none given, they are not."""
     search, tried = Search[Read](), {page.url}
-    for tier in _tiers(page):
-        fresh = [c for c in tier if c.url not in tried and not (c.is_guess and was_missed(c.url))][:MOST_TRIED_A_TIER]
-        if known := next((candidate for candidate in fresh if is_known(candidate.url)), None):
-            search.chosen, search.read = known, None
-            return search
+    for tier in _tiers(page, home):
+        fresh = [c for c in tier if c.url not in tried and not (memory and memory.was_missed(c))][:MOST_TRIED_A_TIER]
         tried.update(candidate.url for candidate in fresh)
-        _try_tier(fresh, read, search)
-        # An empty feed is kept only if nothing better turns up.
-        if search.read and search.read.feed.posts:
+        known = {candidate: site for candidate in fresh if memory and (site := memory.site_of(candidate.url))}
+        # A known feed further down may be another blog's, such as the planet that this one belongs to.
+        own = [c for c, site in known.items() if c == fresh[0] or site_key(site) == site_key(likely_home(page.url))]
+        if not own:
+            _try_tier(page, [candidate for candidate in fresh if candidate not in known], read, search)
+            # An empty feed is kept only if nothing better turns up.
+            if search.read and search.read.feed.posts:
+                break
+        if known:
+            search.chosen, search.read = (own or list(known))[0], None
             break
     return search
 
 
-def _tiers(page: Page) -> Iterator[list[Candidate]]:
+def _tiers(page: Page, home: str) -> Iterator[list[Candidate]]:
     """Candidates in falling order of certainty."""
-    declared = [Candidate(url, how) for url, how in page.declared.items() if not hints.is_comment_feed(url)]
+    declared = [Candidate(url, how) for url, how in page.declared.items() if not _holds_comments(url, page)]
+    declared.sort(key=lambda candidate: _is_elsewhere(candidate.url, page))
     anchors = [
         Candidate(anchor.url, "anchor")
         for anchor in sorted(page.anchors, key=lambda anchor: (not is_below(anchor.url, page.url), len(anchor.url)))
@@ -94,23 +116,33 @@ def _tiers(page: Page) -> Iterator[list[Candidate]]:
     ]
     yield [candidate for candidate in declared if not hints.is_section_feed(candidate.url)]
     yield [candidate for candidate in anchors if not hints.is_section_feed(candidate.url)]
-    yield [Candidate(url, "platform") for url in platforms.implied_feeds(page)]
-    yield [Candidate(url, "guess") for url in platforms.guessed_feeds(page)]
-    yield declared[:1]
+    yield [Candidate(url, "platform") for url in platforms.implied_feeds(page, home or likely_home(page.url))]
+    if home:
+        yield [Candidate(url, "guess") for url in platforms.guessed_feeds(home)]
+        yield declared[:1]
+
+
+def _holds_comments(url: str, page: Page) -> bool:
+    """The word counts only beyond the blog's own folder, which may be called anything."""
+    return hints.is_comment_feed(url.replace(likely_home(page.url), f"{origin_of(url)}/", 1))
+
+
+def _is_elsewhere(url: str, page: Page) -> bool:
+    if bare_host(url) != bare_host(page.url):
+        return not hints.is_on_feed_host(url)
+    return platforms.is_account(url) and likely_home(url) != likely_home(page.url)
 
 
 def _is_own_feed_link(url: str, says_feed: bool, page: Page) -> bool:
     hint = hints.hint_of(url)
-    if hint is hints.Hint.SKIP or hints.is_comment_feed(url) or hints.is_blogroll(url):
+    if hint is hints.Hint.SKIP or _holds_comments(url, page) or hints.is_blogroll(url) or _is_elsewhere(url, page):
         return False
-    if hints.is_on_feed_host(url):
-        return True
     # A post about feeds has the word in its address too, but among several others.
     is_slug = site_key(url).rpartition("/")[2].count("-") > 1 and not url.endswith(tuple(hints.FEED_EXTENSIONS))
-    return bare_host(url) == bare_host(page.url) and (says_feed or hint is hints.Hint.FEED) and not is_slug
+    return hints.is_on_feed_host(url) or ((says_feed or hint is hints.Hint.FEED) and not is_slug)
 
 
-def _try_tier(candidates: list[Candidate], read: Callable[[str], Read], search: Search[Read]) -> None:
+def _try_tier(page: Page, candidates: list[Candidate], read: Callable[[str], Read], search: Search[Read]) -> None:
     compared = 0
     for candidate in candidates:
         try:
@@ -119,23 +151,29 @@ def _try_tier(candidates: list[Candidate], read: Callable[[str], Read], search: 
             if isinstance(error, PostponedError) and not search.read:
                 raise
             search.passed_over[candidate] = str(error)
-            if isinstance(error, FetchError) and not error.lasting:
-                search.passing_error = error
-                if candidate.is_guess:
-                    return
-            elif candidate.is_guess:
-                search.missed_guesses.append(candidate.url)
+            if isinstance(error, ParseError) or error.lasting or (candidate.is_guess and error.status == SERVER_ERROR):
+                search.missed.append(candidate)
+                continue
+            search.passing_error = error
+            if candidate.is_guess:
+                return  # a host in trouble is not pressed with more guesses
             continue
-        if search.chosen and search.read and not is_fuller(rival.feed, search.read.feed):
+        if candidate.how == "anchor" and hints.is_on_feed_host(candidate.url) and not _claims(rival.feed, page):
+            search.passed_over[candidate] = "it is another site's feed"
+        elif search.read and not is_fuller(rival.feed, search.read.feed):
             search.passed_over[candidate] = "no fuller than the feed chosen"
         else:
             if search.chosen:
                 search.passed_over[search.chosen] = "another feed has fuller text"
             search.chosen, search.read = candidate, rival
         compared += 1
-        best = search.read.feed
-        if best.posts and (candidate.is_guess or compared == MOST_COMPARED or mean_length(best) >= FULL_TEXT):
+        is_enough = candidate.is_guess or compared >= MOST_COMPARED
+        if search.read and search.read.feed.posts and (is_enough or mean_length(search.read.feed) >= FULL_TEXT):
             return
+
+
+def _claims(feed: ParsedFeed, page: Page) -> bool:
+    return any(bare_host(url) == bare_host(page.url) for url in (feed.home, *(post.url for post in feed.posts[:3])))
 
 
 def mean_length(feed: ParsedFeed) -> float:

@@ -22,14 +22,14 @@ class Page:
 
     @property
     def is_redirect(self) -> bool:
-        return self.refresh not in ("", self.url) and not self.declared
+        return self.refresh not in ("", self.url) and not self.declared and not any(a.says_feed for a in self.anchors)
 
 
 class Ping(NamedTuple):
     site: str
     feed: str = ""
     at: int | None = None
-    post: str = ""  # the page that changed, where an aggregator names it
+    is_post: bool = False  # `site` is the page that changed, as an aggregator names it
 
 
 @dataclass
@@ -41,4 +41,13 @@ class PingList:
 class UrlList:
     urls: list[str]
     is_opml: bool
+    homes: dict[str, str] = field(default_factory=dict)  # the home pages that OPML gives beside its feeds
     skipped: list[str] = field(default_factory=list)  # each entry that holds no usable URL, and where it stands
+
+    def memo_of(self, url: str) -> dict[str, str] | None:
+        return fallback(url, self.homes.get(url, ""))
+
+
+def fallback(url: str, other: str) -> dict[str, str] | None:
+    """The memo of a task that has a second address to try, should its own be dead."""
+    return {"fallback": other} if other and other != url else None

@@ -91,5 +91,9 @@ def is_blogroll(url: str) -> bool:
     return bool(_BLOGROLL.search(urlsplit(url).path))
 
 
+def looks_like_blog_home(url: str) -> bool:
+    return bool(re.fullmatch(r"/[^/]*(blog|journal|diary|notes)[^/]*/", urlsplit(url).path, re.IGNORECASE))
+
+
 def looks_like_blog(url: str) -> bool:
     return bool(_BLOG_WORD.search(url)) or bare_host(url).partition(".")[2] in BLOG_PLATFORMS

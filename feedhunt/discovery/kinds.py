@@ -22,8 +22,13 @@ def kind_of(body: bytes, content_type: str = "") -> Kind:
     start = files.decode(body[:SNIFFED_BYTES], content_type)
     if root := _ROOT.search(start):
         return _KINDS.get(root[1].lower(), "page")
-    is_text = start.count("\0") <= len(start) / 20 and not start.lstrip().startswith(("{", "[{")) and not _MARKUP.search(start)
-    return "list" if is_text and "html" not in content_type else "page"
+    is_text = (
+        start.count("\0") <= len(start) / 20
+        and not start.lstrip().startswith(("{", "[{"))
+        and not _MARKUP.search(start)
+    )
+    is_mislabelled = start.lstrip().startswith(("http://", "https://"))
+    return "list" if is_text and (is_mislabelled or "html" not in content_type) else "page"
 
 
 def read_list(kind: Kind, body: bytes, content_type: str = "") -> UrlList | PingList:

@@ -1,5 +1,6 @@
 """Which links of a page or of posts are worth following, and how likely each is to lead to a blog."""
 
+from collections import Counter
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from feedhunt.feeds.model import Post
 from feedhunt.urls import bare_host, clean_url, is_below, origin_of, without_credentials, without_tracking
 
 MOST_LINKS_A_POLL = 500
+LINKS_A_BLOG = 5
 
 
 def rank_of(url: str) -> int:
@@ -21,18 +23,19 @@ def rank_of(url: str) -> int:
     return 3 if urlsplit(url).path == "/" else 4
 
 
-def page_links(page: Page, *, has_feed: bool) -> list[str]:
-    """A blog's own pages add nothing once its feed is known, save its blogroll."""
+def page_links(page: Page, *, has_feed: bool, is_named: bool) -> list[str]:
+    """A blog's own pages add nothing once its feed is known, save its blogroll and any blogs in its folders."""
     if "nofollow" in page.directives:
-        return list(page.blogrolls)
+        return []
     home = likely_home(page.url)
 
     def is_new_ground(url: str) -> bool:
-        is_own = is_below(url, home) and (likely_home(url) == home or not hints.looks_like_blog(urlsplit(url).path))
+        may_be_blog = hints.looks_like_blog(urlsplit(url).path) or (is_named and url == likely_home(url))
+        is_own = is_below(url, home) and (likely_home(url) == home or not may_be_blog)
         return not (has_feed and is_own) or hints.is_blogroll(url)
 
     links = _followable(anchor.url for anchor in page.anchors if anchor.follow and anchor.url != page.url)
-    return [*page.blogrolls, *filter(is_new_ground, links)]
+    return list(filter(is_new_ground, links))
 
 
 def post_links(post: Post, home: str) -> list[str]:
@@ -41,11 +44,13 @@ def post_links(post: Post, home: str) -> list[str]:
     return [link for link in _followable(filter(None, links)) if not is_below(link, home)]
 
 
-def one_for_each_blog(links: Iterable[str]) -> dict[str, str]:
-    """Maps each blog or feed that links point to, to the first of those links."""
-    chosen: dict[str, str] = {}
-    for link in links:
-        chosen.setdefault(link if hints.hint_of(link) is hints.Hint.FEED else likely_home(link), link)
+def few_for_each_blog(links: Iterable[str]) -> list[str]:
+    """One link would do for a blog, but what looks like one blog may be several on a shared host."""
+    taken, chosen = Counter[str](), []
+    for link in dict.fromkeys(links):
+        taken[home := likely_home(link)] += 1
+        if taken[home] <= LINKS_A_BLOG or link == home or hints.hint_of(link) is hints.Hint.FEED:
+            chosen.append(link)
         if len(chosen) == MOST_LINKS_A_POLL:
             break
     return chosen

@@ -23,8 +23,10 @@ _ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_URL = re.compile(r"""(?:feed:)?(?:https?|feed)://[^\s<>"“”]+""", re.IGNORECASE)
+_URL = re.compile(r"""(?:feed:)?(?:https?|feed)://(?:(?![,;]\w+://)[^\s<>"“”|`])+""", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"(?:[\w-]{1,63}\.){1,10}[^\W\d_]{2,24}(?::\d{1,5})?(?:/\S*)?")
+# In a list whose rows differ in length, a comma parts a title from a URL if a capitalised word follows.
+_RAGGED_TITLE = re.compile(r"[,;](?=[A-Z][a-z]+(?:\s|$))")
 _FILE_NAME = re.compile(r"[^/]*\.(txt|opml|xml|csv|tsv|json|html?|rss|atom|toml)", re.IGNORECASE)
 
 
@@ -41,6 +43,7 @@ def read_opml(text: str) -> UrlList:
         if address := outline.get("xmlurl") or outline.get("url") or outline.get("htmlurl"):
             if url := address_from(address):
                 found.urls.append(url)
+                found.homes[url] = address_from(outline.get("htmlurl", ""))
             else:
                 found.skipped.append(f"outline {address[:100]!r}")
     return found
@@ -54,7 +57,7 @@ def read_url_list(text: str) -> UrlList:
     delimiter = _delimiter([line for _, line in lines])
     found = UrlList([], is_opml=False)
     for number, line in lines:
-        cells = _cells(line, delimiter)
+        cells = _cells(_RAGGED_TITLE.sub(r"\t", line), delimiter)
         addresses = [_without_closing_marks(url) for cell in cells for url in _URL.findall(cell)]
         addresses = addresses or [cell.partition(" #")[0].strip("-*•\"' ") for cell in cells]
         if urls := [url for url in map(address_from, addresses) if url]:
@@ -103,13 +106,13 @@ def _delimiter(lines: list[str]) -> str:
 
 def _cells(line: str, delimiter: str) -> list[str]:
     try:
-        return next(csv.reader([line], delimiter=delimiter))
+        return [part for cell in next(csv.reader([line], delimiter=delimiter)) for part in cell.split("\t")]
     except csv.Error:
         return []
 
 
 def _without_closing_marks(url: str) -> str:
-    url = url.partition("](")[0].rstrip(",;'’")
+    url = url.partition("](")[0].rstrip(",;'’*.")
     return url.removesuffix(")") if url.count(")") > url.count("(") else url
 
 

@@ -22,7 +22,12 @@ LABEL_PARTS = 8
 FEED_TYPE = re.compile(r"rss|atom|rdf|feed\+json")
 PLAIN_TYPES = {"", "application/xml", "text/xml", "application/json"}
 NOT_FEEDS = re.compile(r"oembed|/wp-json/|rest_route=|sitemap|opensearch|xmlrpc|manifest", re.IGNORECASE)
-COMMENT_TITLE = re.compile(r"comment|kommentar|coment[aá]ri|reacties|комментари|评论|コメント", re.IGNORECASE)
+# A blog may have the word in its name; the title of a comment feed has it first, last, or after WordPress's mark.
+COMMENT_TITLE = re.compile(
+    r"»[^»]*(comment|kommentar|coment[aá]ri|reacties|комментари|评论|コメント)[^»]*$"
+    r"|^(recent |all )?comments( (on|for)\b|\W*$)|\bcomments\W+(feed|rss|atom)[\W\d]*$",
+    re.IGNORECASE,
+)
 _FEED_LABEL = re.compile(r"\b(rss|atom|feed)\b", re.IGNORECASE)
 _WANTED = SoupStrainer(["a", "area", "base", "link", "meta"])
 
@@ -39,11 +44,8 @@ class _Reader:
             return
         if "blogroll" in rels or "opml" in kind:
             self.page.blogrolls.append(url)
-        elif _declares_feed(rels, kind) and not NOT_FEEDS.search(url):
-            # WordPress ends the title of a comment feed with the word, after the blog's name.
-            is_comments = "»" in title and bool(COMMENT_TITLE.search(title.rpartition("»")[2]))
-            if not is_comments:
-                self.page.declared.setdefault(url, how)
+        elif _declares_feed(rels, kind) and not NOT_FEEDS.search(url) and not COMMENT_TITLE.search(title[-200:]):
+            self.page.declared.setdefault(url, how)
 
     def meta(self, tag: Tag) -> None:
         name, content = _get(tag, "name").lower(), _get(tag, "content")

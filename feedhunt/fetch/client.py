@@ -1,6 +1,7 @@
 """Polite fetching: robots.txt, pacing, Retry-After and redirects, each hop under the address guard."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Self
@@ -29,6 +30,7 @@ class Client:
     def __init__(self, transport: Transport, ledger: Ledger, settings: Settings, trust: str) -> None:
         self.requests = 0
         self.delay = settings.host_delay
+        self.veto: Callable[[str], bool] = lambda url: False  # asked before each request, redirects included
         self._transport, self._ledger = transport, ledger
         self._guard = Guard(trust, settings.allow_networks, resolves_names=not settings.proxy)
         self._memory = Memory()
@@ -69,12 +71,18 @@ class Client:
 
     def _fetch_robots(self, origin: str) -> str:
         request = Request(f"{origin}/robots.txt", max_bytes=robots.MAX_BYTES, truncate=True)
+        if trouble := self._transport.outages.get(origin):
+            raise FetchError(trouble)
         try:
             response = self._follow(request, obey_robots=False)
+            if response.status >= 500:
+                raise FetchError(f"robots.txt: {_status_error(response.status)}")
         except _LostInRedirectsError:
             return ""
-        if response.status >= 500:
-            raise FetchError(f"robots.txt: {_status_error(response.status)}")
+        except FetchError as error:
+            if type(error) is FetchError:
+                self._transport.outages.note(origin, str(error))
+            raise
         return robots.our_part(files.decode(response.body, "text/plain; charset=utf-8"))
 
     def _follow(self, request: Request, *, obey_robots: bool) -> Response:
@@ -93,6 +101,8 @@ class Client:
     def _exchange(self, request: Request, obey_robots: bool) -> Response:
         host, delay = host_of(request.url), self.delay
         self._guard.check(request.url)
+        if obey_robots and self.veto(request.url):
+            raise RefusedError(f"{host} is blocked; see `feedhunt spam rules`")
         if (until := self._ledger.closed_until(host)) > time.time():
             raise _postponed(host, until)
         if obey_robots:

@@ -15,6 +15,7 @@ import urllib3
 from feedhunt.errors import FetchError, StoppedError, UsageError
 from feedhunt.fetch.connection import Line
 from feedhunt.fetch.guard import Guard
+from feedhunt.fetch.outages import Outages
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.uplink import Uplink
 from feedhunt.fetch.watchdog import Deadline, Watchdog
@@ -50,6 +51,7 @@ class Memory(ExitStack):
 class Transport:
     def __init__(self, settings: Settings, uplink: Uplink) -> None:
         self.uplink = uplink
+        self.outages = Outages()
         self.stopping = threading.Event()
         self._settings = settings
         self._connections = threading.Semaphore(settings.connections)

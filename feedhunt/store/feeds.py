@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, true, update
 
-from feedhunt.store import facts, posts, tables
-from feedhunt.store.records import Feed, FeedState
+from feedhunt.store import facts, posts, tables, tasks
+from feedhunt.store.records import Feed, FeedState, digest_of
 from feedhunt.store.sql import chunked, for_change, lock_names
 from feedhunt.store.tables import feeds
 from feedhunt.urls import bare_host, site_key
@@ -24,9 +24,8 @@ _NAMES = [field.name for field in fields(Feed)]
 ALL = select(*(feeds.c[name] for name in _NAMES))
 _by_task = for_change(ALL.where(feeds.c.task_id == bindparam("key")))
 _BY_IDS = ALL.where(feeds.c.id.in_(bindparam("ids", expanding=True)))
-_by_place = for_change(
-    ALL.where(feeds.c.host == bindparam("host"), feeds.c.folder == bindparam("folder")).order_by(feeds.c.id)
-)
+_BY_SITE = ALL.where(feeds.c.site_hash == bindparam("site"), ~feeds.c.is_site).order_by(feeds.c.id.desc()).limit(20)
+_by_site = for_change(_BY_SITE)
 _INSERT = insert(feeds).returning(feeds.c.id)
 _UPDATE = update(feeds).where(feeds.c.id == bindparam("key"))
 
@@ -51,9 +50,21 @@ def get_many(connection: Connection, ids: Iterable[int]) -> dict[int, Feed]:
     return {row.id: Feed(*row) for chunk in chunked(ids) for row in connection.execute(_BY_IDS, {"ids": chunk})}
 
 
-def of_site(connection: Connection, site: str) -> list[Feed]:
-    near = (Feed(*row) for row in connection.execute(_by_place(connection), place_of(site)))
-    return [feed for feed in near if site_key(feed.site) == site_key(site) and not feed.is_site]
+def of_site(connection: Connection, site: str, *, to_change: bool = False) -> list[Feed]:
+    """The latest few feeds that speak for a site."""
+    query = _by_site(connection) if to_change else _BY_SITE
+    return [Feed(*row) for row in connection.execute(query, {"site": _site_hash(site)})]
+
+
+def _site_hash(site: str) -> int:
+    return digest_of(site_key(site).encode())
+
+
+def merged_into(connection: Connection, feed: Feed) -> list[Feed]:
+    """The feeds that a blog had before it moved."""
+    merged = where(connection, feeds.c.state == FeedState.MERGED)
+    ends = ((old, tasks.destination(connection, tasks.get(connection, old.task_id))) for old in list(merged))
+    return [old for old, end in ends if end and end.id == feed.task_id and old.id != feed.id]
 
 
 def where(
@@ -75,7 +86,8 @@ def count(connection: Connection, which: ColumnElement[bool]) -> int:
 
 def add(connection: Connection, feed: Feed) -> None:
     """Store a new feed, and give it its id."""
-    feed.id = connection.execute(_INSERT, {name: getattr(feed, name) for name in _NAMES[1:]}).scalar_one()
+    row = {name: getattr(feed, name) for name in _NAMES[1:]}
+    feed.id = connection.execute(_INSERT, row | {"site_hash": _site_hash(feed.site)}).scalar_one()
     if feed.private or feed.ruling:
         facts.standing_changed(connection)
 
@@ -85,7 +97,8 @@ def change(connection: Connection, feed: Feed, **values: Any) -> None:
     changed = {name: value for name, value in values.items() if getattr(feed, name) != value}
     if not changed:
         return
-    connection.execute(_UPDATE, {"key": feed.id, **changed})
+    derived = {"site_hash": _site_hash(changed["site"])} if "site" in changed else {}
+    connection.execute(_UPDATE, {"key": feed.id, **changed, **derived})
     for name, value in changed.items():
         setattr(feed, name, value)
     if _STANDING_COLUMNS & changed.keys():

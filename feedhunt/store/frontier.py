@@ -99,7 +99,7 @@ def _promote(connection: Connection, task: Task, lead: Lead, now: float) -> None
         if lead.origin is Origin.OPERATOR:
             changes |= {"trust": lead.trust}
         if task.role is not Role.FEED:
-            changes |= {"url": lead.url}
+            changes |= {"url": lead.url, "memo": lead.memo}
     gains_access = task.trust != lead.trust and lead.trust == endpoint_of(task.url)
     if gains_access or task.trust == PUBLIC_ONLY != lead.trust:
         changes |= {"trust": lead.trust}

@@ -1,6 +1,7 @@
 """Writing posts. Every change that search should see is queued for the index in the same transaction."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -8,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 
 from feedhunt.feeds.model import Identity, Post
 from feedhunt.store.records import PostState, digest_of
-from feedhunt.store.sql import chunked, execute_many
+from feedhunt.store.sql import CHUNK, chunked, execute_many
 from feedhunt.store.tables import changes, feeds, posts
 
 IS_SEARCHABLE = posts.c.state == PostState.SEARCHABLE.value
@@ -25,6 +26,9 @@ _SIMILAR = select(posts.c.id, *_HASHES).where(
     | posts.c.text_hash.in_(bindparam("texts", expanding=True)),
 )
 _LAST_ID = select(func.coalesce(func.max(posts.c.id), 0))
+_DELETED = select(posts.c.url_hash, posts.c.title_hash, posts.c.text_hash).where(
+    posts.c.url_hash.in_(bindparam("urls", expanding=True)), ~IS_KEPT
+)
 _INSERT = insert(posts)
 _UPDATE = update(posts).where(posts.c.id == bindparam("key"), IS_KEPT)
 _QUEUE = insert(changes)
@@ -75,6 +79,23 @@ def resembling(connection: Connection, feed_id: int, incoming: Iterable[Identity
     return found
 
 
+def feeds_carrying(connection: Connection, urls: Iterable[str], most: int) -> list[int]:
+    """The feeds that hold most of the posts at these addresses."""
+    held = select(posts.c.feed_id).where(posts.c.url_hash.in_([url_hash(url) for url in islice(urls, CHUNK)]))
+    return list(connection.scalars(held.group_by(posts.c.feed_id).order_by(func.count().desc()).limit(most)))
+
+
+def without_deleted(connection: Connection, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A post that was deleted from one feed does not come back through another."""
+    deleted = set()
+    for chunk in chunked(rows):
+        for url, title, text in connection.execute(_DELETED, {"urls": [row["url_hash"] for row in chunk]}):
+            deleted |= {(url, text), (url, title or text)}
+    return [
+        row for row in rows if deleted.isdisjoint((row["url_hash"], row[key]) for key in ("title_hash", "text_hash"))
+    ]
+
+
 def edits_among(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> dict[int, dict[str, Any]]:
     """Of posts read again, those that differ from what is stored."""
     edits = {}
@@ -101,9 +122,10 @@ def hand_over(connection: Connection, old_feed: int, new_feed: int) -> None:
     twin = posts.alias()
 
     def has_twin_in(feed_id: int, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-        theirs = select(twin.c.id).where(twin.c.feed_id == feed_id, *conditions)
-        same_link = posts.c.link_hash.in_(theirs.with_only_columns(twin.c.link_hash).where(twin.c.link_hash != 0))
-        return same_link | posts.c.text_hash.in_(theirs.with_only_columns(twin.c.text_hash))
+        # Link hashes leave the host out, so a link alone would match any two blogs' `/posts/1`.
+        theirs = select(twin.c.text_hash).where(twin.c.feed_id == feed_id, *conditions)
+        linked = theirs.where(twin.c.link_hash == posts.c.link_hash, twin.c.title_hash == posts.c.title_hash)
+        return posts.c.text_hash.in_(theirs) | ((posts.c.link_hash != 0) & (posts.c.title_hash != 0) & linked.exists())
 
     was_deleted = has_twin_in(old_feed, twin.c.state == PostState.DELETED.value)
     set_state(connection, (posts.c.feed_id == new_feed) & was_deleted, PostState.DELETED)

@@ -6,7 +6,7 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from feedhunt.urls import is_on_host
+from feedhunt.urls import is_on_host, redact
 
 
 class Role(StrEnum):
@@ -199,6 +199,15 @@ class Feed:
     def is_screened_out(self) -> bool:
         """It was discovered, and its posts were not taken."""
         return self.state in (FeedState.HELD, FeedState.OFF_SUBJECT, FeedState.NOINDEX)
+
+    @property
+    def was_named(self) -> bool:
+        """This very feed, rather than a page that led to it."""
+        return self.found_by in (Origin.OPERATOR, Origin.LIST)
+
+    @property
+    def shown_url(self) -> str:
+        return redact(self.url) if self.private else self.url
 
     @property
     def is_dead(self) -> bool:

@@ -1,12 +1,13 @@
 """The operator's sources, and what each has led to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
 from feedhunt.store import feeds as feed_rows
-from feedhunt.store.records import FeedState
+from feedhunt.store import tasks as task_rows
+from feedhunt.store.records import FeedState, Role
 from feedhunt.store.sql import chunked
 from feedhunt.store.tables import feeds, sources, tasks, trails
 
@@ -75,12 +76,13 @@ def lower_reach(connection: Connection, task_id: int, depth: int) -> None:
         connection.execute(update(tasks).where(tasks.c.id.in_(chunk), tasks.c.reach > depth).values(reach=depth))
 
 
-def abandon_tasks(connection: Connection, task_ids: Iterable[int], source_task: int) -> None:
+def abandon_tasks(connection: Connection, task_ids: Collection[int], source_task: int) -> None:
     """Of a removed source's tasks, keep the feeds and drop the rest. A feed that was itself the source stops."""
-    connection.execute(
-        update(feeds).where(feeds.c.task_id == source_task, feed_rows.IS_ACTIVE).values(state=FeedState.PAUSED)
-    )
-    connection.execute(update(tasks).where(tasks.c.id == source_task).values(due=None, failing_since=None))
+    task = task_rows.get(connection, source_task)
+    if task and task.role is Role.FEED and (end := task_rows.destination(connection, task)) and end.id in task_ids:
+        task_rows.change(connection, end, due=None, failing_since=None)
+        its_feed = update(feeds).where(feeds.c.task_id == end.id, feed_rows.IS_ACTIVE)
+        connection.execute(its_feed.values(state=FeedState.PAUSED))
     for chunk in chunked(task_ids):
         connection.execute(delete(tasks).where(tasks.c.id.in_(chunk), tasks.c.id.not_in(select(feeds.c.task_id))))
 

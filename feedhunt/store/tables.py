@@ -136,11 +136,12 @@ robots = Table(
     Index("robots_expires", "expires"),
 )
 
-guesses = Table(
-    "guesses",
+misses = Table(
+    "misses",
     metadata,
     Column("id", Key, primary_key=True, autoincrement=False),
-    required("missed_at", Double),
+    required("times", Integer),
+    required("expires", Double),
 )
 
 # How many links have been followed into each site.
@@ -160,6 +161,7 @@ feeds = Table(
     required("url", Text),
     required("home", Text),
     required("site", Text),
+    required("site_hash", BigInteger),
     required("host", Text),
     required("folder", Text),
     required("found_at", BigInteger),
@@ -191,7 +193,8 @@ feeds = Table(
     required("gaps", Integer),
     Column("gap_at", BigInteger),
     required("reasons", JSON),
-    Index("feeds_site", "host", "folder"),
+    Index("feeds_host", "host", "folder"),
+    Index("feeds_site", "site_hash"),
     Index("feeds_needing_judging", "needs_judging"),
     Index("feeds_standing", "verdict", "ruling", "muted", "private", "inlinks", "state"),
     partial_index("feeds_hidden", "id", where="ruling = 'block' OR muted OR private"),

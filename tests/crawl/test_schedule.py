@@ -18,7 +18,7 @@ def wait(**rhythm):
 
 
 def test_quiet_feeds_are_polled_less():
-    waits = [wait(times=every(gap)) for gap in (HOUR, DAY, 7 * DAY, 90 * DAY)]
+    waits = [wait(times=every(gap)) for gap in (HOUR // 2, DAY, 7 * DAY, 90 * DAY)]
     assert HOUR == waits[0] < waits[1] < waits[2] < waits[3]
 
 

@@ -30,6 +30,7 @@ def find(web, tmp_path):
         (page('<map><area href="/out.atom"></map>'), "out.atom"),
         (page(head='<meta name="generator" content="Hugo 0.1">'), "index.xml"),
         (page(head='<meta name="generator" content="Ghost 5">'), "rss/"),
+        (page('Powered by <a href="https://getpelican.com/">Pelican</a>'), "feeds/all.atom.xml"),
         (page('<img src="/wp-content/a.png">'), "feed/"),
     ],
 )

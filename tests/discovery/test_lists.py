@@ -26,6 +26,10 @@ def urls_in(body):
         'Title;URL\n"One; two";"{0}"\nSecond;{1}\n;\n',
         "- [First]({0})\n- <{1}>",
         "{0}\r{1}\r",
+        "{0},Ann\n{1}",
+        "{0},{1}",
+        "|Blog|Feed|\n|-|-|\n|Ann|{0}|\n|Bob|**{1}**|",
+        "See `{0}`\nand {1}.",
         "a.test/feed\n{1}",
         '<opml><body><outline text="A & B" XMLURL="{0}"/><!-- <outline xmlUrl="http://no.test/"/> -->'
         "<outline text='folder'><outline text=\"say \"hi\" >\" xmlUrl='{1}'/></outline></body></opml>",
@@ -63,9 +67,9 @@ def test_a_list_past_the_limit_is_refused():
 
 PIECES = [
     "<opml>", "<outline ", "xmlUrl=", "<weblogUpdates ", "<weblog ", "url=", "when=", "updated=", "ts=", '"', "'", ">",
-    "http://a.test/", "http://[", "<!--", "&#xd800;", "&#9999999;", "\n", ",", ";", "\0", "9" * 30, "<link rel=feed href=",
-    "<base href=", "<meta http-equiv=refresh content=", "<a href=", "User-agent: *\n", "Disallow: ", "Crawl-delay: ",
-    "nan", "0.0.0.0 ", "||", "²",
+    "http://a.test/", "http://[", "<!--", "&#xd800;", "&#9999999;", "\n", ",", ";", "\0", "9" * 30, "²",
+    "<link rel=feed href=", "<base href=", "<meta http-equiv=refresh content=", "<a href=",
+    "User-agent: *\n", "Disallow: ", "Crawl-delay: ", "nan", "0.0.0.0 ", "||",
 ]  # fmt: skip
 
 

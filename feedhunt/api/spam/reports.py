@@ -174,7 +174,7 @@ def _case(feed: Feed, source_names: dict[int | None, str]) -> Case:
     ruled = [Reason("operator", 0.0, _RULINGS[feed.ruling])] if feed.ruling else []
     return Case(
         id=feed.id,
-        feed=redact(feed.url),
+        feed=feed.shown_url,
         title=feed.title or feed.host,
         home=redact(feed.site),
         verdict=feed.effective_verdict,

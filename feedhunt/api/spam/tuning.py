@@ -11,7 +11,6 @@ from feedhunt.crawl import judging
 from feedhunt.errors import UsageError
 from feedhunt.store import feeds, tables
 from feedhunt.store.sql import chunked
-from feedhunt.urls import redact
 
 if TYPE_CHECKING:
     from feedhunt.api.app import Feedhunt
@@ -52,7 +51,7 @@ class Tuning:
                         columns = judging.verdict_columns(feed, verdict, now)
                     if columns["verdict"] != feed.verdict:
                         changes.append(
-                            Change(redact(feed.url), feed.title, feed.verdict, columns["verdict"], columns["score"])
+                            Change(feed.shown_url, feed.title, feed.verdict, columns["verdict"], columns["score"])
                         )
                     if not dry_run:
                         judging.apply_verdict(connection, feed, columns, now)
