@@ -116,7 +116,9 @@ class Walk:
 
     def pass_over(self, entry: Entry) -> None:
         entry.forget_content()
-        self._decide(entry, Fate.PASSED if entry.fate is Fate.WAITING else entry.fate)
+        was_a_page = entry.indexed and entry.purpose in (Purpose.PAGE, Purpose.ORIGINAL)
+        fate = Fate.DOUBTED if was_a_page else Fate.PASSED
+        self._decide(entry, fate if entry.fate is Fate.WAITING else entry.fate)
 
     def fail(self, entry: Entry, error: FetchError | ParseError) -> None:
         entry.error = one_line(redact(str(error)))[:300]
@@ -164,7 +166,7 @@ class Walk:
     def dropped(self, now: float) -> list[Entry]:
         """At the end: the pages that should leave the index. One that was not reached, or that failed, stays."""
         # A site that shows one notice at every address is down, however long that lasts.
-        is_up = len(self._originals) > 1
+        is_up, is_believed = len(self._originals) > 1, self._shows_its_own_pages()
         doomed = []
         for entry in (entry for entry in self.entries.values() if entry.indexed):
             if entry.lap != self.lap:
@@ -173,14 +175,23 @@ class Walk:
                 entry.doubted_since = entry.doubted_since or now
                 self.changed[entry.key] = entry
                 is_doomed = entry.indexed in self._originals or (is_up and now > entry.doubted_since + DOUBT_LASTS)
+            elif entry.fate in (Fate.PASSED, Fate.ALIAS):
+                is_doomed = is_believed or entry.indexed in self._originals or not self._is_within_rules(entry)
             else:
-                is_doomed = entry.fate in (Fate.GONE, Fate.PASSED, Fate.ALIAS)
+                is_doomed = entry.fate is Fate.GONE
             if is_doomed:
                 doomed.append(entry)
         for entry in doomed:
             entry.indexed = 0
             self.changed[entry.key] = entry
         return doomed
+
+    def _shows_its_own_pages(self) -> bool:
+        """False if all addresses, the start page's too, are blank or lead to one notice."""
+        read = [entry for entry in self.entries.values() if entry.lap == self.lap and entry.likeness]
+        has_start = any(not entry.place and entry.fate in (Fate.INDEXED, Fate.PASSED) for entry in read)
+        texts = {entry.likeness for entry in read if entry.fate is not Fate.ALIAS}
+        return has_start or len(texts) > 1 or len(self._originals) > 1
 
     def _canonical(self, entry: Entry, reading: Reading) -> str:
         """The page's other address, if it can be believed. Careless templates give every page the home page's."""
@@ -194,6 +205,8 @@ class Walk:
         # A maintenance notice, too, says noindex; but it replaces the start page's text, and then every other's.
         is_notice = self._alike[reading.likeness] if entry.place else reading.fingerprint != entry.indexed
         if reading.fingerprint in self._originals or (reading.noindex and reading.likeness and is_notice):
+            return Fate.DOUBTED
+        if entry.indexed and not reading.fingerprint and not reading.noindex:
             return Fate.DOUBTED
         is_wanted = reading.fingerprint and not reading.noindex and self.scope.allows(entry.url)
         return Fate.INDEXED if is_wanted else Fate.PASSED

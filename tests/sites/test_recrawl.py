@@ -55,6 +55,11 @@ def test_a_page_is_dropped_on_its_own_word_alone(web, app, crawl):
     [
         Reply(status=503),
         Reply(status=404),
+        Reply(""),
+        Reply("Down for maintenance", "text/plain"),
+        Reply('<img src="back-soon.png">'),
+        Reply('<meta name="robots" content="noindex"><title>Back soon</title>'),
+        Reply('<meta http-equiv="refresh" content="0; url=http://site.test/soon.png">Back soon'),
         html("Back soon", head='<meta name="robots" content="noindex">'),
         lambda request: html("Status") if "status.test" in request.path else redirect("http://status.test/", 302),
     ],
@@ -127,3 +132,11 @@ def test_a_site_removed_during_its_crawl_stays_removed(web, app, crawl):
     put(web, "a")
     web[f"{HOME}a"] = lambda request: app.sites.remove(HOME) and html("a")
     assert (crawl(), app.sites.all()) == ([], [])
+
+
+@pytest.mark.parametrize("blank", [Reply(""), Reply("<html></html>"), Reply("No database", "text/plain")])
+def test_a_page_that_goes_blank_is_not_dropped_at_once(web, app, crawl, blank):
+    put(web, "a", "b")
+    crawl()
+    web[f"{HOME}a"] = blank
+    assert crawl() == ["", "a", "b"]
