@@ -33,6 +33,7 @@ _resolved = lru_cache(maxsize=20_000)(page_url)
 
 def read_page(response: Response, now: int, with_mentions: bool = False) -> Reading:
     url, reading = page_url(response.url), Reading()
+    labels: list[str] = []
     for href, given in header_links(response.headers.get("link", "")):
         if "canonical" in given.get("rel", "").lower().split():
             reading.canonical = page_url(href, url)
@@ -42,6 +43,7 @@ def read_page(response: Response, now: int, with_mentions: bool = False) -> Read
         reading.refresh = page_url(refresh_target(response.headers.get("refresh", ""), url))
         _note_links(reading, page, url, with_mentions)
         details = details_of(page, url)
+        labels = page.xpath("//a//text()", smart_strings=False)
         details.text = article.text_of(article.main_part(page))
     else:
         directives, details = article.directives_of(response), read_document(name, response.body)
@@ -51,6 +53,7 @@ def read_page(response: Response, now: int, with_mentions: bool = False) -> Read
     if details.title or details.text:
         details.language = details.language or response.headers.get("content-language", "")
         _note_text(reading, details, url, now)
+        reading.likeness = _likeness(details, labels, url)
     return reading
 
 
@@ -92,14 +95,18 @@ def _relations(tag: Element) -> set[str]:
     return set(tag.get("rel", "").lower().split())
 
 
+def _likeness(details: Details, labels: list[str], url: str) -> int:
+    """The links' words count: the pages of an archive differ in nothing else. A pager's numbers do not."""
+    words = "\n".join([details.title, details.text, *filter(_WORD.search, labels)])
+    if may_be_calendar(url):
+        # One empty month differs from another in its numbers alone.
+        return digest_of(" ".join(sorted(set(_WORD.findall(words)))).encode())
+    return digest_of(words.encode(errors="replace")) if details.text else 0
+
+
 def _note_text(reading: Reading, details: Details, url: str, now: int) -> None:
     words = f"{details.title}\n{details.text}"
     reading.fingerprint = digest_of(words.encode(errors="replace"))
-    if may_be_calendar(url):
-        # One empty month differs from another in its numbers alone.
-        reading.likeness = digest_of(" ".join(sorted(set(_WORD.findall(words)))).encode())
-    elif details.text:
-        reading.likeness = reading.fingerprint
     keywords = (one_line(keyword)[:MAX_NAME_CHARS] for keyword in re.split("[,;，、]", details.keywords))
     tags = tuple(dict.fromkeys(filter(None, keywords)))[:MAX_CATEGORIES]
     # These come last, so that a description that the whole site shares is not every result's snippet.

@@ -144,3 +144,16 @@ def test_a_password_goes_to_the_site_alone_and_is_never_shown(web, app, crawl):
 def test_bad_rules_are_refused(rules):
     with pytest.raises(UsageError):
         SiteRules(**rules)
+
+
+@pytest.mark.parametrize("folder", ["page", "2020"])
+def test_an_archive_whose_pages_differ_only_in_their_links_is_followed_to_its_end(web, crawl, folder):
+    web[HOME] = html("Home", f"/{folder}/1")
+    for number in range(1, 8):
+        paths = [f"post-{number}{letter}" for letter in "abc"]
+        rows = "".join(f'<li><a href="/{path}">{blogs.prose(path, 4)}</a></li>' for path in paths)
+        older = f"/{folder}/{number + 1}"
+        web[f"{HOME}{folder}/{number}"] = html("Archive", older, text="All posts", body=f"<ul>{rows}</ul>")
+        for path in paths:
+            web[HOME + path] = html(path)
+    assert sum(path.startswith("post-") for path in crawl()) == 21
