@@ -16,7 +16,7 @@ _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/?;]*|
 _IDLE_PARAMETER = re.compile(
     r"(?:aspsessionid\w*|session[_-]id|sessid|oscsid|zenid|cfid|cftoken|replytocom"
     r"|dclid|gbraid|wbraid|yclid|igshid|srsltid|mkt_tok|_ga|_gl|_hs\w+|mtm_\w+|pk_\w+|ref_src)="
-    r"|(?:s|sid|sess|session)=(?=[a-z-]*\d)[\w-]{16,}$",
+    r"|(?:s|sid|sess|session)=(?!(?:[a-z]+|\d{1,4})(?:[_-](?:[a-z]+|\d{1,4}))+$)(?=[a-z-]*\d)[\w-]{16,}$",
     re.IGNORECASE,
 )
 _CALENDAR = re.compile(

@@ -157,3 +157,9 @@ def test_an_archive_whose_pages_differ_only_in_their_links_is_followed_to_its_en
         for path in paths:
             web[HOME + path] = html(path)
     assert sum(path.startswith("post-") for path in crawl()) == 21
+
+
+def test_a_slug_is_not_taken_for_a_session_id(web, crawl):
+    paths = ["minutes?s=2020-annual-report", "minutes?session=2019-2020-autumn-term"]
+    put(web, *paths)
+    assert crawl() == ["", *paths]
