@@ -13,10 +13,14 @@ _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsess
 _USERINFO = re.compile(r"(?<=://)[^/\s]*@")
 _SECRET_PARAMETER = re.compile(
     r"([?&;](?:[\w.-]{0,30}(?:token|key|secret|passw(?:or)?d|signature|credential)s?"
-    r"|auth|authorization|pass|pwd?|sig|code|hash|jwt|session|sid|access|private)=)[^&\s]+",
+    r"|(?:auth|access|pass)[_-]?code|auth|authorization|pass|pwd?|sig|code|hash|jwt|session|sid|access|private)=)[^&\s]+",
     re.IGNORECASE,
 )
-_LONG_RUN = re.compile(r"(?<![a-z0-9%])(?:[a-z0-9]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})", re.IGNORECASE)
+# A UUID, or a long run of letters and digits; base64 for URLs breaks one with - and _.
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_RUN = re.compile(r"(?<![\w%-])[\w-]{20,}", re.ASCII)
+_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])|\d(?=[A-Za-z])")
+_CHARACTERS_A_CHANGE = 4
 _URL_IN_TEXT = re.compile(r"(\w{1,20}://[^/\s]*)(\S*)")
 
 
@@ -132,11 +136,18 @@ def holds_secret(url: str, *, in_path: bool = True) -> bool:
 def redact(text: str, *, in_path: bool = True) -> str:
     """Text with the passwords and tokens of any URLs in it starred out; with `in_path`, random-looking runs too."""
 
-    def starred_if_random(run: re.Match[str]) -> str:
-        return "***" if in_path and len(re.findall(r"\d+|\D+", run[0])) > 3 else run[0]
-
     def starred(url: re.Match[str]) -> str:
         rest = _SECRET_PARAMETER.sub(r"\1***", url[2])
-        return _USERINFO.sub("***@", url[1]) + _LONG_RUN.sub(starred_if_random, rest)
+        if in_path:
+            rest = _RUN.sub(lambda run: "***" if _looks_random(run[0]) else run[0], rest)
+        return _USERINFO.sub("***@", url[1]) + rest
 
     return _URL_IN_TEXT.sub(starred, text)
+
+
+def _looks_random(run: str) -> bool:
+    """Unlike a slug or a name with a number in it, a token keeps changing between letter cases and digits."""
+    if run not in (run.lower(), run.upper()) and len(_CHANGE_OF_KIND.findall(run)) * _CHARACTERS_A_CHANGE >= len(run):
+        return True
+    unbroken = (piece for piece in re.split("[-_]", run) if len(piece) >= 20)
+    return bool(_UUID.search(run)) or any(len(_CHANGE_OF_KIND.findall(piece)) > 2 for piece in unbroken)

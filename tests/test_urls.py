@@ -71,3 +71,18 @@ def test_a_platform_shares_a_few_lanes_but_each_blog_has_its_owner():
     assert lane_of("http://www.a.test/") == lane_of("https://a.test/feed")
     assert owner_of("ann.tumblr.com") != owner_of("bob.tumblr.com")
     assert owner_of("x.y.example.co.uk") == "example.co.uk"
+
+
+@pytest.mark.parametrize(
+    ("path", "is_secret"),
+    [
+        ("rss/x9Y_hQ2t-Qp3Zr_8kLm2-Nw5vT/feed.xml", True),
+        ("feed?u=Zk3-pW8qLx_T0aBv7-RmYc", True),
+        ("feed?auth_code=letmein", True),
+        ("Windows-10-Tips-And-Tricks-2024/feed", False),
+        ("TheJavaScriptAndTypeScriptShow", False),
+        ("feed?author=ann&lang_code=en", False),
+    ],
+)
+def test_a_token_with_dashes_is_a_secret_and_a_slug_is_not(path, is_secret):
+    assert holds_secret(f"http://blog.test/{path}") == is_secret
