@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import delete, func, insert, select, update
 
-from feedhunt.api.results import Answer
+from feedhunt.api.results import Answer, Hit
+from feedhunt.api.search import MAX_LIMIT
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.plain import for_terminal
-from feedhunt.store import arrivals
+from feedhunt.store import arrivals, documents
 from feedhunt.store.sql import is_id
 from feedhunt.store.web_tables import deliveries, saved_searches
 from feedhunt.urls import clean_url, origin_of, redact
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 MOST_SAVED = 1000
 ARRIVALS_AT_ONCE = 2000
+MOST_COPIES = 50
 FOLLOW_SECONDS = 0.5
 
 _SEARCH = saved_searches.c
@@ -120,8 +122,26 @@ class Alerts:
         if not news:
             return None, last
         answer = self._app.posts.search(query, limit=len(news), any_word=any_word, sort="newest", blog=blog, among=news)
-        answer.hits.reverse()
+        answer.hits = self._without_repeats(answer.hits[::-1], news, query, any_word, blog)
         return answer if answer.hits else None, last
+
+    def _without_repeats(
+        self, hits: list[Hit], news: list[int], query: str, any_word: bool, blog: int | None
+    ) -> list[Hit]:
+        """A post that has matched in one feed is no news when another feed, such as a planet's, repeats it."""
+        with self._store.read() as connection:
+            earlier = {
+                row.id
+                for hit in hits
+                for row in documents.where(connection, documents.named(hit.url), limit=MOST_COPIES)
+                if row.id < hit.id and row.feed_id != hit.feed_id and row.title == hit.title and not row.is_page
+            }.difference(news)
+        if not earlier:
+            return hits
+        limit = min(len(earlier), MAX_LIMIT)
+        matched = self._app.posts.search(query, limit=limit, any_word=any_word, blog=blog, among=earlier)
+        known = {(hit.url, hit.title) for hit in matched.hits}
+        return [hit for hit in hits if (hit.url, hit.title) not in known]
 
     def _following(self, query: str, any_word: bool, arrival: int, since: float) -> Iterator[Answer]:
         while True:

@@ -115,3 +115,17 @@ def test_the_commands(watched, app, web, cli):
     assert urls(web) == [f"{HOME}posts/1"]
     cli("alerts", "remove", saved["id"])
     assert app.alerts.all() == []
+
+
+def test_a_post_that_another_feed_repeats_alerts_once(watched, app, web):
+    planet = "http://planet.test/"
+    app.sources.add(write(web, "medlar", home=planet), depth=0)
+    app.crawl()
+    app.alerts.save("quince", HOOK)
+    write(web, "quince", "a new quince")
+    app.crawl(force=True)
+    app.alerts.deliver()
+    publish(web, planet, posts=[post(HOME, 1, "a new quince"), post(planet, 2, "quince")])
+    app.crawl(force=True)
+    app.alerts.deliver()
+    assert urls(web) == [f"{HOME}posts/1", f"{planet}posts/2"]
