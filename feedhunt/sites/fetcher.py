@@ -142,8 +142,13 @@ class Fetcher:
 
     def _stop_if_down(self, entry: Entry, error: FetchError) -> None:
         """A failure is the page's own only if the start page still answers."""
-        if entry.place == 0 or (isinstance(error, PostponedError) and self._scope.is_own_host(entry.url)):
+        if entry.place == 0:
             raise error
+        if isinstance(error, PostponedError) and self._scope.is_own_host(entry.url):
+            if error.status:  # this address answered so, rather than an earlier one
+                self._walk.postpone(entry, error)
+            # Without a status it is a pause, not a failure of the site, which would put the crawl off for hours.
+            raise PostponedError(str(error), error.until)
         if not entry.away and (entry.indexed or not error.lasting):
             try:
                 self._request(Entry(0, self._scope.start, purpose=Purpose.CHECK), {})

@@ -16,6 +16,7 @@ from feedhunt.urls import redact
 
 GONE_STATUSES = (404, 410)
 TRIES = 2
+MOST_POSTPONEMENTS = 3
 DOUBT_LASTS = 3 * DAY
 # A calendar is left once this many of its pages have said the same.
 MOST_ALIKE = 4
@@ -129,6 +130,13 @@ class Walk:
             self._decide(entry, Fate.GONE)
         else:
             self._decide(entry, Fate.DOUBTED if status and not is_passing else Fate.FAILED)
+
+    def postpone(self, entry: Entry, error: FetchError) -> None:
+        """The page is tried first after the wait it asked for. One that only ever asks must not hold up the rest."""
+        entry.tries += 1
+        self.changed[entry.key] = entry
+        if entry.tries >= MOST_POSTPONEMENTS:
+            self.fail(entry, error)
 
     def settle(self, entry: Entry, reading: Reading) -> None:
         if entry.purpose is Purpose.SITEMAP:

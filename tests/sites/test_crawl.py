@@ -7,6 +7,7 @@ import pytest
 from feedhunt import SiteRules, UsageError
 from tests.sites.pages import HOME, asked, html, indexed, put, sitemap
 from tests.support import blogs
+from tests.support.command import eventually
 from tests.support.web import Reply, redirect
 
 
@@ -163,3 +164,19 @@ def test_a_slug_is_not_taken_for_a_session_id(web, crawl):
     paths = ["minutes?s=2020-annual-report", "minutes?session=2019-2020-autumn-term"]
     put(web, *paths)
     assert crawl() == ["", *paths]
+
+
+def test_a_page_that_always_asks_us_to_wait_does_not_hold_up_the_rest(web, app, crawl):
+    put(web, "a", "b")
+    web[f"{HOME}a"] = Reply(status=503, headers={"Retry-After": "1"})
+    crawl()
+    eventually(lambda: app.crawl() and indexed(app) == ["", "b"], seconds=20)
+
+
+def test_a_rate_limited_site_is_crawled_at_the_pace_that_it_asks_for(web, app, crawl):
+    put(web, *"abcd")
+    for path in "abcd":
+        answers = iter([Reply(status=429, headers={"Retry-After": "1"})])
+        web[HOME + path] = lambda request, answers=answers: next(answers, html(request.path))
+    crawl()
+    eventually(lambda: app.crawl() and indexed(app) == ["", *"abcd"], seconds=20)
