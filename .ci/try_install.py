@@ -20,7 +20,8 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, t
     try:
         said = ""
         while not ((data := re.search(r'--data "(.+)"', said)) and (site := re.search(r"http://([\d.:]+)", said))):
-            assert (line := demo.stdout.readline()), demo.stderr.read()
+            line = demo.stdout.readline()
+            assert line, demo.stderr.read()
             said += line
         deadline = time.monotonic() + 120
         while not json.loads(call("--data", data[1], "search", "garden", "--json"))["total"]:
@@ -32,5 +33,6 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, t
         assert "<mark>" in connection.getresponse().read().decode()
     finally:
         demo.terminate()
-    assert not (complaints := demo.communicate(timeout=30)[1]), complaints
+    complaints = demo.communicate(timeout=30)[1]
+assert not complaints, complaints
 assert demo.returncode == 0

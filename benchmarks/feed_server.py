@@ -58,7 +58,7 @@ def edition_of(body: bytes, edition: int, number: int) -> bytes:
             feed["items"].insert(0, {"id": url, "url": url, "title": "Latest", "content_text": text})
             return json.dumps(feed).encode()
     items = {
-        b"item": f"<item><title>Latest</title><link>{url}</link><guid>{url}</guid><description>{text}</description></item>",
+        b"item": f"<item><title>Latest</title><link>{url}</link><description>{text}</description></item>",
         b"entry": f'<entry><title>Latest</title><link href="{url}"/><id>{url}</id><content>{text}</content></entry>',
     }
     return re.sub(rb"<(item|entry)[\s>]", lambda first: items[first[1]].encode() + first[0], body, count=1)
@@ -106,7 +106,8 @@ def _run(bodies: list[list[bytes]], latency: float, edition: Any, pipe: Any) -> 
 def small_feed() -> bytes:
     """Three short posts. The server puts the host's number in place of each `$`."""
     items = "".join(
-        f"<item><title>Note {n} of feed$</title><link>http://feed$.test/{n}</link><pubDate>{formatdate(1.7e9 - n * 9e5)}</pubDate>"
+        f"<item><title>Note {n} of feed$</title><link>http://feed$.test/{n}</link>"
+        f"<pubDate>{formatdate(1.7e9 - n * 9e5)}</pubDate>"
         f"<description>{' feed$ '.join(corpus.post(n).text.split()[:60:2])}</description></item>"
         for n in range(3)
     )

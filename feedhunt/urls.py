@@ -150,4 +150,4 @@ def _looks_random(run: str) -> bool:
     if run not in (run.lower(), run.upper()) and len(_CHANGE_OF_KIND.findall(run)) * _CHARACTERS_A_CHANGE >= len(run):
         return True
     unbroken = (piece for piece in re.split("[-_]", run) if len(piece) >= 20)
-    return bool(_UUID.search(run)) or any(len(_CHANGE_OF_KIND.findall(piece)) > 2 for piece in unbroken)
+    return bool(_UUID.search(run)) or any(len(re.findall(r"\d+|\D+", piece)) > 3 for piece in unbroken)

@@ -27,7 +27,8 @@ def post(settings: Settings, trust: str, url: str, headers: Mapping[str, str], b
         transport = Transport(replace(settings, proxy=proxy, timeout=min(settings.timeout, CALL_SECONDS)), Uplink())
         with Memory() as memory:
             response = transport.send(Request(url, "POST", headers, body, wants=lambda _: False), guard, memory)
-        if 200 <= response.status < 300:
+        # 303 says that the request was carried out, and where to see the outcome.
+        if 200 <= response.status < 300 or response.status == HTTPStatus.SEE_OTHER:
             return
         onward = response.status in RESENDING_REDIRECTS and response.headers.get("location")
         if not (url := clean_url(onward, url) if onward else ""):

@@ -1,5 +1,6 @@
 """Finds a site's broken links, without storing anything."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ from feedhunt.urls import redact
 
 # Other sites answer a robot so, though the link works for a person.
 SHUT_TO_ROBOTS = (401, 403, 405, 406, 429, 451, 999)
+MOST_WAITS = 100
+LONGEST_WAIT = 120
 
 
 @dataclass(frozen=True)
@@ -88,9 +91,17 @@ def check_links(
     walk = _LinkWalk(Scope(url, rules or SiteRules()), outside)
     errors: dict[int, FetchError | None] = {}
     with equipment(url, settings or load_settings(), MemoryLedger()) as (client, workers):
-        for outcome in Fetcher(walk, client, workers, with_mentions=True).outcomes():
-            errors[outcome.entry.key] = _fetch_error(outcome)
-            on_progress(len(errors), walk.waiting)
+        for waits_left in reversed(range(MOST_WAITS + 1)):
+            try:
+                for outcome in Fetcher(walk, client, workers, with_mentions=True).outcomes():
+                    errors[outcome.entry.key] = _fetch_error(outcome)
+                    on_progress(len(errors), walk.waiting)
+                break
+            except PostponedError as pause:
+                if not waits_left or pause.until > time.time() + LONGEST_WAIT:
+                    raise
+                time.sleep(max(pause.until - time.time(), 0))
+                walk.retake()
     report = LinkReport(checked=len(errors.keys() & walk.holders.keys()), is_complete=not walk.is_full)
     for key, error in errors.items():
         if error and (pages := walk.holders.get(key)):

@@ -24,6 +24,12 @@ class Scope:
     def is_on_site(self, url: str) -> bool:
         return f"{_place(url.partition('?')[0])}/".startswith((_place(self.home), self._top))
 
+    def widen_if_a_page(self, url: str, links: Sequence[str]) -> None:
+        """/en/intro may be a folder or a page of /en/. It is a page if it links to nothing below itself."""
+        has_children = any(self.is_on_site(link) and not self.is_start(link) for link in links)
+        if not has_children and urlsplit(folder_of(url)).path != "/":
+            self.home = folder_of(url)
+
     def is_own_host(self, url: str) -> bool:
         return bare_host(url) in (bare_host(self.start), bare_host(self.home))
 

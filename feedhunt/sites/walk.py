@@ -59,6 +59,12 @@ class Walk:
                 return self.entries[key]
         return None
 
+    def retake(self) -> None:
+        """After an interruption, queue again what was taken and never settled."""
+        for entry in self.entries.values():
+            if entry.lap == self.lap and entry.fate is Fate.WAITING and entry.key not in self._waiting:
+                self._enqueue(entry)
+
     def purpose_of(self, url: str, parent: Entry, away: int) -> Purpose | None:
         """What to do with a link that the rules let in; None passes it over."""
         return Purpose.PAGE if formats.may_be_readable(url) else None
@@ -147,6 +153,8 @@ class Walk:
         is_refresh = reading.refresh and page_key(reading.refresh) != entry.key
         if is_refresh and entry.place == 0:
             self.follow_start(reading.refresh, is_lasting=False)
+        elif entry.url.partition("?")[0] + "/" == self.scope.home:
+            self.scope.widen_if_a_page(entry.url, reading.links)
         alias = reading.refresh if is_refresh else self._canonical(entry, reading)
         fate = Fate.ALIAS if alias else self._fate_of_text(entry, reading)
         if fate is Fate.INDEXED and reading.post is None and entry.indexed != reading.fingerprint:

@@ -55,3 +55,11 @@ def test_links_succeeds_only_for_a_sound_site_that_was_checked_whole(web, cli):
     assert f"HTTP 404 Not Found\n    on {HOME}" in cli("site", "links", HOME, status=1).stdout
     cli("site", "links", HOME, "--no-outside")
     assert "--max-pages" in cli("site", "links", HOME, "--no-outside", "--max-pages", 2, status=1).stderr
+
+
+def test_links_waits_when_the_site_asks_it_to(web, cli):
+    put(web, "a", "b")
+    replies = [web.pages[f"{HOME}a"], Reply(status=429, headers={"Retry-After": "1"})]
+    web[f"{HOME}a"] = lambda _: replies.pop()
+    cli("site", "links", HOME)
+    assert not replies

@@ -180,3 +180,12 @@ def test_a_rate_limited_site_is_crawled_at_the_pace_that_it_asks_for(web, app, c
         web[HOME + path] = lambda request, answers=answers: next(answers, html(request.path))
     crawl()
     eventually(lambda: app.crawl() and indexed(app) == ["", *"abcd"], seconds=20)
+
+
+@pytest.mark.parametrize(
+    ("link", "pages"), [("setup", ["en/intro", "en/setup"]), ("intro/more", ["en/intro", "en/intro/more"])]
+)
+def test_a_start_without_a_final_slash_is_a_folder_only_if_it_has_pages_below_it(web, crawl, link, pages):
+    web[f"{HOME}en/intro"] = html("Intro", link, "setup")
+    web[f"{HOME}en/setup"], web[f"{HOME}en/intro/more"] = html("Setup"), html("More")
+    assert crawl(f"{HOME}en/intro") == pages
