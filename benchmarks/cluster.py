@@ -135,7 +135,10 @@ def search(postgres: Postgres, opensearch: OpenSearch, folder: Path, most: int =
             opensearch.ask("POST", "/_forcemerge?max_num_segments=5")
             opensearch.ask("POST", "/_refresh")
             opensearch.ask("POST", "/_flush")
-            print(f"{size:,} posts, {engine.size() / size:,.0f} B each")
+            # A fresh segment also holds each request's body, for replicas to recover from, until it is merged.
+            segments = opensearch.ask("GET", "/_cat/segments?format=json&bytes=b")
+            least = min(int(each["size"]) / int(each["docs.count"]) for each in segments if int(each["docs.count"]) > 1)
+            print(f"{size:,} posts, {engine.size() / size:,.0f} B each, and {least:,.0f} B in the leanest segment")
             for query in [query for queries in kinds.values() for query in queries[:20]] * 3:
                 milliseconds(query)  # warms the JVM, on other queries than are timed
             for kind, queries in kinds.items():

@@ -57,16 +57,18 @@ class Searching:
 
     def find(self, query: Query, request: Request) -> Results:
         self._preference = str(crc32(request.query.encode(errors="replace")))
-        matches, sort = self._matches(query, request), _NEWEST
+        matches = scored = self._matches(query, request)
+        sort = _NEWEST
         weights = ranking.term_weights(query) if request.limit and request.sort == "relevance" else {}
         if weights:
             weights, survey = self._weigh(weights)
             scoring = clauses.bm25(weights, survey.scopes)
-            matches, sort = {"bool": {"filter": matches, "should": scoring}}, _BEST
+            scored, sort = {"bool": {"filter": matches, "should": scoring}}, _BEST
             if request.rerank:
-                matches = clauses.with_priors(matches, self._view.priors, request.now // _HOUR * _HOUR)
-        wanted = self._without_copies(matches, sort)
-        results = self._counted(wanted, request.facets)
+                scored = clauses.with_priors(scored, self._view.priors, request.now // _HOUR * _HOUR)
+        copies = self._copies(scored, sort)
+        wanted = _excluding(scored, "id", copies)
+        results = self._counted(all_of(matches, but=[among("id", copies)]), request.facets)
         if request.blog is None and request.ids is None:
             self._totals[query] = results.total
         if request.limit and request.offset < results.total:
@@ -88,8 +90,9 @@ class Searching:
         return self._lexicon.words_near(word)
 
     def posts_of(self, blogs: Collection[int], request: Request) -> dict[int, int]:
-        everything = self._without_copies(self._matches(EVERYTHING, request), _NEWEST)
-        return self._counted(all_of(everything, among("blog", blogs)), with_facets=True).blogs
+        everything = self._matches(EVERYTHING, request)
+        theirs = all_of(everything, among("blog", blogs), but=[among("id", self._copies(everything, _NEWEST))])
+        return self._counted(theirs, with_facets=True).blogs
 
     def _matches(self, query: Query, request: Request) -> Json:
         wanted = [clauses.matching(query), IS_POST]
@@ -99,8 +102,8 @@ class Searching:
             wanted.append(among("id", request.ids))
         return all_of(*wanted, but=[self._view.hidden])
 
-    def _without_copies(self, matches: Json, sort: list[Json]) -> Json:
-        return _excluding(matches, "id", copies_among(self._server, matches, sort, self._view.standing.suspect))
+    def _copies(self, matches: Json, sort: list[Json]) -> set[int]:
+        return copies_among(self._server, matches, sort, self._view.standing.suspect)
 
     def _weigh(self, weights: Mapping[Term, float]) -> tuple[dict[Term, float], Survey]:
         """The terms' weights times their rarity."""
@@ -111,7 +114,7 @@ class Searching:
         return weighed, self._lexicon.survey(documents)
 
     def _counted(self, wanted: Json, with_facets: bool) -> Results:
-        answer = self._server.search({"query": all_of(wanted), "aggs": _FACETS if with_facets else {}, **_COUNT})
+        answer = self._server.search({"query": wanted, "aggs": _FACETS if with_facets else {}, **_COUNT})
         results = Results(answer["hits"]["total"]["value"])
         if with_facets:
             results.blogs, results.languages, months = (
