@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from feedhunt.api.links import check_links
     from feedhunt.api.spider import Action, Link
     from feedhunt.config import load_settings
-    from feedhunt.sites.rules import SiteRules
+    from feedhunt.store.site_rules import SiteRules
 
 __all__ = [
     "Action",

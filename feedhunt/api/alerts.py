@@ -18,8 +18,8 @@ from feedhunt.store.web_tables import deliveries, saved_searches
 from feedhunt.urls import clean_url, origin_of, redact
 
 if TYPE_CHECKING:
-    from feedhunt.alerts.courier import Courier
     from feedhunt.api.app import Feedhunt
+    from feedhunt.api.courier import Courier
 
 MOST_SAVED = 1000
 ARRIVALS_AT_ONCE = 2000
@@ -159,7 +159,7 @@ class Alerts:
 
     @cached_property
     def _courier(self) -> "Courier":
-        from feedhunt.alerts.courier import Courier
+        from feedhunt.api.courier import Courier
 
         return Courier(self._app)
 

@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 
 import index
 from feedhunt import locks
-from feedhunt.cluster_indexing import ClusterIndex
 from feedhunt.errors import BusyError, UsageError
+from feedhunt.indexing.cluster import ClusterIndex
 from feedhunt.settings import Settings
 from feedhunt.store import facts, posts, transfer
 from feedhunt.store.database import FILE_NAME, open_store

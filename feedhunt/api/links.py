@@ -6,16 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from feedhunt.config import load_settings
+from feedhunt.crawl.sites.addresses import page_key
+from feedhunt.crawl.sites.fetcher import Fetcher, Outcome
+from feedhunt.crawl.sites.scope import Scope, site_address
+from feedhunt.crawl.sites.standalone import equipment
+from feedhunt.crawl.sites.walk import Walk
 from feedhunt.errors import FetchError, PostponedError, RefusedError
 from feedhunt.fetch.ledger import MemoryLedger
 from feedhunt.settings import Settings
-from feedhunt.sites.addresses import page_key
-from feedhunt.sites.fetcher import Fetcher, Outcome
-from feedhunt.sites.model import Entry, Purpose, Reading
-from feedhunt.sites.rules import SiteRules
-from feedhunt.sites.scope import Scope, site_address
-from feedhunt.sites.standalone import equipment
-from feedhunt.sites.walk import Walk
+from feedhunt.store.site_records import Entry, Purpose, Reading
+from feedhunt.store.site_rules import SiteRules
 from feedhunt.urls import redact
 
 # Other sites answer a robot so, though the link works for a person.

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection
 
 from feedhunt.api.naming import find_blog
+from feedhunt.crawl.sites.addresses import page_url
+from feedhunt.crawl.sites.paging import Progress
+from feedhunt.crawl.sites.scope import site_address, top_of
 from feedhunt.discovery.lists import address_from
 from feedhunt.domains import lane_of
 from feedhunt.errors import NotFoundError, UsageError
-from feedhunt.sites.addresses import page_url
-from feedhunt.sites.paging import Progress
-from feedhunt.sites.rules import SiteRules
-from feedhunt.sites.scope import site_address, top_of
 from feedhunt.store import archives, feeds, frontier, lanes, rules, sites, tables, tasks
 from feedhunt.store.records import Feed, FeedState, Lead, Origin, Role, Task, task_id
+from feedhunt.store.site_rules import SiteRules
 from feedhunt.store.sites import Site
 from feedhunt.urls import bare_host, endpoint_of, holds_secret, redact, site_key
 

@@ -7,17 +7,17 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from feedhunt.crawl.sites import downloads
+from feedhunt.crawl.sites.fetcher import Fetcher
+from feedhunt.crawl.sites.recorder import Recorder
+from feedhunt.crawl.sites.scope import Scope
+from feedhunt.crawl.sites.standalone import equipment
+from feedhunt.crawl.sites.walk import Walk
 from feedhunt.errors import UsageError
-from feedhunt.sites import downloads
-from feedhunt.sites.fetcher import Fetcher
-from feedhunt.sites.model import Entry, Fate, Purpose, Reading
-from feedhunt.sites.recorder import Recorder
-from feedhunt.sites.scope import Scope
-from feedhunt.sites.standalone import equipment
-from feedhunt.sites.walk import Walk
 from feedhunt.store import sites
 from feedhunt.store.hosts import StoredLedger
 from feedhunt.store.records import Feed
+from feedhunt.store.site_records import Entry, Fate, Purpose, Reading
 
 if TYPE_CHECKING:
     from feedhunt.api.app import Feedhunt

@@ -130,7 +130,7 @@ def _start_crawling(app: "Feedhunt", stack: ExitStack) -> None:
 
 
 def _jobs(app: "Feedhunt") -> Iterator["Job"]:
-    from feedhunt.alerts.websub import WebSub
+    from feedhunt.crawl.websub import WebSub
 
     yield "send alerts", 1, app.alerts.deliver
     if app.settings.public_url:

@@ -10,7 +10,7 @@ import click
 
 from feedhunt.cli import common, crawl
 from feedhunt.cli.common import Command, Group, counted, json_option, open_app, print_json, print_table, say, warn
-from feedhunt.sites.rules import SiteRules
+from feedhunt.store.site_rules import SiteRules
 from feedhunt.times import duration, relative
 
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ from feedhunt import files
 from feedhunt.crawl import ingest, listings, pages, schedule
 from feedhunt.crawl.articles import visit_article
 from feedhunt.crawl.reading import Context, Document, FeedReading, read_document, read_feed
+from feedhunt.crawl.sites.visits import visit_archive, visit_site
 from feedhunt.crawl.visit import Visit, after, validators_of
 from feedhunt.discovery import hints
 from feedhunt.discovery.finder import follow_refreshes
@@ -15,7 +16,6 @@ from feedhunt.domains import lane_of
 from feedhunt.errors import FetchError, ParseError, PostponedError, RefusedError
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
-from feedhunt.sites.visits import visit_archive, visit_site
 from feedhunt.store import feeds, frontier, rules
 from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, digest_of, task_id
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, LargeBinary, Table, Text
 
-from feedhunt.sites.model import Fate, Purpose
+from feedhunt.store.site_records import Fate, Purpose
 from feedhunt.store.tables import Key, metadata, required, word
 
 sites = Table(

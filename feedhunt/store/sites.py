@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from feedhunt.feeds.model import Identity, Post
-from feedhunt.sites.model import Entry, Fate, Purpose, Reading
-from feedhunt.sites.rules import SiteRules
 from feedhunt.store import feeds, posts, tables
 from feedhunt.store.records import Feed, PostState, digest_of
+from feedhunt.store.site_records import Entry, Fate, Purpose, Reading
+from feedhunt.store.site_rules import SiteRules
 from feedhunt.store.site_tables import site_entries, site_readings, sites
 from feedhunt.store.sql import chunked, insert_or_set
 

@@ -8,7 +8,7 @@ from msgspec import Meta
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from feedhunt.alerts.websub import CALLBACK_PATH
+from feedhunt.crawl.websub import CALLBACK_PATH
 from feedhunt.errors import NotFoundError
 from feedhunt.web.call import Call
 from feedhunt.web.routing import Routes

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl
 import pytest
 from sqlalchemy import select, update
 
-from feedhunt.alerts.websub import WebSub
+from feedhunt.crawl.websub import WebSub
 from feedhunt.store.web_tables import subscriptions
 from tests.support.blogs import publish
 from tests.support.web import Reply

@@ -3,13 +3,13 @@
 import time
 from collections import deque
 
+from feedhunt.crawl.sites.archive import visit_archive
+from feedhunt.crawl.sites.fetcher import Fetcher
+from feedhunt.crawl.sites.recorder import Recorder
+from feedhunt.crawl.sites.scope import Scope
+from feedhunt.crawl.sites.stretch import stretch_of
+from feedhunt.crawl.sites.walk import Walk
 from feedhunt.crawl.visit import Visit, after
-from feedhunt.sites.archive import visit_archive
-from feedhunt.sites.fetcher import Fetcher
-from feedhunt.sites.recorder import Recorder
-from feedhunt.sites.scope import Scope
-from feedhunt.sites.stretch import stretch_of
-from feedhunt.sites.walk import Walk
 from feedhunt.store import feeds, sites
 from feedhunt.times import HOUR
 

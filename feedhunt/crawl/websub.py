@@ -12,9 +12,9 @@ from urllib.parse import urlencode
 
 from sqlalchemy import Connection, delete, select, update
 
-from feedhunt.alerts import calls
 from feedhunt.crawl.pings import bring_forward
 from feedhunt.errors import FeedhuntError, NotFoundError
+from feedhunt.fetch import calls
 from feedhunt.fetch.guard import PUBLIC_ONLY
 from feedhunt.settings import Settings
 from feedhunt.store import feeds, tables

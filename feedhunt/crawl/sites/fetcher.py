@@ -7,18 +7,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 
+from feedhunt.crawl.sites.addresses import page_key, page_url
+from feedhunt.crawl.sites.formats import format_of, read_page
+from feedhunt.crawl.sites.sitemaps import likely_sitemaps, read_sitemap
+from feedhunt.crawl.sites.walk import TRIES, Walk
 from feedhunt.crawl.visit import validators_of
 from feedhunt.crawl.workers import Workers
 from feedhunt.errors import FetchError, ParseError, PostponedError, RefusedError
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
-from feedhunt.sites.addresses import page_key, page_url
-from feedhunt.sites.formats import format_of, read_page
-from feedhunt.sites.model import Entry, Purpose, Reading
-from feedhunt.sites.sitemaps import likely_sitemaps, read_sitemap
-from feedhunt.sites.walk import TRIES, Walk
 from feedhunt.store.records import digest_of
+from feedhunt.store.site_records import Entry, Purpose, Reading
 from feedhunt.urls import redact
 
 READERS = 4

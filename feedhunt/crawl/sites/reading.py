@@ -5,6 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
+from feedhunt.crawl.sites.addresses import may_be_calendar, page_url
+from feedhunt.crawl.sites.details import Details, details_of
+from feedhunt.crawl.sites.documents import read_document
+from feedhunt.crawl.sites.formats import format_of
 from feedhunt.discovery import article
 from feedhunt.discovery.article import Element
 from feedhunt.discovery.headers import UNFOLLOWED, header_links, refresh_target
@@ -14,12 +18,8 @@ from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_NAME_CHAR
 from feedhunt.feeds.model import Post
 from feedhunt.feeds.text import one_line
 from feedhunt.fetch.response import Response
-from feedhunt.sites.addresses import may_be_calendar, page_url
-from feedhunt.sites.details import Details, details_of
-from feedhunt.sites.documents import read_document
-from feedhunt.sites.formats import format_of
-from feedhunt.sites.model import Reading
 from feedhunt.store.records import digest_of
+from feedhunt.store.site_records import Reading
 from feedhunt.urls import clean_url, folder_of
 
 MAX_LINKS = 50_000

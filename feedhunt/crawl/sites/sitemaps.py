@@ -6,10 +6,10 @@ import zlib
 from collections.abc import Iterable
 
 from feedhunt import files
+from feedhunt.crawl.sites.addresses import page_url
 from feedhunt.errors import ParseError
 from feedhunt.fetch.response import Response
-from feedhunt.sites.addresses import page_url
-from feedhunt.sites.model import Reading
+from feedhunt.store.site_records import Reading
 from feedhunt.urls import origin_of
 
 MAX_BYTES = 50 * 2**20  # the protocol's own limit

@@ -10,18 +10,18 @@ from dataclasses import asdict
 from typing import Any
 
 from feedhunt.crawl.reading import Context, pack, read_feed, unpack
+from feedhunt.crawl.sites import paging
+from feedhunt.crawl.sites.paging import Progress
+from feedhunt.crawl.sites.scope import Scope
+from feedhunt.crawl.sites.sitemap_posts import SitemapPosts
 from feedhunt.crawl.visit import Visit
 from feedhunt.errors import FetchError, ParseError
 from feedhunt.feeds.identity import hash_text, identity_of
 from feedhunt.feeds.model import ParsedFeed, Post
 from feedhunt.fetch.transport import Request
-from feedhunt.sites import paging
-from feedhunt.sites.paging import Progress
-from feedhunt.sites.rules import SiteRules
-from feedhunt.sites.scope import Scope
-from feedhunt.sites.sitemap_posts import SitemapPosts
 from feedhunt.store import archives, feeds
 from feedhunt.store.records import Feed
+from feedhunt.store.site_rules import SiteRules
 from feedhunt.urls import without_credentials
 
 MOST_FEED_PAGES = 10_000

@@ -4,10 +4,10 @@ import io
 import logging
 import zipfile
 
+from feedhunt.crawl.sites.details import Details
 from feedhunt.errors import ParseError
 from feedhunt.feeds.limits import MAX_BODY_CHARS
 from feedhunt.feeds.text import plain_text
-from feedhunt.sites.details import Details
 
 MAX_UNPACKED = 200 * 2**20
 

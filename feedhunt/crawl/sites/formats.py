@@ -3,10 +3,10 @@
 from functools import cache
 from importlib.util import find_spec
 
+from feedhunt.crawl.sites.addresses import extension_of
 from feedhunt.discovery.hints import FEED_EXTENSIONS, SKIPPED_EXTENSIONS
 from feedhunt.fetch.response import Response
-from feedhunt.sites.addresses import extension_of
-from feedhunt.sites.model import Reading
+from feedhunt.store.site_records import Reading
 
 _BY_TYPE = {
     "text/html": "html",
@@ -37,7 +37,7 @@ def may_be_readable(url: str) -> bool:
 
 def read_page(response: Response, now: int, with_mentions: bool = False) -> Reading:
     """Only the worker processes load the parsers."""
-    from feedhunt.sites import reading
+    from feedhunt.crawl.sites import reading
 
     return reading.read_page(response, now, with_mentions)
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from feedhunt.alerts import calls
 from feedhunt.api.results import Hit
 from feedhunt.errors import FeedhuntError, FetchError
+from feedhunt.fetch import calls
 from feedhunt.plain import json_line
 from feedhunt.store import arrivals
 from feedhunt.store.sql import insert_new

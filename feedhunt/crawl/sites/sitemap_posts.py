@@ -7,6 +7,12 @@ import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from feedhunt.crawl.sites import formats
+from feedhunt.crawl.sites.addresses import page_key, page_url
+from feedhunt.crawl.sites.paging import Progress
+from feedhunt.crawl.sites.scope import Scope, top_of
+from feedhunt.crawl.sites.sitemaps import MOST_SITEMAPS, likely_sitemaps, read_sitemap
+from feedhunt.crawl.sites.stretch import stretch_of
 from feedhunt.crawl.visit import Visit
 from feedhunt.discovery import hints
 from feedhunt.discovery.platforms import likely_home
@@ -15,15 +21,9 @@ from feedhunt.feeds.identity import identify
 from feedhunt.feeds.model import Post
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
-from feedhunt.sites import formats
-from feedhunt.sites.addresses import page_key, page_url
-from feedhunt.sites.paging import Progress
-from feedhunt.sites.rules import SiteRules
-from feedhunt.sites.scope import Scope, top_of
-from feedhunt.sites.sitemaps import MOST_SITEMAPS, likely_sitemaps, read_sitemap
-from feedhunt.sites.stretch import stretch_of
 from feedhunt.store import archives
 from feedhunt.store.records import Feed
+from feedhunt.store.site_rules import SiteRules
 from feedhunt.times import DAY
 from feedhunt.urls import bare_host, is_below, origin_of, site_key
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote, urlsplit
 
+from feedhunt.crawl.sites.addresses import extension_of, is_runaway, page_url
 from feedhunt.discovery.lists import address_from
 from feedhunt.errors import UsageError
-from feedhunt.sites.addresses import extension_of, is_runaway, page_url
-from feedhunt.sites.rules import SiteRules
+from feedhunt.store.site_rules import SiteRules
 from feedhunt.urls import bare_host, folder_of, origin_of, redact, site_key
 
 

@@ -4,13 +4,13 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable
 
+from feedhunt.crawl.sites import formats
+from feedhunt.crawl.sites.addresses import may_be_calendar, page_key
+from feedhunt.crawl.sites.scope import Scope, top_of
+from feedhunt.crawl.sites.sitemaps import MOST_SITEMAPS
 from feedhunt.errors import FetchError, ParseError, RefusedError
 from feedhunt.plain import one_line
-from feedhunt.sites import formats
-from feedhunt.sites.addresses import may_be_calendar, page_key
-from feedhunt.sites.model import Entry, Fate, Purpose, Reading
-from feedhunt.sites.scope import Scope, top_of
-from feedhunt.sites.sitemaps import MOST_SITEMAPS
+from feedhunt.store.site_records import Entry, Fate, Purpose, Reading
 from feedhunt.times import DAY
 from feedhunt.urls import redact
 

@@ -7,14 +7,14 @@ from contextlib import AbstractContextManager, contextmanager
 
 from sqlalchemy import Connection
 
+from feedhunt.crawl.sites.fetcher import Fetcher, Outcome
+from feedhunt.crawl.sites.walk import Walk
 from feedhunt.errors import FetchError, PostponedError, StoppedError
 from feedhunt.feeds.model import Post
-from feedhunt.sites.fetcher import Fetcher, Outcome
-from feedhunt.sites.model import Entry, Fate, Purpose, Reading
-from feedhunt.sites.walk import Walk
 from feedhunt.store import feeds, sites
 from feedhunt.store.database import Store
 from feedhunt.store.records import Feed
+from feedhunt.store.site_records import Entry, Fate, Purpose, Reading
 from feedhunt.store.sites import Site
 from feedhunt.urls import bare_host
 

@@ -26,7 +26,7 @@ BATCH = 4000
 
 def open_index(settings: Settings, store: Store) -> "StoreIndex":
     if settings.is_cluster:
-        from feedhunt.cluster_indexing import ClusterIndex
+        from feedhunt.indexing.cluster import ClusterIndex
 
         return ClusterIndex(settings, store)
     return StoreIndex(settings, store, index.WhooshIndex(settings.data / FOLDER))
