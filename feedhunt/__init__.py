@@ -34,7 +34,7 @@ _LAZY = {
     "Action": "api.spider",
     "Feedhunt": "api.app",
     "Link": "api.spider",
-    "SiteRules": "sites.rules",
+    "SiteRules": "store.site_rules",
     "check_links": "api.links",
     "discover": "api.discovery",
     "load_settings": "config",
