@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import is_dataclass
+from dataclasses import asdict, is_dataclass
 from typing import Any
 
 from feedhunt.times import iso
@@ -53,5 +53,5 @@ def json_line(value: object) -> str:
 def _as_object(value: Any) -> object:
     if not is_dataclass(value):
         return str(value)
-    names = value.__dataclass_fields__
-    return {name: iso(getattr(value, name)) if name in TIME_FIELDS else getattr(value, name) for name in names}
+    fields = vars(value) if hasattr(value, "__dict__") else asdict(value)  # type: ignore[arg-type]
+    return fields | {name: iso(fields[name]) for name in TIME_FIELDS.intersection(fields)}

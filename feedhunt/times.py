@@ -1,5 +1,6 @@
 """Times are Unix seconds everywhere inside feedhunt, and UTC text at its edges."""
 
+import time
 from datetime import UTC, datetime
 
 MINUTE = 60
@@ -8,7 +9,7 @@ DAY = 24 * HOUR
 
 
 def iso(moment: float | None) -> str | None:
-    return None if moment is None else datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return None if moment is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
 
 
 def day_of(moment: float) -> str:

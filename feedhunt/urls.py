@@ -8,6 +8,7 @@ MAX_LENGTH = 2048
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
+_HOST_IN_URL = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(?:\[([^\]/?#]+)\]|([^:/?#]*))")
 _FEED_SCHEME = re.compile(r"(?:feed|pcast|itpc):(?://)?(?P<inner>https?://)?", re.IGNORECASE)
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|sessionid)=", re.IGNORECASE)
 _USERINFO = re.compile(r"(?<=://)[^/\s]*@")
@@ -65,7 +66,9 @@ def _escape(text: str, safe: str = "%/:?@!$&'()*+,;=[]") -> str:
 
 
 def host_of(url: str) -> str:
-    return urlsplit(url).hostname or ""
+    """As `urlsplit(url).hostname`, which is too slow for something asked of every link and every result."""
+    found = _HOST_IN_URL.match(url)
+    return (found[1] or found[2]).lower() if found else ""
 
 
 def bare_host(url: str) -> str:

@@ -50,8 +50,11 @@ def tokens(text: str, start: int = 0) -> Iterator[tuple[str, int, int]]:
     """Each token's form, with where it starts and ends in `text`."""
     for match in _SPACED_TOKEN_OR_RUN.finditer(text, start):
         begin, end = match.span()
+        if (token := text[begin:end]).isascii():
+            yield token.lower(), begin, end
+            continue
         if match.lastindex == 1:
-            yield _form(match[0]), begin, end
+            yield _form(token), begin, end
             continue
         for character in _CHARACTER.finditer(text, begin, end):
             yield _form(character[0]), character.start(), character.end()

@@ -1,6 +1,7 @@
 """The passage of a document that best shows why it matched, and what to highlight in it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from os.path import commonprefix
 
@@ -17,6 +18,8 @@ _GUESSES_A_TERM = 200
 _FIRST_SCAN = 200
 _SHORT_SCAN = 2 * LENGTH
 _SENTENCE_ENDS = (". ", "! ", "? ", "\n", "。", "！", "？", "। ")
+
+_NOT_PLAIN = re.compile(r"[^\x00-\x7f\u2010-\u2027]|\.[nN][eE][tT]")
 
 _Place = tuple[int, int, Term]
 
@@ -39,9 +42,18 @@ def _places(found: list[tuple[str, int, int]], terms: Iterable[Term], scope: str
     return [(found[first][1], found[last][2], term) for term in terms for first, last in field.occurrences(term)]
 
 
-def _highlights(text: str, terms: Iterable[Term], scope: str) -> list[Span]:
+def _candidates(text: str, terms: Collection[Term], scope: str) -> list[tuple[str, int, int]]:
+    """The tokens that could match. English stems keep their first letter, which rules out most of a plain text."""
+    initials = "".join(term.form[0] if isinstance(term, Word) else "?" for term in terms)
+    if scope != "en" or not (initials.isascii() and initials.isalnum()) or _NOT_PLAIN.search(text):
+        return list(tokens(text))
+    starts = re.finditer(rf"[{initials}](?<![a-z0-9].)", text.lower())
+    return [next(tokens(text, start.start())) for start in starts]
+
+
+def _highlights(text: str, terms: Collection[Term], scope: str) -> list[Span]:
     spans: list[Span] = []
-    for start, end in sorted(place[:2] for place in _places(list(tokens(text)), terms, scope)):
+    for start, end in sorted(place[:2] for place in _places(_candidates(text, terms, scope), terms, scope)):
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:

@@ -1,9 +1,11 @@
+from urllib.parse import urlsplit
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from feedhunt.domains import LANES_AN_OPERATOR, lane_of, owner_of
-from feedhunt.urls import clean_url, holds_secret, is_below, redact
+from feedhunt.urls import clean_url, holds_secret, host_of, is_below, redact
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,7 @@ def test_cleaning_is_total_and_settles(text, prefix):
     assert url.isascii()
     assert " " not in url
     assert not url or clean_url(url) == url
+    assert host_of(url) == (urlsplit(url).hostname or "")
 
 
 @pytest.mark.parametrize(

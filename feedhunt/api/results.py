@@ -9,7 +9,7 @@ from feedhunt.urls import host_of, is_on_host, redact
 from index.model import Span
 
 
-@dataclass(frozen=True)
+@dataclass
 class PostInfo:
     id: int
     url: str
@@ -27,12 +27,12 @@ class PostInfo:
     is_page: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class FullPost(PostInfo):
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Hit(PostInfo):
     score: float
     snippet: str

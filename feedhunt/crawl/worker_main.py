@@ -43,7 +43,7 @@ def main(megabytes: int) -> None:
         with suppress(ValueError, OSError):
             if megabytes:
                 resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20,) * 2)
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     questions = queue.SimpleQueue[bytes]()
     threading.Thread(target=listen, args=(questions,), daemon=True).start()

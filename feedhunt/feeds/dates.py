@@ -54,6 +54,7 @@ _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LEADING_WEEKDAY = re.compile(r"^[^\d,]+, ?")
+_WORD = re.compile(r"[a-z]{2}|[^\x00-\x7f]", re.IGNORECASE)
 _MONTH_WORD = re.compile(r"(?<=\d)\.? (?:de )?([^\d ,]+),? (?:de )?(?=\d{4})")
 _LANGUAGES = ("en de fr es it pt nl ru pl sv da nb fi cs tr uk hu ro el ja zh ko id vi ar he th").split()
 
@@ -156,17 +157,19 @@ def _english_month(word: str, language: str) -> str:
 
 def _ask_dateparser(text: str, language: str) -> datetime | None:
     try:
-        return _dateparser(language).get_date_data(text).date_obj
+        return _dateparser(language, bool(_WORD.search(text))).get_date_data(text).date_obj
     except (ValueError, OverflowError):
         return None
 
 
 @lru_cache(maxsize=32)
-def _dateparser(language: str) -> "DateDataParser":
+def _dateparser(language: str, has_words: bool) -> "DateDataParser":
     from dateparser.data import language_order
     from dateparser.date import DateDataParser
 
-    languages = [language, *_LANGUAGES] if language in language_order else _LANGUAGES
+    # Each language takes a while to load, and only a word can need one other than the feed's.
+    others = _LANGUAGES if has_words else _LANGUAGES[:1]
+    languages = [language, *others] if language in language_order else others
     return DateDataParser(
         languages=list(dict.fromkeys(languages)),
         use_given_order=True,

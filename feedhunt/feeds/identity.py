@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from xxhash import xxh3_64_intdigest
 
-from feedhunt.feeds.document import Marks
+from feedhunt.feeds.document import Document, Marks
 from feedhunt.feeds.model import Identity, Post
 
 __all__ = ["Identity", "SharedMarks", "hash_text", "identify", "identity_of", "is_same_page", "match_posts"]
@@ -25,6 +25,8 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _KEYS = ("guid", "link", "text")
+_PLAIN_RUN = re.compile("[A-Za-z0-9]+")
+_FEW = 3
 _MAX_CANDIDATES = 50
 
 
@@ -36,11 +38,25 @@ def hash_text(text: str) -> int:
 class SharedMarks:
     """Knows which fields belong to several different items of one document."""
 
-    def __init__(self, items: Iterable[Marks]) -> None:
-        self._items = [item._replace(link=_address(item.link)) for item in items]
+    def __init__(self, document: Document, asked_about: Sequence[int]) -> None:
+        def marks(index: int) -> Marks:
+            item = document.marks(index)
+            return item._replace(link=_address(item.link))
+
+        self._items = {index: marks(index) for index in asked_about}
+        # Where only a few items are new, most others can be ruled out without being read.
+        clues = (
+            [_clues(mark) for item in self._items.values() for mark in item if mark]
+            if len(self._items) <= _FEW
+            else [[]]
+        )
+        for index, raw in enumerate(document.items):
+            if index not in self._items and any(all(clue in raw for clue in some) for some in clues):
+                self._items[index] = marks(index)
         # Items that differ only in their text are versions of one post, if guid, title and date vouch for it.
         distinct = {
-            item._replace(text="") if item.guid and item.title and item.date else item: item for item in self._items
+            item._replace(text="") if item.guid and item.title and item.date else item: item
+            for item in self._items.values()
         }
         self._counts = [Counter(column) for column in zip(*distinct.values(), strict=True)]
 
@@ -48,6 +64,11 @@ class SharedMarks:
         """The names of the fields that this item has in common with another."""
         fields = zip(Marks._fields, self._items[index], self._counts, strict=True)
         return {name for name, mark, counts in fields if mark and counts[mark] > 1}
+
+
+def _clues(mark: str) -> list[str]:
+    """Pieces that any item with this mark must hold, however it is escaped. A link's host may differ in case."""
+    return sorted(_PLAIN_RUN.findall(mark.partition("/")[2][:200] or mark[:200]), key=len, reverse=True)
 
 
 def identity_of(post: Post) -> Identity:

@@ -35,7 +35,7 @@ def read_feed(
     if not fresh:
         return feed
 
-    shared = SharedMarks(map(document.marks, range(len(document.items))))
+    shared = SharedMarks(document, fresh)
     entries = document.entries(fresh)
     contents = [content_of(entry) for entry in entries]
     languages, feed.language = tag_languages(contents, declared, usual)

@@ -1,9 +1,10 @@
 """Posts as the index and its readers see them."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, delete, func, select
 
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.database import Store
@@ -12,6 +13,8 @@ from feedhunt.store.sql import chunked, is_id
 from feedhunt.store.tables import changes, feeds, posts
 from feedhunt.urls import is_on_host
 from index import Document, Standing
+
+PAGE = 20
 
 _POST_COLUMNS = (
     "id", "feed_id", "url", "title", "text", "language", "published", "seen", "author", "tags", "is_page", "state",
@@ -54,7 +57,15 @@ def named(name: str) -> ColumnElement[bool]:
 
 
 def searchable(connection: Connection, ids: Sequence[int]) -> list[PostRow]:
-    return [row for chunk in chunked(ids) for row in connection.execute(_BY_IDS, {"ids": chunk})]
+    if 0 < len(ids) <= PAGE:
+        return list(connection.execute(_by_few_ids(len(ids)), {f"id{n}": key for n, key in enumerate(ids)}).all())
+    return [row for chunk in chunked(ids) for row in connection.execute(_BY_IDS, {"ids": chunk}).all()]
+
+
+@cache
+def _by_few_ids(count: int) -> Executable:
+    """A list that is expanded for each call costs as much as reading a page of results."""
+    return _POSTS.where(posts.c.id.in_([bindparam(f"id{n}") for n in range(count)]), IS_SEARCHABLE)
 
 
 def where(connection: Connection, which: ColumnElement[bool], *order: Any, limit: int) -> Sequence[PostRow]:
