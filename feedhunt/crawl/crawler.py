@@ -144,7 +144,9 @@ class Crawler:
     def dispatch(self) -> None:
         """Start threads for the lanes that are due. While the network is down, one thread tries one task."""
         self._check_disk()
-        most = min(THREADS_A_CONNECTION * self._settings.connections, MOST_THREADS)
+        most = min(
+            (THREADS_A_CONNECTION if self._settings.host_delay else 2) * self._settings.connections, MOST_THREADS
+        )
         room = (1 if self._transport.uplink.is_down else most) - len(self._threads)
         if room <= 0 or self._disk_is_low or self.is_spent or self._transport.stopping.is_set():
             return

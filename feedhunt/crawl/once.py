@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from sqlalchemy import select
@@ -21,7 +20,7 @@ from feedhunt.urls import redact
 SOURCE_ROLES = (Role.UNKNOWN, Role.PAGE, Role.OPML, Role.LIST, Role.PINGS, Role.AGGREGATOR)
 TICK = 0.05
 BEAT_EVERY = 5.0
-INDEX_EVERY = 1.5
+REPORT_EVERY = 1.0
 MOST_FAILURES_KEPT = 1000
 TRIES_WITHOUT_A_NETWORK = 8
 
@@ -67,23 +66,18 @@ def crawl_once(
         on_progress(summary)
 
     crawler = Crawler(settings, store, note_failure, is_service=False, most_tasks=most_tasks)
-    with crawling(settings, store), ThreadPoolExecutor(1) as background, Indexer(settings, store) as indexer:
-        with crawler:
-            indexing: Future[None] = background.submit(lambda: None)
-            beaten = indexed = time.monotonic()
-            while _step(crawler, store) or _review(crawler, settings, store):
-                time.sleep(TICK)
-                if time.monotonic() > beaten + BEAT_EVERY:
-                    crawler.beat()
-                    beaten = time.monotonic()
-                if time.monotonic() > indexed + INDEX_EVERY:
-                    report()
-                    indexed = time.monotonic()
-                    if indexing.done():
-                        indexing.result()
-                        indexing = background.submit(indexer.catch_up)
-        indexing.result()
-        indexer.catch_up()
+    with crawling(settings, store), Indexer(settings, store) as indexer, crawler:
+        beaten = reported = time.monotonic()
+        while _step(crawler, store) or _review(crawler, settings, store, indexer):
+            time.sleep(TICK)
+            if time.monotonic() > beaten + BEAT_EVERY:
+                crawler.beat()
+                beaten = time.monotonic()
+            if time.monotonic() > reported + REPORT_EVERY:
+                report()
+                indexer.start_catching_up()
+                reported = time.monotonic()
+        indexer.finish()
     report()
     summary.was_paused = bool(crawler.paused_by)
     if summary.waiting:
@@ -107,10 +101,11 @@ def _step(crawler: Crawler, store: Store) -> bool:
         return not crawler.paused_by and lanes.any_due(connection, time.time())  # in another crawler's hands
 
 
-def _review(crawler: Crawler, settings: Settings, store: Store) -> bool:
+def _review(crawler: Crawler, settings: Settings, store: Store, indexer: Indexer) -> bool:
     """Judge again the blogs that the crawl has shed new light on. Returns whether that made more work."""
     if not (crawler.counts["posts added"] or crawler.counts["posts rejected"]):
         return False
+    indexer.start_catching_up()
     judging.count_inlinks(store)
     while settings.spam_filter and judging.judge_again(store, judging.policy_of(settings)):
         pass

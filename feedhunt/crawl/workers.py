@@ -12,6 +12,9 @@ from typing import ParamSpec, TypeVar
 from feedhunt.errors import ParseError, StoppedError
 from feedhunt.fetch.watchdog import Watchdog
 
+# Linear algebra is never used. glibc, unless told, gives each large array back to the system and faults it in anew.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "67108864"}
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -69,7 +72,7 @@ class Workers:
             [sys.executable, "-P", "-m", "feedhunt.crawl.worker_main", str(self._megabytes)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=ENVIRONMENT | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             process_group=0,  # Ctrl-C is for the parent, which then ends its workers in good order
         )
         self._started.add(process)

@@ -9,7 +9,7 @@ drops an item that appears twice. Store `identity_of(post)`, all five fields, an
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from xxhash import xxh3_64_intdigest
 
