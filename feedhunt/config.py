@@ -59,7 +59,7 @@ def _check_cluster(has_database: bool, has_search: bool) -> None:
     if has_search and not has_database:
         raise UsageError("`search_url` needs `database_url` too: other machines cannot read an embedded store")
     if has_database and not (find_spec("psycopg") and find_spec("opensearchpy")):
-        raise UsageError("a cluster needs its client libraries: install feedhunt with its extra, `feedhunt[cluster]`")
+        raise UsageError("a cluster needs its client libraries: run `pip install '.[cluster]'` in feedhunt's clone")
 
 
 def _default_data() -> Path:
