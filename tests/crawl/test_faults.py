@@ -4,6 +4,7 @@ import shutil
 import signal
 import time
 from contextlib import suppress
+from subprocess import TimeoutExpired
 
 import psutil
 import pytest
@@ -59,8 +60,9 @@ def test_kill_9_at_random_moments_changes_nothing(web, tmp_path, kills):
         cli = Command(tmp_path / f"stormy{kills}", **settings)
         for _ in range(min(kills, 4)):
             with cli.started("crawl", PINGS) as crawler:
-                time.sleep(chance.uniform(0.05, 0.9) * seconds)
-                if crawler.poll() is not None:
+                with suppress(TimeoutExpired):
+                    crawler.wait(chance.uniform(0.05, 0.9) * seconds)
+                    seconds *= 0.9  # it ended first; the machine may have grown quieter
                     break
                 workers = psutil.Process(crawler.pid).children(recursive=True)
             kills -= 1

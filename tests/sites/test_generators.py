@@ -3,6 +3,7 @@
 import mimetypes
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -55,7 +56,10 @@ def publish(web, folder, command, sources):
 
 @pytest.mark.parametrize(
     ("command", "sources", "path"),
-    [(["hugo", "-d", "out"], HUGO, "posts/p{}/"), (["pelican", "-o", "out"], PELICAN, "post-{}.html")],
+    [
+        (["hugo", "-d", "out"], HUGO, "posts/p{}/"),
+        ([sys.executable, "-m", "pelican", "-o", "out"], PELICAN, "post-{}.html"),
+    ],
 )
 def test_every_post_is_indexed_with_its_date_and_without_menus(web, app, crawl, tmp_path, command, sources, path):
     publish(web, tmp_path, command, sources)
