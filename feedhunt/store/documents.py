@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Executable, Row, bindparam, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, Row, Text, bindparam, cast, delete, func, select
 
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.database import Store
@@ -104,8 +104,10 @@ def hidden_blogs(connection: Connection, *, with_private: bool) -> frozenset[int
 
 
 def blog_weights(connection: Connection) -> Standing:
-    linked = connection.execute(select(feeds.c.id, feeds.c.inlinks).where(feeds.c.inlinks > 0))
+    # One row for each count rather than for each blog, since every cold search waits for this.
+    ids = func.aggregate_strings(cast(feeds.c.id, Text), " ")
+    linked = connection.execute(select(feeds.c.inlinks, ids).where(feeds.c.inlinks > 0).group_by(feeds.c.inlinks))
     return Standing(
         suspect=frozenset(connection.scalars(select(feeds.c.id).where(feed_rows.IS_SUSPECT))),
-        inlinks=dict(linked.all()),
+        inlinks={key: count for count, keys in linked for key in map(int, keys.split())},
     )

@@ -33,6 +33,7 @@ MODULES = (
 )
 LAST_REQUESTS_SECONDS = 2
 MOST_CONNECTIONS = 1000
+GC_THRESHOLD = 50_000
 
 
 def application(site: Site) -> Starlette:
@@ -71,6 +72,7 @@ class WebServer:
 
     def run(self) -> None:
         gc.freeze()  # Collections need not walk through all that was imported.
+        gc.set_threshold(GC_THRESHOLD)
         self._site.readers.submit(self._site.app.posts.search, "feedhunt")  # so that no visitor waits for a cold index
         self._server.run([self._socket])
         self._site.ping_writer.shutdown()  # The pings that were answered are written first.
