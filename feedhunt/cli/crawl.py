@@ -47,7 +47,8 @@ def crawl(
     if depth is not None and not locations:
         warn("--depth applies to the sources named with it; the others keep the depth that they were added with.")
     add_sources(app, locations, depth, kind)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     with progress() as show:
         summary = app.crawl(force=force, max_pages=max_pages, on_progress=show)
     if not (app.sources.any() or app.sites.any()):
