@@ -13,6 +13,7 @@ from feedhunt.cli.common import Command, counted, json_option, open_app, print_j
 from feedhunt.cli.sources import add_sources, depth_option, kind_option
 
 if TYPE_CHECKING:
+    from feedhunt.api.app import Feedhunt
     from feedhunt.crawl.once import CrawlSummary
 
 PLAIN_PROGRESS_EVERY = 10.0
@@ -47,13 +48,18 @@ def crawl(
     if depth is not None and not locations:
         warn("--depth applies to the sources named with it; the others keep the depth that they were added with.")
     add_sources(app, locations, depth, kind)
-    for number in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts with SIGINT ignored
-        signal.signal(number, signal.default_int_handler)
-    with progress() as show:
-        summary = app.crawl(force=force, max_pages=max_pages, on_progress=show)
+    summary = work(app, force=force, max_pages=max_pages)
     if not (app.sources.any() or app.sites.any()):
         warn("There are no sources yet. Name one, or see `feedhunt sources packs`.")
     return report(summary, as_json)
+
+
+def work(app: "Feedhunt", *, force: bool = False, max_pages: int | None = None) -> "CrawlSummary":
+    """Crawl, showing progress, until nothing is due or a signal comes."""
+    for number in (signal.SIGINT, signal.SIGTERM):  # a script's background job starts with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
+    with progress() as show:
+        return app.crawl(force=force, max_pages=max_pages, on_progress=show)
 
 
 def report(summary: "CrawlSummary", as_json: bool) -> int:

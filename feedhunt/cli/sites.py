@@ -1,6 +1,5 @@
 """`site` and `backfill`."""
 
-import signal
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,8 +13,7 @@ from feedhunt.store.site_rules import SiteRules
 from feedhunt.times import duration, relative
 
 if TYPE_CHECKING:
-    from feedhunt.api.app import Feedhunt
-    from feedhunt.crawl.once import CrawlSummary
+    pass
 
 HOLDERS_SHOWN = 10
 PROGRESS_EVERY = 10.0
@@ -38,12 +36,6 @@ def rule_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
-
-
-def _work(app: "Feedhunt") -> "CrawlSummary":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with crawl.progress() as show:
-        return app.crawl(on_progress=show)
 
 
 @click.group(cls=Group, params=common.shared_options(), invoke_without_command=True)
@@ -112,7 +104,7 @@ def crawl_sites(names: Sequence[str], as_json: bool) -> int:
     ids = [app.sites.get(name).id for name in names]
     for key in ids:
         app.sites.crawl_now(key)
-    status = crawl.report(_work(app), as_json)
+    status = crawl.report(crawl.work(app), as_json)
     return 1 if any(info.error for info in app.sites.all() if info.id in ids) else status
 
 
@@ -183,7 +175,7 @@ def backfill(blog: str, as_json: bool) -> int:
     app = open_app()
     feed_id = app.feeds.get(blog).id
     app.sites.backfill(feed_id)
-    summary = _work(app)
+    summary = crawl.work(app)
     info = app.sites.backfill_info(feed_id)
     if as_json:
         print_json([info])
