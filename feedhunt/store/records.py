@@ -6,7 +6,7 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from feedhunt.urls import is_on_host, redact
+from feedhunt.urls import redact
 
 
 class Role(StrEnum):
@@ -216,6 +216,3 @@ class Feed:
     @property
     def speaks_for_home(self) -> bool:
         return self.site == self.home
-
-    def owns(self, url: str) -> bool:
-        return is_on_host(url, self.host)
