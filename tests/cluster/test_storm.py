@@ -38,7 +38,8 @@ class Storm:
         settings = {"proxy": self.web.url, "host_delay": DELAY, "workers": 1, "connections": 2, "spam_filter": False}
         command = Command(self._folder / name, **self._urls, **settings, contact=f"{name}@example.org")
         self.workers[name] = self._stack.enter_context(command.started("run", "--port", 0))
-        eventually(lambda: self.app.status().workers == len(self.workers), seconds=120)
+        # The status would not tell: it counts a killed worker until that has been silent for a while.
+        assert "is running" in self.workers[name].stdout.readline()
 
     def add_blogs(self, wave):
         homes = [f"http://h{host}.test/{wave}{blog}/" for host in range(HOSTS) for blog in range(BLOGS_A_HOST)]
@@ -97,6 +98,7 @@ def test_no_fault_loses_a_post_repeats_one_or_breaks_a_delay(web, tmp_path):
         for name in ("first", "second", "third"):
             storm.start_worker(name)
         storm.wait_until_searchable()
+        assert storm.app.status().workers == 3
 
         storm.add_blogs("kill")
         storm.wait_until_fetching("second", "kill")
@@ -126,7 +128,7 @@ def test_no_fault_loses_a_post_repeats_one_or_breaks_a_delay(web, tmp_path):
         assert sorted(each.url for each in posts) == sorted(storm.expected)
         assert storm.app.index.engine.ids() == [each.id for each in posts]
         assert {feed.posts for feed in storm.app.feeds.all()} == {POSTS_A_BLOG}
-        assert [worker.poll() for worker in storm.workers.values()] == [None] * 3
+        assert not {name: worker.stderr.read() for name, worker in storm.workers.items() if worker.poll() is not None}
 
     arrivals = defaultdict(list)
     for seen in web.log:
