@@ -13,7 +13,12 @@ _JUNK_TAGS = frozenset({"a", "b", "br", "div", "font", "hr", "i", "p", "span", "
 # Feed markup inside one of these is being quoted.
 _QUOTING_TAGS = frozenset({"html", "body", "code", "pre", "script", "style", "textarea", "xmp"})
 _RSS_1 = re.compile(r"purl\.org/rss/1\.0|netscape\.com/rdf/simple|<(?:\w+:)?channel[\s>]")
-_JSON_START = re.compile(r'\A[\s\ufeffï»¿ÿþ]*+\{\s*"|^\{\s*"version"', re.MULTILINE)
+# A server that runs its output through an HTML library puts the whole feed in the body of an empty page.
+_WRAPPING = re.compile(
+    r"(?:\s|<[?!][^<>]*+>)*+<html[^<>]*+>(?:\s|</?head/?>)*+<body[^<>]*+>(?:\s|<[?!][^<>]*+>)*+", re.IGNORECASE
+)
+_JSON_START = re.compile(r'[\s\ufeffï»¿ÿþ]*+\{\s*"')
+_JSON_AFTER_JUNK = re.compile(r'\n\{\s*"version"')
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/(?:www\.)?jsonfeed\.org|"home_page_url"\s*:')
 
 
@@ -28,7 +33,7 @@ def looks_like_feed(body: bytes) -> bool:
 
 def find_json(document: str) -> int | None:
     """Where the document's JSON object starts, if it is one."""
-    match = _JSON_START.search(document, 0, MAX_JUNK_CHARS)
+    match = _JSON_START.match(document, 0, MAX_JUNK_CHARS) or _JSON_AFTER_JUNK.search(document, 0, MAX_JUNK_CHARS)
     if not match or "<html" in (junk := document[: match.start()].lower()) or find_root(junk) is not None:
         return None
     return document.index("{", match.start())
@@ -38,9 +43,11 @@ def find_root(document: str) -> int | None:
     """Where the root element of an XML feed starts, if only junk comes before it."""
     if not _ROOT.search(document, 0, MAX_JUNK_CHARS) or _JSON_START.match(document):
         return None
+    wrapping = _WRAPPING.match(document, 0, MAX_JUNK_CHARS)
+    start = wrapping.end() if wrapping and _ROOT.match(document, wrapping.end()) else 0
     quoting: set[str] = set()
     is_other_document = False
-    for match in _MARKUP.finditer(document, 0, MAX_JUNK_CHARS):
+    for match in _MARKUP.finditer(document, start, MAX_JUNK_CHARS):
         name = (match[2] or "").lower()
         if name in _QUOTING_TAGS:
             quoting = quoting - {name} if match[1] else quoting | {name}

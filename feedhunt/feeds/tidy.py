@@ -37,8 +37,7 @@ def _renamed(**sources: str) -> dict[str, str]:
     return {source: name for name, names in sources.items() for source in names.split()}
 
 
-# The wanted elements, each with the name under which feedparser reads it. A name that feedparser does not know
-# comes through as plain text: so do the dates, which it would misread.
+# The wanted elements, each with the name under which it is read.
 ITEM_FIELDS = _renamed(
     title="title",
     othertitle="dc:title itunes:title media:title",
@@ -74,8 +73,10 @@ CHANNEL_FIELDS = _renamed(
     blogroll="source:blogroll blogchannel:blogroll",
     selfurl="source:self",
 )
-_KEPT_ATTRIBUTES = {
+# What feedparser reads, with the attributes that it needs. The rest is plain text, or dates, which it would misread.
+_PARSED = {
     "title": ("type",),
+    "tags": (),
     "link": ("rel", "type", "href"),
     "guid": ("ispermalink",),
     "category": ("term", "label"),
@@ -91,7 +92,8 @@ BODIES = _OWN_TEXTS | {
     *("subtitle", "abstract", "dcterms:abstract", "fulltext", "full-text", "yandex:full-text", "turbo:content"),
 }
 # How many are kept of the fields that may repeat.
-_ROOM = {"link": 30, "enclosure": 10, "media": 5, "category": MAX_CATEGORIES, "author": 5}
+_ROOM = {"link": 30, "enclosure": 10, "media": 5, "category": MAX_CATEGORIES}
+_MOST_AUTHORS = 5
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _EMAIL = re.compile(r"(?<![^\s(<])[(<]?[\w.+:-]++@[\w-]++\.[\w.-]++[)>]?")
 _TAG_PREFIX = re.compile(r"(</?)\w{1,20}:")
@@ -121,22 +123,33 @@ def fields_of(xml: str, prefixes: dict[str, str], depth: int = 0) -> Iterator[El
             yield from fields_of(element.inner, prefixes, depth + 1)
 
 
-def well_formed(fields: Iterable[Element], wanted: dict[str, str]) -> str:
-    """The wanted fields as XML. Of those that an item has once, the first that is not empty is kept."""
+def sort_out(fields: Iterable[Element], wanted: dict[str, str]) -> tuple[str, dict[str, str]]:
+    """The XML for feedparser, and the plain texts. Of a field that occurs once, the first that is not empty is kept."""
     room = _ROOM.copy()
-    written = []
+    written, texts, authors = [], {}, []
     for field in fields:
-        if (name := wanted.get(field.name)) and room.get(name, 1) and (xml := _write(field, name)):
+        if (name := wanted.get(field.name)) is None:
+            continue
+        if name == "author":
+            authors += [_author_name(field)] if len(authors) < _MOST_AUTHORS else []
+        elif name not in _PARSED:
+            if name not in texts and (text := _NOT_XML.sub("", _text(field, field.text))):
+                texts[name] = text
+        elif room.get(name, 1) and (xml := _write(field, name)):
             room[name] = room.get(name, 1) - 1
             written.append(xml)
-    return _NOT_XML.sub("", "".join(written))
+    if any(authors):
+        texts["author"] = ", ".join(dict.fromkeys(filter(None, authors)))
+    return _NOT_XML.sub("", "".join(written)), texts
+
+
+def _text(field: Element, content: str) -> str:
+    return (content.strip() or field.attributes.get("rdf:resource", ""))[:MAX_FIELD_CHARS]
 
 
 def _write(field: Element, name: str) -> str:
-    if name == "author":
-        return _write_author(field)
     attributes = field.attributes
-    kept = {key: attributes[key] for key in _KEPT_ATTRIBUTES.get(name, ()) if attributes.get(key)}
+    kept = {key: attributes[key] for key in _PARSED[name] if attributes.get(key)}
     if "href" in kept and "xml:base" in attributes:
         kept["href"] = join_url(attributes["xml:base"], kept["href"])
     if name == "title":
@@ -146,7 +159,7 @@ def _write(field: Element, name: str) -> str:
         text = "" if name == "media" else field.text
     if name == "tags":
         text = ",".join(text.split(",", MAX_CATEGORIES)[:MAX_CATEGORIES])
-    text = text.strip()[:MAX_FIELD_CHARS] or attributes.get("rdf:resource", "")[:MAX_FIELD_CHARS]
+    text = _text(field, text)
     if not text and (not kept or name in ("title", "guid")):
         return ""
     tag = "media:content" if name == "media" else name
@@ -154,12 +167,12 @@ def _write(field: Element, name: str) -> str:
     return f"<{tag}{written}>{escape(text, quote=False)}</{tag}>"
 
 
-def _write_author(field: Element) -> str:
+def _author_name(field: Element) -> str:
     """The name alone, whether it is in Atom's form or beside an email address."""
     parts = {part.name.rpartition(":")[2]: part for part in elements(field.inner)}
     text = parts["name"].text if "name" in parts else "" if parts.keys() & {"email", "uri"} else field.text
     name, addresses = _EMAIL.subn("", text.strip()[: 2 * MAX_NAME_CHARS])
-    return f"<author><name>{escape(name.strip(' ()') if addresses else name)}</name></author>"
+    return _NOT_XML.sub("", name.strip(" ()") if addresses else name).strip()
 
 
 def lift(field: Element) -> Body:

@@ -13,7 +13,7 @@ from feedhunt.feeds.limits import MAX_TAGS
 from feedhunt.feeds.markup import Element, close_sections, item_name, open_element, split_items
 from feedhunt.feeds.model import ParsedFeed
 from feedhunt.feeds.text import html_to_text, mend_mojibake, one_line, title_text
-from feedhunt.feeds.tidy import BODIES, CHANNEL_FIELDS, ITEM_FIELDS, fields_of, lift, prefixes_of, well_formed
+from feedhunt.feeds.tidy import BODIES, CHANNEL_FIELDS, ITEM_FIELDS, fields_of, lift, prefixes_of, sort_out
 from feedhunt.feeds.urls import absolute_url, first_url
 
 _PERIODS = {"hourly": 3_600, "daily": 86_400, "weekly": 7 * 86_400, "monthly": 30 * 86_400, "yearly": 365 * 86_400}
@@ -22,6 +22,9 @@ _CHANNEL_TAG = re.compile(r"<(?:\w{1,20}:)?channel(?=[\s>])", re.IGNORECASE)
 _ENVELOPE = '<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel>{}</channel></rss>'
 
 Fields = dict[str, Any]
+
+# Or it would search the disk for libxml2's binding at every call.
+feedparser.api.PREFERRED_XML_PARSERS = []
 
 
 class XmlFeed:
@@ -44,10 +47,11 @@ class XmlFeed:
         self._base = _rebased(_rebased(url, root.attributes), channel.attributes)
 
         fields = list(fields_of(channel.inner, self._prefixes))
-        head = dict(_parse(well_formed(fields, CHANNEL_FIELDS)).feed.items())
+        tidied, texts = sort_out(fields, CHANNEL_FIELDS)
+        head = dict(_parse(tidied).feed.items()) | texts
         if not (items or head or channel.name or name == "channel" or "atom" in root.raw_attributes.lower()):
             raise ParseError(f"not a feed: its <{name}> has no channel, title or items")
-        self._author = _author(head)
+        self._author = head.get("author", "")
         self.updated: str = head.get("changed", "")
         self.feed = _feed(head, self._base)
         self.feed.language = head.get("feedlanguage") or inherited.get("xml:lang", "")
@@ -68,9 +72,12 @@ class XmlFeed:
 
     def entries(self, indexes: Sequence[int]) -> list[Entry]:
         items = [self._item(index) for index in indexes]
-        xml = "".join(f"<item>{well_formed(fields, ITEM_FIELDS)}</item>" for _, fields in items)
-        parsed = _parse(xml).entries
-        return [self._entry(dict(entry.items()), *item) for entry, item in zip(parsed, items, strict=True)]
+        sorted_out = [sort_out(fields, ITEM_FIELDS) for _, fields in items]
+        parsed = _parse("".join(f"<item>{tidied}</item>" for tidied, _ in sorted_out)).entries
+        return [
+            self._entry(dict(entry.items()) | texts, *item)
+            for entry, (_, texts), item in zip(parsed, sorted_out, items, strict=True)
+        ]
 
     def _item(self, index: int) -> tuple[Element, list[Element]]:
         if index not in self._fields:
@@ -95,7 +102,7 @@ class XmlFeed:
             bodies=[lift(field) for field in fields if field.name in BODIES],
             published=parsed.get("posted") or parsed.get("dated", ""),
             updated=parsed.get("changed") or parsed.get("dated", ""),
-            author=_author(parsed) or self._author,
+            author=parsed.get("author") or self._author,
             tags=[tag["label"] or tag["term"] or "" for tag in parsed.get("tags", ())],
             language=parsed.get("itemlanguage") or attributes.get("xml:lang", ""),
             enclosures=enclosures,
@@ -190,8 +197,3 @@ def _is_playable(media: dict[str, str]) -> bool:
 
 def _is_title_html(parsed: Fields) -> bool:
     return "title_detail" in parsed and parsed["title_detail"]["type"] == "text/html"
-
-
-def _author(parsed: Fields) -> str:
-    names = (dict.get(author, "name") for author in parsed.get("authors", ()))
-    return ", ".join(dict.fromkeys(name for name in names if name))

@@ -32,6 +32,7 @@ FEEDS = {
     "php warning first": f"<br />\n<b>Warning</b>: oops in <b>a.php</b><br />\n{ONE}",
     "error page first": f"<html><body><h1>Slow query</h1></body></html>{DECLARATION}{ONE}",
     "script first": f"<script>if (a<b) write('<feed>')</script>{ONE}",
+    "wrapped in an empty page": f'{DECLARATION}<!DOCTYPE html>\n<html lang="en">\n<body>\n{ONE}</body></html>',
     "comment and stylesheet first": f'{DECLARATION}<!-- <html> --><?xml-stylesheet href="a.xsl"?>{ONE}',
     "junk after": f"{ONE}<script>count()</script><!-- cached -->",
     "json": json_feed({"id": "1", "title": "Tides"}),
