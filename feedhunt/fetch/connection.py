@@ -1,10 +1,12 @@
-"""A requests adapter whose one connection is vetted before it opens and can be cut at any moment."""
+"""Connections for requests, each vetted before it opens, used once, and open to being cut at any moment."""
 
 import socket
 import ssl
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
 
+import requests
 from requests.adapters import HTTPAdapter
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool, PoolManager
 from urllib3.connection import HTTPConnection, HTTPSConnection
@@ -17,21 +19,25 @@ from feedhunt.urls import host_of
 MOST_ADDRESSES_TRIED = 4
 
 
-class Line(HTTPAdapter):
+class Line:
     """Serves one request. Connections are not kept, so the cap on them is exact and each one meets the guard."""
 
-    def __init__(self, url: str, guard: Guard, uplink: Uplink, tls: ssl.SSLContext | None, proxied: bool) -> None:
-        self._url, self._guard, self._uplink, self._tls, self._proxied = url, guard, uplink, tls, proxied
+    def __init__(self, url: str, guard: Guard, uplink: Uplink, tls: ssl.SSLContext | None, proxy: str) -> None:
+        self._url, self._guard, self._uplink, self._tls, self._proxy = url, guard, uplink, tls, proxy
         self._handle: socket.socket | None = None
         self.private = is_private(host_of(url))
-        super().__init__(pool_connections=1, pool_maxsize=1)
+
+    def send(self, request: requests.PreparedRequest, timeout: float) -> requests.Response:
+        """The body is left unread."""
         _line.set(self)
+        proxies = {"all": self._proxy} if self._proxy else None
+        return _adapter(self._tls).send(request, stream=True, timeout=timeout, proxies=proxies)
 
     def open_socket(self, host: str, port: int, timeout: float) -> socket.socket:
         try:
             connected = self._connect(host, port, timeout)
         except OSError as error:
-            if self._uplink.is_to_blame((host, port), error, is_proxy=self._proxied):
+            if self._uplink.is_to_blame((host, port), error, is_proxy=bool(self._proxy)):
                 raise NetworkDownError("our network is down") from None
             why = "its name does not resolve" if isinstance(error, socket.gaierror) else error.strerror or error
             raise FetchError(f"cannot connect to {host}: {why}") from None
@@ -44,7 +50,7 @@ class Line(HTTPAdapter):
         failure: Exception = OSError("it has no address")
         for *_, (address, *_) in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[:MOST_ADDRESSES_TRIED]:
             try:
-                if not self._proxied:
+                if not self._proxy:
                     self._guard.check(self._url, str(address))
                     self.private = is_private(str(address))
                 return socket.create_connection((str(address), port), timeout)
@@ -57,9 +63,14 @@ class Line(HTTPAdapter):
             self._handle.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
-        super().close()
         if self._handle:
             self._handle.close()
+
+
+class _Adapter(HTTPAdapter):
+    def __init__(self, tls: ssl.SSLContext | None) -> None:
+        self._tls = tls
+        super().__init__()
 
     def init_poolmanager(self, *args: Any, **options: Any) -> None:
         super().init_poolmanager(*args, **options, ssl_context=self._tls)
@@ -74,6 +85,7 @@ class Line(HTTPAdapter):
         """The shared TLS context verifies; requests would load every authority again for each connection."""
 
 
+_adapter = cache(_Adapter)
 _line: ContextVar[Line] = ContextVar("line")
 
 
@@ -88,10 +100,19 @@ class _SecureConnection(_Connection, HTTPSConnection):
 
 
 class _Pool(HTTPConnectionPool):
-    ConnectionCls = _Connection
+    """Keeps no connection, even to a server that ignores `Connection: close`."""
+
+    ConnectionCls: Any = _Connection
+
+    def _get_conn(self, timeout: float | None = None) -> Any:
+        return self._new_conn()
+
+    def _put_conn(self, conn: Any) -> None:
+        if conn:
+            conn.close()
 
 
-class _SecurePool(HTTPSConnectionPool):
+class _SecurePool(_Pool, HTTPSConnectionPool):
     ConnectionCls = _SecureConnection
 
 

@@ -88,15 +88,10 @@ class Transport:
         settings, url = self._settings, request.url
         with self._lock:
             tls = _tls_context(settings.ca_bundle) if url.startswith("https:") else None
-        line = Line(url, guard, self.uplink, tls, bool(settings.proxy))
+        line = Line(url, guard, self.uplink, tls, settings.proxy)
         with closing(line), self._watchdog.limit(settings.timeout, line.cut) as deadline:
             try:
-                with line.send(
-                    self._prepare(request),
-                    stream=True,
-                    timeout=float(min(SILENCE_SECONDS, settings.timeout)),
-                    proxies={"all": settings.proxy} if settings.proxy else None,
-                ) as answer:
+                with line.send(self._prepare(request), float(min(SILENCE_SECONDS, settings.timeout))) as answer:
                     headers = {name.lower(): value for name, value in answer.headers.items()}
                     response = Response(url, answer.status_code, headers, private=line.private)
                     if 200 <= response.status < 300 and request.wants(response.content_type):
