@@ -4,18 +4,17 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
-from feedhunt.store.sql import chunked, upsert
+from feedhunt.store.direct import among
+from feedhunt.store.sql import upsert
 from feedhunt.store.tables import posts
 from feedhunt.store.web_tables import arrivals
 from feedhunt.times import DAY
 
 # A blog is often discovered through its latest post, which is news though it comes in a first batch.
 _IS_FRESH = posts.c.published.between(posts.c.seen - DAY, posts.c.seen)
-_NEWS = select(posts.c.id).where(
-    posts.c.id.in_(bindparam("ids", expanding=True)), ~posts.c.is_page, posts.c.live | _IS_FRESH
-)
+_NEWS = select(posts.c.id).where(among(posts.c.id, "ids"), ~posts.c.is_page, posts.c.live | _IS_FRESH)
 
 
 @upsert(arrivals)
@@ -25,8 +24,7 @@ def _add(insert: Any) -> Any:
 
 def record(connection: Connection, indexed: Collection[int]) -> None:
     """Note the posts that the index has just taken. A post arrives once, however often it is indexed."""
-    for ids in chunked(sorted(indexed)):
-        connection.execute(_add(connection), {"ids": ids})
+    connection.execute(_add(connection), {"ids": indexed})
 
 
 def latest(connection: Connection) -> int:

@@ -1,53 +1,64 @@
 """Posts as the index and its readers see them."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Executable, Row, Text, bindparam, cast, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, select
 
+from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.database import Store
 from feedhunt.store.posts import IS_SEARCHABLE, url_hash
-from feedhunt.store.sql import chunked, is_id
+from feedhunt.store.sql import is_id
 from feedhunt.store.tables import changes, feeds, posts
 from feedhunt.urls import is_on_host
 from index import Document, Standing
 
-PAGE = 20
 
-_POST_COLUMNS = (
-    "id", "feed_id", "url", "title", "text", "language", "published", "seen", "author", "tags", "is_page", "state",
-    "enclosure", "enclosure_type", "duration",
-)  # fmt: skip
-_POSTS = select(
-    *(posts.c[name] for name in _POST_COLUMNS),
-    feeds.c.url.label("feed_url"),
-    feeds.c.title.label("blog"),
-    feeds.c.host,
-    feeds.c.private,
-).join_from(posts, feeds, feeds.c.id == posts.c.feed_id)
-_BY_IDS = _POSTS.where(posts.c.id.in_(bindparam("ids", expanding=True)), IS_SEARCHABLE)
+class PostRow(NamedTuple):
+    id: int
+    feed_id: int
+    url: str
+    title: str
+    text: str
+    language: str
+    published: int | None
+    seen: int
+    author: str
+    tags: str
+    is_page: bool
+    state: int
+    enclosure: str
+    enclosure_type: str
+    duration: int | None
+    feed_url: str
+    blog: str
+    host: str
+    private: bool
 
-PostRow = Row[*tuple[Any, ...]]
+
+_OF_FEED = {"feed_url": feeds.c.url, "blog": feeds.c.title, "host": feeds.c.host, "private": feeds.c.private}
+_POSTS = select(*((dict(posts.c) | _OF_FEED)[name].label(name) for name in PostRow._fields)).join_from(
+    posts, feeds, feeds.c.id == posts.c.feed_id
+)
+_BY_IDS = _POSTS.where(direct.among(posts.c.id, "ids"), IS_SEARCHABLE)
 
 
 def document_of(row: PostRow) -> Document:
-    key, feed_id, url, title, text, language, published, seen, author, tags, is_page, *_ = row
     return Document(
-        id=key,
-        blog=feed_id,
-        url=url,
-        title=title,
-        text=text,
-        language=language,
-        published=published,
-        seen=seen,
-        author=author,
-        tags=tuple(tags.split("\n")) if tags else (),
+        id=row.id,
+        blog=row.feed_id,
+        url=row.url,
+        title=row.title,
+        text=row.text,
+        language=row.language,
+        published=row.published,
+        seen=row.seen,
+        author=row.author,
+        tags=tuple(row.tags.split("\n")) if row.tags else (),
         has_audio=row.enclosure_type.startswith("audio"),
-        is_page=is_page,
-        own_site=is_on_host(url, row.host),
+        is_page=row.is_page,
+        own_site=is_on_host(row.url, row.host),
     )
 
 
@@ -57,19 +68,11 @@ def named(name: str) -> ColumnElement[bool]:
 
 
 def searchable(connection: Connection, ids: Sequence[int]) -> list[PostRow]:
-    if 0 < len(ids) <= PAGE:
-        return list(connection.execute(_by_few_ids(len(ids)), {f"id{n}": key for n, key in enumerate(ids)}).all())
-    return [row for chunk in chunked(ids) for row in connection.execute(_BY_IDS, {"ids": chunk}).all()]
-
-
-@cache
-def _by_few_ids(count: int) -> Executable:
-    """A list that is expanded for each call costs as much as reading a page of results."""
-    return _POSTS.where(posts.c.id.in_([bindparam(f"id{n}") for n in range(count)]), IS_SEARCHABLE)
+    return list(map(PostRow._make, direct.run(connection, _BY_IDS, {"ids": ids})))
 
 
 def where(connection: Connection, which: ColumnElement[bool], *order: Any, limit: int) -> Sequence[PostRow]:
-    return connection.execute(_POSTS.where(which).order_by(*order).limit(limit)).all()
+    return list(map(PostRow._make, connection.execute(_POSTS.where(which).order_by(*order).limit(limit))))
 
 
 def in_batches(store: Store, which: ColumnElement[bool], size: int) -> Iterator[Sequence[PostRow]]:
@@ -94,8 +97,7 @@ def count_pending(connection: Connection) -> int:
 
 
 def settle(connection: Connection, change_ids: Sequence[int]) -> None:
-    for chunk in chunked(change_ids):
-        connection.execute(delete(changes).where(changes.c.id.in_(chunk)))
+    connection.execute(delete(changes).where(direct.among(changes.c.id, "ids")), {"ids": change_ids})
 
 
 def hidden_blogs(connection: Connection, *, with_private: bool) -> frozenset[int]:

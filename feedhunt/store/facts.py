@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from feedhunt.store import direct
 from feedhunt.store.sql import insert_new, insert_or_set, upsert
 from feedhunt.store.tables import counters, facts
 from feedhunt.times import day_of
@@ -21,7 +22,7 @@ _add_new = insert_new(facts)
 
 
 def read(connection: Connection, name: str) -> str:
-    return connection.scalar(_READ, {"name": name}) or ""
+    return direct.scalar(connection, _READ, {"name": name}) or ""
 
 
 def write(connection: Connection, name: str, value: str) -> None:

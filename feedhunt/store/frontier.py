@@ -8,12 +8,13 @@ from sqlalchemy import Connection, func, select
 
 from feedhunt.domains import lane_of, owner_of
 from feedhunt.fetch.guard import PUBLIC_ONLY
-from feedhunt.store import lanes, tables, tasks
+from feedhunt.store import direct, lanes, tables, tasks
 from feedhunt.store.records import Lead, Origin, Role, Task
-from feedhunt.store.sql import chunked, execute_many, insert_new, insert_or_set, is_in_company
+from feedhunt.store.sql import chunked, insert_new, insert_or_set, is_in_company
 from feedhunt.store.tables import quotas, trails
 from feedhunt.urls import endpoint_of, host_of
 
+_USED = select(quotas.c.owner, quotas.c.links).where(direct.among(quotas.c.owner, "owners"))
 _add_task = insert_new(tables.tasks)
 _add_trail = insert_new(trails)
 _set_quota = insert_or_set(quotas, "links")
@@ -44,7 +45,7 @@ def add(
     # In order of id, so that two transactions with leads in common queue, rather than deadlock.
     for chunk in chunked(sorted(new.items()), 10_000):
         rows = [_row(key, lead, referrer, now) for key, lead in chunk]
-        connection.execute(_add_task(connection), rows)
+        direct.run_many(connection, _add_task(connection), rows)
         lanes.wake(connection, {row["lane"]: now for row in rows if row["due"]})
     # Another visit may have added the same URL a moment sooner, with less authority.
     raced = tasks.get_many(connection, new) if is_in_company(connection) else {}
@@ -71,7 +72,9 @@ def put_back(connection: Connection, task: Task) -> None:
 
 
 def add_trails(connection: Connection, parent: int, children: Sequence[int]) -> None:
-    execute_many(connection, _add_trail(connection), [{"parent": parent, "child": child} for child in sorted(children)])
+    direct.run_many(
+        connection, _add_trail(connection), [{"parent": parent, "child": child} for child in sorted(children)]
+    )
 
 
 def _row(key: int, lead: Lead, referrer: Referrer, now: float) -> dict[str, Any]:
@@ -121,19 +124,15 @@ def _within_quota(connection: Connection, leads: dict[int, Lead], most: int, now
     owners = {key: owner_of(host_of(lead.url)) for key, lead in leads.items()}
     if is_in_company(connection):
         unused = [{"owner": owner, "links": 0, "since": now} for owner in sorted(set(owners.values()))]
-        execute_many(connection, _lock_quota(connection), unused)
-    used = Counter[str]()
-    for names in chunked(set(owners.values())):
-        for row in connection.execute(select(quotas).where(quotas.c.owner.in_(names))):
-            used[row.owner] = row.links
+        direct.run_many(connection, _lock_quota(connection), unused)
+    used = Counter[str](dict(direct.run(connection, _USED, {"owners": set(owners.values())})))
     kept = {}
     for key, lead in sorted(leads.items(), key=lambda item: item[1].rank or 0):
         if used[owners[key]] < most:
             used[owners[key]] += 1
             kept[key] = lead
-    if used:
-        rows = [{"owner": owner, "links": links, "since": now} for owner, links in sorted(used.items())]
-        connection.execute(_set_quota(connection), rows)
+    rows = [{"owner": owner, "links": links, "since": now} for owner, links in sorted(used.items())]
+    direct.run_many(connection, _set_quota(connection), rows)
     return kept
 
 

@@ -7,13 +7,15 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import bindparam, select
 
+from feedhunt.store import direct
 from feedhunt.store.database import Store
 from feedhunt.store.sql import insert_or_set, upsert
 from feedhunt.store.tables import hosts, robots
 from feedhunt.urls import DEFAULT_PORTS
 
 _ROBOTS = select(robots.c.rules, robots.c.expires).where(robots.c.origin == bindparam("origin"))
-_HOST = select(hosts).where(hosts.c.name == bindparam("name"))
+_CLOSED_UNTIL = select(hosts.c.closed_until).where(hosts.c.name == bindparam("name"))
+_NEXT_TURN = select(hosts.c.next_turn).where(hosts.c.name == bindparam("name"))
 _keep_robots = insert_or_set(robots, "rules", "expires")
 _close = insert_or_set(hosts, "closed_until")
 
@@ -51,18 +53,17 @@ class StoredLedger:
 
     def robots(self, origin: str) -> tuple[str, float] | None:
         with self._store.read() as connection:
-            row = connection.execute(_ROBOTS, {"origin": origin}).first()
-        return (row.rules, row.expires) if row else None
+            rows = direct.run(connection, _ROBOTS, {"origin": origin})
+        return tuple(rows[0]) if rows else None
 
     def keep_robots(self, origin: str, rules: str, expires: float) -> None:
         with self._store.write("beside anything") as connection:
             row = {"origin": origin, "rules": rules.replace("\0", ""), "expires": expires}
-            connection.execute(_keep_robots(connection), row)
+            direct.run(connection, _keep_robots(connection), row)
 
     def closed_until(self, host: str) -> float:
         with self._store.read() as connection:
-            row = connection.execute(_HOST, {"name": host}).first()
-        return row.closed_until if row else 0
+            return direct.scalar(connection, _CLOSED_UNTIL, {"name": host}) or 0
 
     def close(self, host: str, until: float) -> None:
         with self._store.write("beside anything") as connection:
@@ -71,16 +72,16 @@ class StoredLedger:
     def take_turn(self, host: str, now: float, until: float) -> float:
         with self._store.write("beside anything") as connection:
             now, length = self._store.clock(connection), until - now
-            if connection.scalar(_take_turn(connection), {"name": host, "next_turn": now + length, "now": now}):
+            if direct.run(connection, _take_turn(connection), {"name": host, "next_turn": now + length, "now": now}):
                 self._claim.until = now + length
                 return 0
-            return max(float(connection.execute(_HOST, {"name": host}).one().next_turn) - now, 0.001)
+            return max(float(direct.scalar(connection, _NEXT_TURN, {"name": host})) - now, 0.001)
 
     def end_turn(self, host: str, next_turn: float) -> None:
         with self._store.write("beside anything") as connection:
             left = next_turn - time.time()
             turn = {"name": host, "next_turn": self._store.clock(connection) + left, "claimed": self._claim.until}
-            connection.execute(_end_turn(connection), turn)
+            direct.run(connection, _end_turn(connection), turn)
 
     def last_reached(self, most: int) -> list[tuple[str, int]]:
         """The hosts and ports that answered most lately."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, case, delete, func, select, update
 
 from feedhunt.errors import StoppedError
+from feedhunt.store import direct
 from feedhunt.store.sql import is_in_company, upsert
 from feedhunt.store.tables import lanes, tasks
 
@@ -32,7 +33,7 @@ _HELD = select(lanes.c.name).where(_IS_HELD)
 _CONFIRM = _HELD.with_for_update(read=True, key_share=True)
 _UNLOCKED = (
     select(lanes.c.name)
-    .where(lanes.c.name.in_(bindparam("names", expanding=True)), lanes.c.token.in_(bindparam("held", expanding=True)))
+    .where(direct.among(lanes.c.name, "names"), direct.among(lanes.c.token, "held"))
     .with_for_update(key_share=True, skip_locked=True)
 )
 _RENEW = update(lanes).where(lanes.c.name.in_(_UNLOCKED.correlate(None))).values(leased_until=bindparam("until"))
@@ -49,8 +50,8 @@ def _wake(insert: Any) -> Any:
 
 def wake(connection: Connection, due_by_lane: Mapping[str, float]) -> None:
     """Whoever schedules a task calls this, so that its lane comes due no later."""
-    if due_by_lane:
-        connection.execute(_wake(connection), [{"name": name, "due": due} for name, due in sorted(due_by_lane.items())])
+    rows = [{"name": name, "due": due} for name, due in sorted(due_by_lane.items())]
+    direct.run_many(connection, _wake(connection), rows)
 
 
 def count_free(connection: Connection, now: float, most: int) -> int:
@@ -63,13 +64,13 @@ def any_due(connection: Connection, now: float) -> bool:
 
 def take(connection: Connection, now: float) -> Lease | None:
     token = secrets.randbits(62)
-    name = connection.scalar(_TAKE, {"now": now, "new_token": token, "until": now + LEASE_SECONDS})
+    name = direct.scalar(connection, _TAKE, {"now": now, "new_token": token, "until": now + LEASE_SECONDS})
     return Lease(name, token) if name else None
 
 
 def confirm(connection: Connection, lease: Lease) -> None:
     """The fence: a transaction that begins with this cannot commit for a worker that has lost its lane."""
-    if connection.scalar(_CONFIRM, {"lane": lease.lane, "held": lease.token}) is None:
+    if direct.scalar(connection, _CONFIRM, {"lane": lease.lane, "held": lease.token}) is None:
         raise StoppedError(f"the lease on {lease.lane} has passed to another worker")
 
 
@@ -85,12 +86,12 @@ def release(connection: Connection, lease: Lease, now: float) -> None:
     if is_in_company(connection):
         # Whoever is waking the lane either commits before we look at its tasks, or wakes it after we have done.
         connection.execute(_HELD.with_for_update(), held)
-    next_due = connection.scalar(_NEXT_DUE, held)
+    next_due = direct.scalar(connection, _NEXT_DUE, held)
     if next_due is None:
-        connection.execute(_DROP, held)
+        direct.run(connection, _DROP, held)
     else:
         # A lane with work left goes to the back, so that a large one cannot starve the rest.
-        connection.execute(_RELEASE, held | {"next_due": max(next_due, now)})
+        direct.run(connection, _RELEASE, held | {"next_due": max(next_due, now)})
 
 
 def release_all(connection: Connection) -> None:

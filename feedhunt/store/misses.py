@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
+from feedhunt.store import direct
 from feedhunt.store.records import task_id
 from feedhunt.store.sql import upsert
 from feedhunt.store.tables import misses
@@ -19,7 +20,7 @@ def _add(insert: Any) -> Any:
 
 
 def count(connection: Connection, url: str, scope: str = "") -> int:
-    return connection.scalar(_COUNT, {"key": task_id(url, scope), "now": time.time()}) or 0
+    return direct.scalar(connection, _COUNT, {"key": task_id(url, scope), "now": time.time()}) or 0
 
 
 def remember(connection: Connection, url: str, seconds: float, scope: str = "") -> None:

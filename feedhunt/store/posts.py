@@ -8,8 +8,10 @@ from urllib.parse import unquote
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from feedhunt.feeds.model import Identity, Post
+from feedhunt.store import direct
+from feedhunt.store.direct import among
 from feedhunt.store.records import PostState, digest_of
-from feedhunt.store.sql import CHUNK, chunked, execute_many
+from feedhunt.store.sql import CHUNK, chunked
 from feedhunt.store.tables import changes, feeds, posts
 
 IS_SEARCHABLE = posts.c.state == PostState.SEARCHABLE.value
@@ -21,13 +23,11 @@ BLANK = dict.fromkeys(("url", "title", "author", "tags", "enclosure", "links", "
 _HASHES = [posts.c[f"{name}_hash"] for name in Identity._fields]
 _SIMILAR = select(posts.c.id, *_HASHES).where(
     posts.c.feed_id == bindparam("feed"),
-    posts.c.guid_hash.in_(bindparam("guids", expanding=True))
-    | posts.c.link_hash.in_(bindparam("links", expanding=True))
-    | posts.c.text_hash.in_(bindparam("texts", expanding=True)),
+    among(posts.c.guid_hash, "guid") | among(posts.c.link_hash, "link") | among(posts.c.text_hash, "text"),
 )
 _LAST_ID = select(func.coalesce(func.max(posts.c.id), 0))
 _DELETED = select(posts.c.url_hash, posts.c.title_hash, posts.c.text_hash).where(
-    posts.c.url_hash.in_(bindparam("urls", expanding=True)), ~IS_KEPT
+    among(posts.c.url_hash, "urls"), ~IS_KEPT
 )
 _INSERT = insert(posts)
 _UPDATE = update(posts).where(posts.c.id == bindparam("key"), IS_KEPT)
@@ -70,13 +70,9 @@ def count_searchable(connection: Connection) -> int:
 
 def resembling(connection: Connection, feed_id: int, incoming: Iterable[Identity]) -> dict[int, Identity]:
     """The feed's stored posts that any of the incoming ones could be."""
-    found = {}
-    for chunk in chunked(incoming, 5000):
-        names = ("guid", "link", "text")
-        values = {f"{name}s": list({getattr(identity, name) for identity in chunk} - {0}) for name in names}
-        for key, *hashes in connection.execute(_SIMILAR, {"feed": feed_id, **values}):
-            found[key] = Identity(*hashes)
-    return found
+    identities = list(incoming)
+    marks = {name: {getattr(identity, name) for identity in identities} - {0} for name in ("guid", "link", "text")}
+    return {key: Identity(*hashes) for key, *hashes in direct.run(connection, _SIMILAR, {"feed": feed_id, **marks})}
 
 
 def feeds_carrying(connection: Connection, urls: Iterable[str], most: int) -> list[int]:
@@ -88,9 +84,8 @@ def feeds_carrying(connection: Connection, urls: Iterable[str], most: int) -> li
 def without_deleted(connection: Connection, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """A post that was deleted from one feed does not come back through another."""
     deleted = set()
-    for chunk in chunked(rows):
-        for url, title, text in connection.execute(_DELETED, {"urls": [row["url_hash"] for row in chunk]}):
-            deleted |= {(url, text), (url, title or text)}
+    for url, title, text in direct.run(connection, _DELETED, {"urls": [row["url_hash"] for row in rows]}):
+        deleted |= {(url, text), (url, title or text)}
     return [
         row for row in rows if deleted.isdisjoint((row["url_hash"], row[key]) for key in ("title_hash", "text_hash"))
     ]
@@ -135,9 +130,9 @@ def hand_over(connection: Connection, old_feed: int, new_feed: int) -> None:
 def add(connection: Connection, feed_id: int, rows: Sequence[dict[str, Any]], **shared: Any) -> None:
     """Store new posts, which share their `state`, `seen` and `live`. The caller keeps the feed's counts."""
     if rows:
-        last = connection.scalar(_LAST_ID)
-        execute_many(connection, _INSERT, [{"is_page": False, **row, **shared, "feed_id": feed_id} for row in rows])
-        connection.execute(_QUEUE_NEWER, {"last": last, "feed": feed_id})
+        last = direct.scalar(connection, _LAST_ID, {})
+        direct.run_many(connection, _INSERT, [{**row, **shared, "feed_id": feed_id} for row in rows])
+        direct.run(connection, _QUEUE_NEWER, {"last": last, "feed": feed_id})
 
 
 def edit(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> None:

@@ -1,13 +1,14 @@
 """Reading and scheduling tasks."""
 
 from collections.abc import Iterable
+from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
-from feedhunt.store import lanes
+from feedhunt.store import direct, lanes
 from feedhunt.store.records import Task
-from feedhunt.store.sql import chunked, for_change
+from feedhunt.store.sql import for_change
 from feedhunt.store.tables import tasks
 
 MOST_HOPS = 4
@@ -15,20 +16,20 @@ MOST_HOPS = 4
 FORGET_CONTENT: dict[str, Any] = {"etag": "", "modified": "", "digest": None, "items": b""}
 
 _IS_DUE = tasks.c.due.is_not(None) & (tasks.c.due <= bindparam("now"))
-_NEXT = select(tasks).where(tasks.c.lane == bindparam("lane"), _IS_DUE).order_by(tasks.c.due).limit(1)
-_BY_IDS = select(tasks).where(tasks.c.id.in_(bindparam("ids", expanding=True)))
-_by_id = for_change(select(tasks).where(tasks.c.id == bindparam("key")))
+_ALL = select(*(tasks.c[field.name] for field in fields(Task)))
+_NEXT = _ALL.where(tasks.c.lane == bindparam("lane"), _IS_DUE).order_by(tasks.c.due).limit(1)
+_BY_IDS = _ALL.where(direct.among(tasks.c.id, "ids"))
+_by_id = for_change(_ALL.where(tasks.c.id == bindparam("key")))
 _UPDATE = update(tasks).where(tasks.c.id == bindparam("key"))
 
 
 def get(connection: Connection, key: int) -> Task | None:
-    row = connection.execute(_by_id(connection), {"key": key}).first()
-    return Task(**row._mapping) if row else None
+    rows = direct.run(connection, _by_id(connection), {"key": key})
+    return Task(*rows[0]) if rows else None
 
 
 def get_many(connection: Connection, keys: Iterable[int]) -> dict[int, Task]:
-    rows = (row for ids in chunked(keys) for row in connection.execute(_BY_IDS, {"ids": ids}))
-    return {row.id: Task(**row._mapping) for row in rows}
+    return {row[0]: Task(*row) for row in direct.run(connection, _BY_IDS, {"ids": keys})}
 
 
 def destination(connection: Connection, task: Task | None) -> Task | None:
@@ -41,13 +42,13 @@ def destination(connection: Connection, task: Task | None) -> Task | None:
 
 
 def next_due(connection: Connection, lane: str, now: float) -> Task | None:
-    row = connection.execute(_NEXT, {"lane": lane, "now": now}).first()
-    return Task(**row._mapping) if row else None
+    rows = direct.run(connection, _NEXT, {"lane": lane, "now": now})
+    return Task(*rows[0]) if rows else None
 
 
 def change(connection: Connection, task: Task, **values: Any) -> None:
     """Set columns, in the store and on `task`."""
-    connection.execute(_UPDATE, {"key": task.id, **values})
+    direct.run(connection, _UPDATE, {"key": task.id, **values})
     for name, value in values.items():
         setattr(task, name, value)
     if task.due is not None and "due" in values:
