@@ -126,7 +126,7 @@ def fields_of(xml: str, prefixes: dict[str, str], depth: int = 0) -> Iterator[El
 def sort_out(fields: Iterable[Element], wanted: dict[str, str]) -> tuple[str, dict[str, str]]:
     """The XML for feedparser, and the plain texts. Of a field that occurs once, the first that is not empty is kept."""
     room = _ROOM.copy()
-    written, texts, authors = [], {}, []
+    written, texts, authors = [], {}, list[str]()
     for field in fields:
         if (name := wanted.get(field.name)) is None:
             continue
