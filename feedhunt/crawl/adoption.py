@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from feedhunt.crawl import judging
 from feedhunt.crawl.kinship import Comparison, Kinship, Newcomer, home_of, kinship
 from feedhunt.crawl.reading import FeedReading
 from feedhunt.crawl.visit import Visit
@@ -111,6 +112,8 @@ class Adoption:
 
     def _revive(self, feed: Feed) -> None:
         is_wanted = self._visit.task.origin is Origin.OPERATOR and feed.is_screened_out
+        if feed.state is FeedState.MERGED:  # it has come apart from the blog whose rules it shared
+            judging.apply_ruling(self._connection, feed, rules.ruling_on(self._connection, feed), time.time())
         if feed.is_dead or is_wanted:
             feeds.change(self._connection, feed, state=FeedState.ACTIVE)
         # An unadvertised poll shows only its new posts, too few to say anew where the blog lives.
@@ -158,6 +161,10 @@ def merge(connection: Connection, old: Feed, new: Feed) -> None:
     """A blog has moved on to another feed. The old one keeps only the posts that the new one lacks."""
     posts.hand_over(connection, old.id, new.id)
     feeds.change(connection, old, state=FeedState.MERGED)
+    # Anyone can redirect to an allowed blog, so only a block is inherited without the operator's word.
+    if rules.ruling_on(connection, old, new) == "block":
+        for former in (old, *feeds.merged_into(connection, old)):
+            judging.apply_ruling(connection, former, rules.ruling_on(connection, former, new), time.time())
     if task := tasks.get(connection, old.task_id):
         tasks.change(connection, task, due=None, leads_to=new.task_id, failing_since=None)
 

@@ -110,6 +110,16 @@ def apply_verdict(connection: Connection, feed: Feed, columns: dict[str, Any], n
         align_polling(connection, feed, now)
 
 
+def apply_ruling(connection: Connection, feed: Feed, ruling: str, now: float) -> None:
+    """Record what the operator's rules now say of a feed."""
+    before = feed.ruling
+    if ruling != before:
+        feeds.change(connection, feed, ruling=ruling)
+        if "allow" in (ruling, before):
+            align_posts(connection, feed)
+        align_polling(connection, feed, now)
+
+
 def judge_again(store: Store, policy: spamfilter.Policy) -> int:
     """Judge a batch of the blogs whose evidence has changed since their verdict. Returns how many."""
     now = time.time()

@@ -60,11 +60,17 @@ def _site_hash(site: str) -> int:
     return digest_of(site_key(site).encode())
 
 
+def successors(connection: Connection) -> dict[int, Feed]:
+    """By the id of each merged feed, the feed that its blog has now."""
+    merged = connection.execute(select(feeds.c.id, feeds.c.task_id).where(feeds.c.state == FeedState.MERGED)).all()
+    ends = {key: tasks.destination(connection, tasks.get(connection, task_id)) for key, task_id in merged}
+    return {key: feed for key, end in ends.items() if end and (feed := of_task(connection, end.id)) and feed.id != key}
+
+
 def merged_into(connection: Connection, feed: Feed) -> list[Feed]:
     """The feeds that a blog had before it moved."""
-    merged = where(connection, feeds.c.state == FeedState.MERGED)
-    ends = ((old, tasks.destination(connection, tasks.get(connection, old.task_id))) for old in list(merged))
-    return [old for old, end in ends if end and end.id == feed.task_id and old.id != feed.id]
+    former = [key for key, successor in successors(connection).items() if successor.id == feed.id]
+    return list(get_many(connection, former).values())
 
 
 def where(

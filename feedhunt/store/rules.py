@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from feedhunt.store.records import Feed
 from feedhunt.store.tables import rules
 from feedhunt.urls import bare_host, host_and_parents, site_key
 
@@ -12,6 +13,11 @@ def follow_move(connection: Connection, old_url: str, new_url: str) -> None:
     """A rule on one feed stays with it at its new address."""
     on_old = (rules.c.scope == "feed") & (rules.c.target == site_key(old_url))
     connection.execute(update(rules).where(on_old).values(target=site_key(new_url)))
+
+
+def ruling_on(connection: Connection, *feeds: Feed) -> str:
+    """The ruling for a blog that has had these feeds."""
+    return ruling_for(connection, *(url for feed in feeds for url in (feed.url, feed.site)))
 
 
 def ruling_for(connection: Connection, *urls: str) -> str:

@@ -1,10 +1,13 @@
 import time
 
+import pytest
+
 from feedhunt.crawl import upkeep
 from feedhunt.times import DAY
 from spamfilter import Policy
 from tests.crawl.helpers import crawl, statuses, total
 from tests.support.blogs import link, post, publish, spam_posts
+from tests.support.web import redirect
 
 A, SPAM = "http://a.test/", "http://pills.spam.test/"
 
@@ -66,6 +69,67 @@ def test_blocking_hides_at_once_stops_fetching_and_yields_to_a_narrower_rule(app
     assert sorted(web.asked()) == [f"{A}feed.xml", two]
     app.spam.decisions.undo("net.test")
     assert total(app, "quince") == 2
+
+
+def move(app, web, old, new):
+    web[old] = redirect(new)
+    app.feeds.poll_now(old)
+    app.crawl()
+    assert statuses(app)[old] == "merged"
+
+
+@pytest.mark.parametrize("target", ["http://c.test/feed.xml", "c.test", "*.c.test"])
+def test_a_block_covers_the_feeds_that_a_blog_has_left(app, web, target):
+    first, second, third = (publish(web, f"http://{name}.test/", f"quince {name}") for name in "abc")
+    crawl(app, first)
+    move(app, web, first, second)
+    move(app, web, second, third)
+    assert app.spam.decisions.decide("block", target).blogs == 1
+    assert list(app.posts.export()) == []
+    app.spam.decisions.undo(target)
+    assert total(app, "quince") == 3
+
+
+def test_moving_into_a_blocked_blog_is_blocked(app, web):
+    old, new = publish(web, A, "quince"), publish(web, "http://b.test/")
+    crawl(app, old, new)
+    app.spam.decisions.decide("block", new)
+    move(app, web, old, new)
+    assert total(app, "quince") == 0
+    app.spam.decisions.undo()
+    assert total(app, "quince") == 1
+
+
+def test_allowing_restores_the_posts_of_a_feed_that_was_left(app, web):
+    old, new = crawl_spam(app, web), publish(web, A)
+    move(app, web, old, new)
+    app.spam.decisions.decide("allow", new)
+    assert total(app, "pills") == 15
+    app.spam.decisions.undo()
+    assert total(app, "pills") == 0
+
+
+def test_spam_gains_nothing_by_redirecting_to_an_allowed_blog(app, web):
+    old, new = crawl_spam(app, web), publish(web, A)
+    crawl(app, new)
+    app.spam.decisions.decide("allow", new)
+    move(app, web, old, new)
+    assert total(app, "pills") == 0
+
+
+def test_a_feed_that_comes_back_has_only_its_own_rules(app, web):
+    old, new = crawl_spam(app, web), publish(web, A)
+    move(app, web, old, new)
+    app.spam.decisions.decide("allow", new)
+    publish(web, SPAM, posts=spam_posts(SPAM))
+    move(app, web, new, old)
+    assert (statuses(app)[old], total(app, "pills")) == ("rejected", 0)
+
+
+def test_a_domain_that_is_sold_and_redirected_to_spam_keeps_its_old_posts(app, web):
+    crawl(app, old := publish(web, A, "quince"))
+    move(app, web, old, publish(web, SPAM, posts=spam_posts(SPAM)))
+    assert (total(app, "quince"), total(app, "pills")) == (1, 0)
 
 
 def test_a_block_list_is_one_decision(app, web, tmp_path):

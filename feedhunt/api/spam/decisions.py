@@ -127,18 +127,18 @@ def _enforce(connection: Connection, targets: Iterable[Target]) -> int:
     hosts |= {host.rpartition(":")[0].strip("[]") for host in hosts}
     column = tables.feeds.c
     everyone = connection.execute(select(column.id, column.url, column.host).where(column.state != FeedState.REMOVED))
-    touched = [
+    touched = {
         key
         for key, url, host in everyone
         if any(not hosts.isdisjoint(host_and_parents(name)) for name in {host, bare_host(url)})
-    ]
-    changed = 0
+    }
+    # A blog that has moved has left posts with its former feeds, and a rule on it covers those too.
+    successors = feeds.successors(connection)
+    touched |= {key for key, successor in successors.items() if successor.id in touched}
+    changed = set()
     for feed in feeds.get_many(connection, touched).values():
-        ruling, before = rules.ruling_for(connection, feed.url, feed.site), feed.ruling
-        if ruling != before:
-            changed += 1
-            feeds.change(connection, feed, ruling=ruling)
-            if "allow" in (ruling, before):
-                judging.align_posts(connection, feed)
-            judging.align_polling(connection, feed, time.time())
-    return changed
+        blog = successors.get(feed.id, feed)
+        if (ruling := rules.ruling_on(connection, feed, blog)) != feed.ruling:
+            judging.apply_ruling(connection, feed, ruling, time.time())
+            changed.add(blog.id)
+    return len(changed)
