@@ -46,8 +46,8 @@ def for_spreadsheet(value: object) -> object:
 
 def json_line(value: object) -> str:
     """Dataclasses become objects, and their times UTC text."""
-    text = json.dumps(value, ensure_ascii=False, default=_as_object)
-    return _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", text)
+    text = _ENCODER.encode(value)
+    return text if text.isprintable() else _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", text)
 
 
 def _as_object(value: Any) -> object:
@@ -55,3 +55,6 @@ def _as_object(value: Any) -> object:
         return str(value)
     fields = vars(value) if hasattr(value, "__dict__") else asdict(value)  # type: ignore[arg-type]
     return fields | {name: iso(fields[name]) for name in TIME_FIELDS.intersection(fields)}
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=_as_object)

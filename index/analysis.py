@@ -46,9 +46,9 @@ _OWN_LETTERS = "йїўѓќ"  # Unicode takes these for accented letters; their r
 _NO_INVISIBLES = str.maketrans("", "", _INVISIBLE)
 
 
-def tokens(text: str, start: int = 0) -> Iterator[tuple[str, int, int]]:
+def tokens(text: str, start: int = 0, stop: int | None = None) -> Iterator[tuple[str, int, int]]:
     """Each token's form, with where it starts and ends in `text`."""
-    for match in _SPACED_TOKEN_OR_RUN.finditer(text, start):
+    for match in _SPACED_TOKEN_OR_RUN.finditer(text, start, stop):
         begin, end = match.span()
         if (token := text[begin:end]).isascii():
             yield token.lower(), begin, end

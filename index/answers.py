@@ -19,7 +19,8 @@ def answer(searcher: Searcher, request: Request, load: Loader) -> Results:
     weights = term_weights(query)
     if request.word_counts:
         alone = [replace(term, in_title=False) for term in weights if term.typed]
-        results.word_counts = {term.typed: searcher.count(term) for term in alone}
+        known = {query: results.total} if request.blog is None and request.ids is None else {}
+        results.word_counts = {term.typed: known.get(term) or searcher.count(term) for term in alone}
     if results.hits:
         documents = load([hit.id for hit in results.hits])
         shown = {term: weight for term, weight in weights.items() if not is_function_word(term)} or weights

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from os.path import commonprefix
 
@@ -15,6 +16,7 @@ LENGTH = 220
 _LEAD_IN = 60
 _PLACES = 16
 _GUESSES_A_TERM = 200
+_LONGEST_MATCH = 2000
 _FIRST_SCAN = 200
 _SHORT_SCAN = 2 * LENGTH
 _SENTENCE_ENDS = (". ", "! ", "? ", "\n", "。", "！", "？", "। ")
@@ -42,18 +44,25 @@ def _places(found: list[tuple[str, int, int]], terms: Iterable[Term], scope: str
     return [(found[first][1], found[last][2], term) for term in terms for first, last in field.occurrences(term)]
 
 
-def _candidates(text: str, terms: Collection[Term], scope: str) -> list[tuple[str, int, int]]:
-    """The tokens that could match. English stems keep their first letter, which rules out most of a plain text."""
-    initials = "".join(term.form[0] if isinstance(term, Word) else "?" for term in terms)
-    if scope != "en" or not (initials.isascii() and initials.isalnum()) or _NOT_PLAIN.search(text):
-        return list(tokens(text))
-    starts = re.finditer(rf"[{initials}](?<![a-z0-9].)", text.lower())
-    return [next(tokens(text, start.start())) for start in starts]
+def _all_places(text: str, terms: Collection[Term], scope: str) -> list[_Place]:
+    """In plain English, only the words that begin like a term need analysing."""
+    if scope != "en" or _NOT_PLAIN.search(text):
+        return _places(list(tokens(text)), terms, scope)
+    lowered = text.lower()
+    return [place for term in terms for place in _starting(_english_beginning(term), text, lowered, term, scope)]
+
+
+@lru_cache(maxsize=1000)
+def _english_beginning(term: Term) -> str:
+    """How every match begins: the stemmer makes up no more than a stem's last two letters, as in `dying`, `die`."""
+    if isinstance(term, Word):
+        return commonprefix([stem[:-2] or stem[0] for stem in stems(term.form, "en")])  # noqa: RUF071 - not paths
+    return _usual_beginning(term, "en")
 
 
 def _highlights(text: str, terms: Collection[Term], scope: str) -> list[Span]:
     spans: list[Span] = []
-    for start, end in sorted(place[:2] for place in _places(_candidates(text, terms, scope), terms, scope)):
+    for start, end in sorted(place[:2] for place in _all_places(text, terms, scope)):
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:
@@ -65,11 +74,12 @@ def _guess_places(text: str, terms: list[Term], scope: str) -> list[_Place]:
     """Find terms by their first letters, which spares analysing the whole text. Odd spellings are missed."""
     lowered = text.replace("İ", "i").lower()
     enough = 1 if len(terms) == 1 else max(2, _PLACES // max(len(terms), 1))
-    return [place for term in terms for place in islice(_guesses(text, lowered, term, scope), enough)]
+    guesses = (_starting(_usual_beginning(term, scope), text, lowered, term, scope) for term in terms)
+    return [place for found in guesses for place in islice(found, enough)]
 
 
-def _guesses(text: str, lowered: str, term: Term, scope: str) -> Iterator[_Place]:
-    beginning = _beginning(term, scope)
+def _starting(beginning: str, text: str, lowered: str, term: Term, scope: str) -> Iterator[_Place]:
+    """The places of a term that start with these letters."""
     size = len(term.words) if isinstance(term, Phrase) else 1
     unspaced = is_unspaced(beginning)
     start = -1
@@ -77,10 +87,11 @@ def _guesses(text: str, lowered: str, term: Term, scope: str) -> Iterator[_Place
         if (start := lowered.find(beginning, start + 1)) < 0:
             return
         if unspaced or not lowered[start - 1 : start].isalnum() or is_unspaced(lowered[start - 1]):
-            yield from _places(list(islice(tokens(text, start), size)), [term], scope)
+            yield from _places(list(islice(tokens(text, start, start + _LONGEST_MATCH), size)), [term], scope)
 
 
-def _beginning(term: Term, scope: str) -> str:
+@lru_cache(maxsize=1000)
+def _usual_beginning(term: Term, scope: str) -> str:
     match term:
         case Word(form):
             shared = commonprefix([fold(form), *stems(form, scope)])  # noqa: RUF071 - letters, not paths

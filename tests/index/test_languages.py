@@ -11,6 +11,9 @@ from tests.index.shelf import post
 # language, text, query, what is highlighted
 FOUND = [
     ("en", "She was running late", "runs", "running"),
+    ("en", "The dying light", "dies", "dying"),
+    ("en", "Clear skies again", "sky", "skies"),
+    ("en", "Its capability grew", "capable", "capability"),
     ("en", "Un CAFÉ noir", "cafe", "CAFÉ"),
     ("en", "A plain cafe", "café", "cafe"),
     ("en", unicodedata.normalize("NFD", "A crème here"), "crème", "cre\u0300me"),
