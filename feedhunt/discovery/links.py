@@ -25,8 +25,6 @@ def rank_of(url: str) -> int:
 
 def page_links(page: Page, *, has_feed: bool, is_named: bool) -> list[str]:
     """A blog's own pages add nothing once its feed is known, save its blogroll and any blogs in its folders."""
-    if "nofollow" in page.directives:
-        return []
     home = likely_home(page.url)
 
     def is_new_ground(url: str) -> bool:

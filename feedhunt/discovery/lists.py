@@ -24,7 +24,9 @@ _ATTRIBUTE = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _URL = re.compile(r"""(?:feed:)?(?:https?|feed)://(?:(?![,;]\w+://)[^\s<>"“”|`])+""", re.IGNORECASE)
-_BARE_ADDRESS = re.compile(r"(?:[\w-]{1,63}\.){1,10}[^\W\d_]{2,24}(?::\d{1,5})?(?:/\S*)?")
+_BARE_ADDRESS = re.compile(
+    r"(?:(?:[\w-]{1,63}\.){1,10}[^\W\d_]{2,24}(?::\d{1,5})?|(?:localhost|\d{1,3}(?:\.\d{1,3}){3}):\d{1,5})(?:/\S*)?"
+)
 # In a list whose rows differ in length, a comma parts a title from a URL if a capitalised word follows.
 _RAGGED_TITLE = re.compile(r"[,;](?=[A-Z][a-z]+(?:\s|$))")
 _FILE_NAME = re.compile(r"[^/]*\.(txt|opml|xml|csv|tsv|json|html?|rss|atom|toml)", re.IGNORECASE)

@@ -38,17 +38,21 @@ class _Reader:
     base: str
     anchors: dict[str, Anchor] = field(default_factory=dict)
 
+    def may_follow(self, rels: set[str]) -> bool:
+        return "nofollow" not in self.page.directives and not rels & UNFOLLOWED
+
     def link(self, href: str, rel: str, kind: str, title: str, how: str) -> None:
         url, rels, kind = clean_url(href, self.base), set(rel.lower().split()), kind.partition(";")[0].strip().lower()
         if not href.strip() or not url:
             return
         if "blogroll" in rels or "opml" in kind:
-            self.page.blogrolls.append(url)
+            if self.may_follow(rels):
+                self.page.blogrolls.append(url)
         elif _declares_feed(rels, kind) and not NOT_FEEDS.search(url) and not COMMENT_TITLE.search(title[-200:]):
             self.page.declared.setdefault(url, how)
 
     def meta(self, tag: Tag) -> None:
-        name, content = _get(tag, "name").lower(), _get(tag, "content")
+        name, content = _get(tag, "name").strip().lower(), _get(tag, "content")
         if name == "generator":
             self.page.generator += f" {content[:100]}"
         elif name in ("robots", robots.AGENT):
@@ -68,7 +72,7 @@ class _Reader:
         seen = self.anchors.get(url)
         self.anchors[url] = Anchor(
             url,
-            follow=not rels & UNFOLLOWED or bool(seen and seen.follow),
+            follow=self.may_follow(rels) or bool(seen and seen.follow),
             says_feed=says_feed or bool(seen and seen.says_feed),
         )
 
@@ -79,16 +83,16 @@ def read_page(response: Response) -> Page:
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
         soup = BeautifulSoup(text, "lxml", parse_only=_WANTED, multi_valued_attributes=None)
     reader = _Reader(Page(url, directives=robots.directives(response.headers.get("x-robots-tag", ""))), url)
-    for href, given in header_links(response.headers.get("link", "")):
-        reader.link(href, given.get("rel", ""), given.get("type", ""), given.get("title", ""), "Link header")
     reader.refresh(response.headers.get("refresh", ""))
     if base := soup.find("base", href=True):
         reader.base = clean_url(_get(base, "href"), url) or url
-    for tag in soup.find_all(["link", "meta"]):
-        if tag.name == "meta":
-            reader.meta(tag)
-        else:
-            reader.link(_get(tag, "href"), _get(tag, "rel"), _get(tag, "type"), _get(tag, "title"), "<link>")
+    for tag in soup.find_all("meta"):  # first, as a robots tag binds the links before it too
+        reader.meta(tag)
+    for href, given in header_links(response.headers.get("link", "")):
+        rel, kind, title = (given.get(name, "") for name in ("rel", "type", "title"))
+        reader.link(href and clean_url(href, url), rel, kind, title, "Link header")
+    for tag in soup.find_all("link"):
+        reader.link(_get(tag, "href"), _get(tag, "rel"), _get(tag, "type"), _get(tag, "title"), "<link>")
     for tag in soup.find_all(["a", "area"], limit=MAX_ANCHORS):
         reader.anchor(tag)
     if "/wp-content/" in text:
