@@ -52,7 +52,7 @@ def crawl(start: str, has_own_links: bool) -> list[index.Document]:
             else:
                 links = read.links
             for url in links:
-                if url not in seen and url.startswith(start) and formats.may_be_readable(url):
+                if url not in seen and url.startswith(start) and formats.may_be_page(url):
                     seen.add(url)
                     yield scrapy.Request(url)
 
@@ -64,7 +64,7 @@ def crawl(start: str, has_own_links: bool) -> list[index.Document]:
 
 def main(start: str, folder: str, links: str) -> None:
     if links == "scrapy":
-        patch.object(reading, "_note_links", lambda *args: None).start()  # so that it does not read them twice
+        patch.object(reading, "note_links", lambda *args: None).start()  # so that it does not read them twice
     engine = index.WhooshIndex(Path(folder))
     engine.rebuild([crawl(start, links == "scrapy")], "benchmark")
     print(engine.count())

@@ -57,15 +57,16 @@ _PURPOSES = {Action.INDEX: Purpose.PAGE, Action.DOWNLOAD: Purpose.DOWNLOAD, Acti
 class _GuidedWalk(Walk):
     def __init__(self, scope: Scope, known: list[Entry], lap: int, decide: Callable[[Link], Action]) -> None:
         super().__init__(scope, known, lap)
-        self._decide_on = decide
-        self._texts: dict[str, str] = {}
+        self._ask = decide
+        self._labels: dict[str, str] = {}
 
     def follow(self, entry: Entry, reading: Reading) -> None:
-        self._texts = reading.mentions
-        self.offer([*reading.links, *reading.files], entry)
+        self._labels = reading.mentions
+        if not reading.nofollow:
+            self.offer([*reading.links, *reading.files], entry)
 
     def purpose_of(self, url: str, parent: Entry, away: int) -> Purpose | None:
-        action = self._decide_on(Link(url, self._texts.get(url, ""), parent.url, parent.depth + 1, not away))
+        action = self._ask(Link(url, self._labels.get(url, ""), parent.url, parent.depth + 1, not away))
         if not isinstance(action, Action):
             raise UsageError(f"the callback must return an Action, not {action!r}")
         return _PURPOSES[action]
@@ -94,7 +95,7 @@ def run_spider(
             if folder and entry.purpose is Purpose.DOWNLOAD and outcome.response:
                 report.downloaded[entry.url] = downloads.save(folder, entry.url, outcome.response.body)
     with recorder.ending():
-        reached = [entry for entry in walk.entries.values() if entry.lap == walk.lap]
+        reached = walk.reached()
     report.indexed = [entry.url for entry in reached if entry.fate is Fate.INDEXED]
     report.failed = {
         entry.url: entry.error for entry in reached if entry.error and entry.purpose is not Purpose.SITEMAP

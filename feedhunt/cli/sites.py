@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -11,9 +11,6 @@ from feedhunt.cli import common, crawl
 from feedhunt.cli.common import Command, Group, counted, json_option, open_app, print_json, print_table, say, warn
 from feedhunt.store.site_rules import SiteRules
 from feedhunt.times import duration, relative
-
-if TYPE_CHECKING:
-    pass
 
 HOLDERS_SHOWN = 10
 PROGRESS_EVERY = 10.0

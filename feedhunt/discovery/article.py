@@ -34,6 +34,7 @@ _FURNITURE_NAME = re.compile(
     r"|breadcrumbs?|pagination|pager|toc|comments?|disqus|respond|share|sharing|sharedaddy|social|related|newsletter"
     r"|subscribe|cookies?|consent|copyright|blogroll|tagcloud|skip|modal|(?:site|blog)[-_]header)(?![a-z])"
 )
+_TALK_NAMES = {"aside", "footer", "sidebar", "comments", "comments-area", "wp-block-comments", "comment-respond"}
 # These say what a post is filed under or what a layout has, not what an element is.
 _NOT_A_NAME = re.compile(r"(?<!\S)(?:tag|category|has|with|no|language|highlight)-\S+")
 _BODY_NAME = re.compile(r"(?:entry|post|article)[-_]{0,2}(?:content|body|text)|e-content", re.IGNORECASE)
@@ -88,6 +89,10 @@ def text_of(part: Element) -> str:
     return html_to_text(etree.tostring(part, encoding="unicode", method="html", with_tail=False))
 
 
+def is_in_furniture(element: Element) -> bool:
+    return any(_is_furniture(box, is_marked=False) for box in element.iterancestors(*_BOXES))
+
+
 def _is_landmark(box: Element) -> bool:
     return bool(box.tag == "main" or box.get("role") == "main")
 
@@ -110,7 +115,7 @@ def _is_talk_beside_a_post(box: Element, main: Element) -> bool:
     """Comments, a sidebar or a footer may well be longer than a short post."""
     is_post = ".//article | .//h1"
     names = f"{box.tag} {box.get('id', '')} {box.get('class', '')}".split()
-    is_talk = not {"aside", "footer", "comments", "comments-area", "sidebar"}.isdisjoint(names)
+    is_talk = not _TALK_NAMES.isdisjoint(names)
     return is_talk and box.find(".//h1") is None and len(main.xpath(is_post)) > len(box.xpath(is_post))
 
 

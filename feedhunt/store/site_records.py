@@ -18,6 +18,10 @@ class Purpose(StrEnum):
     CHECK = "check"  # only to see that it answers
     DOWNLOAD = "download"
 
+    @property
+    def is_page(self) -> bool:
+        return self in (Purpose.PAGE, Purpose.ORIGINAL)
+
 
 class Fate(StrEnum):
     """What the latest crawl made of an address."""
@@ -65,11 +69,13 @@ class Reading:
     refresh: str = ""
     noindex: bool = False
     fingerprint: int = 0  # of the title and the main text; 0 if there is neither
-    likeness: int = 0  # shared by pages that say the same; 0 if it says too little to tell
+    likeness: int = 0  # shared by pages that show the same; 0 if it says too little to tell
     post: Post | None = None
+    nofollow: bool = False
     headlines: list[str] = field(default_factory=list)  # what may be the title without the site's name, best first
     files: list[str] = field(default_factory=list)  # images, scripts and the like, which are not followed
     mentions: dict[str, str] = field(default_factory=dict)  # every link and file, with its text
+    malformed: list[str] = field(default_factory=list)  # the mentions that are no valid address, as written
 
     def packed(self) -> bytes:
         kept = [self.links, self.sitemaps, self.canonical, self.refresh, self.noindex, self.fingerprint, self.likeness]

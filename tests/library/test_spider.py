@@ -59,3 +59,8 @@ def test_a_saved_name_is_safe_on_every_system(text):
     assert 0 < len(name.encode()) < 200
     assert name.isprintable()
     assert not re.search(r'[\\/:*?"<>|\s]|^[.-]|\.$|^con\.', name, re.IGNORECASE)
+
+
+def test_it_is_not_asked_about_the_links_of_a_page_marked_nofollow(web, app):
+    put(web, "a", body='<img src="map.png">', headers={"X-Robots-Tag": "nofollow"})
+    assert app.sites.spider(HOME, lambda link: pytest.fail(link.url)).indexed == [HOME]

@@ -63,3 +63,35 @@ def test_links_waits_when_the_site_asks_it_to(web, cli):
     web[f"{HOME}a"] = lambda _: replies.pop()
     cli("site", "links", HOME)
     assert not replies
+
+
+def test_links_tries_every_file_that_a_page_names(web, cli):
+    body = """<img srcset="a.png 1x,w_2,h_2/b.png 2x, data:image/png;base64,AA 3x"><source srcset="c.png, d.png 9w">
+        <video poster="e.png"><track src="f.vtt"></video><object data="g.svg"></object><link rel=manifest href=h>
+        <link rel="alternate" type="application/json+oembed" href="/api"><link rel="preconnect" href="/host">"""
+    put(web, body=body)
+    broken = [row["url"].removeprefix(HOME) for row in cli.rows("site", "links", HOME, status=1)]
+    assert broken == ["a.png", "w_2,h_2/b.png", "c.png", "d.png", "e.png", "f.vtt", "g.svg", "h"]
+
+
+def test_links_reports_malformed_addresses_without_a_request(web, cli):
+    malformed = ["http://", "http://two words.test/", "https://site.test:port/", "htp://site.test/", "//[oops"]
+    web[HOME] = html("Home", *malformed, "mailto:me@site.test", "ftp://site.test/", "javascript://", "", "#top")
+    rows = cli.rows("site", "links", HOME, "--no-outside", "--exclude", "/drafts/", status=1)
+    assert [(row["url"], row["error"], row["pages"]) for row in rows] == [
+        (href, "not a valid address", [HOME]) for href in malformed
+    ]
+    assert asked(web) == [""]
+
+
+def test_links_goes_through_a_site_that_is_marked_nofollow(web, cli):
+    web[HOME] = html("Home", "a", head='<meta name="robots" content="noindex, nofollow">')
+    web[f"{HOME}a"] = html("A", "b", headers={"X-Robots-Tag": "none"})
+    web[f"{HOME}b"] = html("B", "lost", headers={"X-Robots-Tag": "none"})
+    (row,) = cli.rows("site", "links", HOME, status=1)
+    assert (row["url"], row["pages"]) == (f"{HOME}lost", [f"{HOME}b"])
+
+
+def test_a_local_site_is_named_by_its_host_and_port(cli):
+    cli("site", "add", "localhost:1313")
+    assert "http://localhost:1313/" in cli("site", "remove", "localhost:1313").stdout

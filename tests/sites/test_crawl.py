@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 from feedhunt import SiteRules, UsageError
+from feedhunt.crawl.sites.copies import LINKS_A_COPY, MOST_COPIES
 from tests.sites.pages import HOME, asked, html, indexed, put, sitemap
 from tests.support import blogs
 from tests.support.command import eventually
@@ -189,3 +190,31 @@ def test_a_start_without_a_final_slash_is_a_folder_only_if_it_has_pages_below_it
     web[f"{HOME}en/intro"] = html("Intro", link, "setup")
     web[f"{HOME}en/setup"], web[f"{HOME}en/intro/more"] = html("Setup"), html("More")
     assert crawl(f"{HOME}en/intro") == pages
+
+
+@pytest.mark.parametrize(
+    ("address", "picture", "length"),
+    [("photo/{}", "", 30), ("show?photo={}", "", 30), ("photo/{:032x}", "/{}.jpg", 30), ("photo/1000{}", "/{}.jpg", 6)],
+)
+def test_a_gallery_whose_pages_have_one_text_is_followed_to_its_end(web, crawl, address, picture, length):
+    paths = [*map(address.format, range(length)), "credits"]
+    put(web, paths[0], body='<img src="/logo.png">')
+    for number, (path, onward) in enumerate(pairwise(paths)):
+        web[HOME + path] = html("Gallery", "/", f"/{onward}", body=f'<img src="{picture.format(number)}">')
+    web[f"{HOME}credits"] = html("Credits")
+    assert crawl() == ["", "credits", paths[0]]
+
+
+@pytest.mark.parametrize(
+    ("links", "most"),
+    [
+        (lambda count: ["one/", "two/", "three/"], 20),
+        (lambda count: [f"/{name}?visitor={count:012x}" for name in "abc"], 20),
+        (lambda count: [f"/{name}?visitor={count}" for name in "abcdefghijkl"], MOST_COPIES * (LINKS_A_COPY + 1)),
+    ],
+)
+def test_endless_copies_are_left(web, app, crawl, links, most):
+    web.otherwise = lambda _: html("Welcome", *links(len(web.log)), body=f'<img src="/seen.gif?n={len(web.log)}">')
+    assert crawl(sitemaps=False) == [""]
+    assert len(asked(web)) < most
+    assert app.sites.get(HOME).status == "crawled"

@@ -33,6 +33,7 @@ def response(body, url=HOME, kind="text/html"):
         f'<div class="nav-wrapper"><p>{STORY}</p><script>track()</script><div hidden>Log in</div></div>',
         f'<div role="main"><section id="comments"><p>{STORY}<a href="#x">¶</a></p></section></div>Search',
         f"<body></body></html><p>{STORY}",
+        f'<main><h1></h1>{STORY}<div class="wp-block-comments">{"Leave a reply. " * 20}</div></main>',
         "<font>" * 500 + STORY,
     ],
 )
@@ -59,6 +60,20 @@ def test_what_a_page_says_of_itself_is_kept():
 
 
 @pytest.mark.parametrize(
+    ("markup", "path", "title"),
+    [
+        ('<meta property="og:site_name" content="Notes"><h1>Notes</h1><h1>Herons</h1>', "a", "Herons – Notes"),
+        ('<meta property="og:title" content="Herons"><a href="/">Notes</a>', "a", "Herons – Notes"),
+        ('<a href="/">Notes</a><h1>Herons</h1>', "", "Notes"),
+        ('<a href="/">Notes</a><h1>Herons</h1><h1>Egrets</h1>', "page/2", "Notes"),
+        ('<a href="/">Home</a><h1>Herons</h1>', "a", "Notes"),
+    ],
+)
+def test_a_title_that_is_only_the_site_s_name_gains_the_page_s_headline(markup, path, title):
+    assert read_page(response(f"<title>Notes</title>{markup}<p>{STORY}", HOME + path), NOW).post.title == title
+
+
+@pytest.mark.parametrize(
     ("markup", "path", "date"),
     [
         ('<meta property="article:published_time" content="2024-03-05T01:00:00+01:00">', "", 1709596800),
@@ -67,6 +82,14 @@ def test_what_a_page_says_of_itself_is_kept():
         ('<abbr class="published" title="2024-03-05">Tuesday</abbr><time>2020-01-01</time>', "", 1709596800),
         ("", "2024/03/05/herons/", 1709596800),
         ("<time>2024-03-05</time><time>2024-03-06</time>", "", None),
+        ('<time>2024-03-05</time><div class="wp-block-comments"><time>2024-04-01</time></div>', "", 1709596800),
+        ('<time datetime="%Y-%m">Tuesday, March 05, 2024</time>', "", 1709596800),
+        ("<h1>Herons</h1><p>By Ann, Tue 5 March 2024, modified 9 March 2024</p>", "?p=1", 1709596800),
+        ("<h1>Herons</h1><p>Mar 5, 2024 · 2 minutes</p>", "a", 1709596800),
+        ("<h1>Herons</h1><p>Mar 5, 2024 · 2 minutes</p>", "", None),
+        ("<h1>Heron 2024.3.5</h1>", "a", None),
+        ("<h1>Herons</h1><p>Mar 5, 2024</p><h1>Egrets</h1><h2>At dusk</h2><p>Mar 1, 2024</p>", "a", None),
+        (f"<p>On 5 March 2024 it rained. {STORY} {STORY}</p>", "a", None),
     ],
 )
 def test_dates(markup, path, date):

@@ -22,7 +22,7 @@ _IDLE_PARAMETER = re.compile(
 _CALENDAR = re.compile(
     r"(?<![a-z])(?:calendar|kalender|calendrier|calendario|agenda)"
     r"|[?&][\w\[\]%-]{0,30}(?:year|month|week|day|date)\w{0,10}="
-    r"|(?:/|=)\d{4}(?:[-/]?w?\d\d?){1,2}(?:/|\.\w+)?(?:$|[?&])|(?:/|=)\d{10}(?:$|&)",
+    r"|(?:/|=)(?:19|20)\d\d(?:[-/]?w?\d\d?){1,2}(?:/|\.\w+)?(?:$|[?&])|(?:/|=)\d{10}(?:$|&)",
     re.IGNORECASE,
 )
 
@@ -41,7 +41,7 @@ def page_url(link: str, base: str = "") -> str:
 
 def page_key(url: str) -> int:
     """The same whatever the scheme, the `www.`, the escaping and the order of the parameters."""
-    address, _, query = url.partition("://")[2].removeprefix("www.").partition("?")
+    address, _, query = url.removeprefix("http://").removeprefix("https://").removeprefix("www.").partition("?")
     return digest_of(unquote(f"{address}?{'&'.join(sorted(query.split('&')))}", "latin-1").encode())
 
 

@@ -12,7 +12,6 @@ from typing import Any
 from feedhunt.crawl.reading import Context, pack, read_feed, unpack
 from feedhunt.crawl.sites import paging
 from feedhunt.crawl.sites.paging import Progress
-from feedhunt.crawl.sites.scope import Scope
 from feedhunt.crawl.sites.sitemap_posts import SitemapPosts
 from feedhunt.crawl.visit import Visit
 from feedhunt.errors import FetchError, ParseError
@@ -21,8 +20,7 @@ from feedhunt.feeds.model import ParsedFeed, Post
 from feedhunt.fetch.transport import Request
 from feedhunt.store import archives, feeds
 from feedhunt.store.records import Feed
-from feedhunt.store.site_rules import SiteRules
-from feedhunt.urls import without_credentials
+from feedhunt.urls import with_credentials_of, without_credentials
 
 MOST_FEED_PAGES = 10_000
 PAST_THE_END = (400, 404, 410)
@@ -43,7 +41,7 @@ def visit_archive(visit: Visit) -> None:
 
 
 def _read_feed_page(visit: Visit, feed: Feed, progress: Progress) -> None:
-    url = Scope(feed.url, SiteRules()).with_credentials(progress.next or feed.url)
+    url = with_credentials_of(feed.url, progress.next or feed.url)
     page = _fetch(visit, feed, url, is_guess=progress.way in (paging.WORDPRESS, paging.BLOGGER))
     mark = hash_text(str([identity_of(post) for post in page.posts] or url))
     marks = unpack(visit.task.items)

@@ -19,7 +19,7 @@ from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.store.records import digest_of
 from feedhunt.store.site_records import Entry, Purpose, Reading
-from feedhunt.urls import redact
+from feedhunt.urls import clean_url, redact, with_credentials_of
 
 READERS = 4
 MOST_UNREAD = 32
@@ -106,7 +106,7 @@ class Fetcher:
         url = page_url(response.url)
         if entry.place == 0:
             self._begin(response, url)
-        if entry.purpose in (Purpose.PAGE, Purpose.ORIGINAL) and page_key(url) != entry.key:
+        if entry.purpose.is_page and page_key(url) != entry.key:
             self._unread.append(Outcome(entry, response=replace(response, body=b"")))
             if not (target := self._walk.redirect(entry, url, page_key(page_url(response.lasting_url)) != entry.key)):
                 return
@@ -122,7 +122,7 @@ class Fetcher:
         self._walk.follow_start(url, is_lasting=response.lasting_url == response.url)
         if self._scope.rules.sitemaps:
             declared = self._client.robots(response.url).sitemaps
-            self._walk.offer_sitemaps(likely_sitemaps(self._scope.home, declared))
+            self._walk.reach_sitemaps(likely_sitemaps(self._scope.home, declared))
 
     def _conditions(self, entry: Entry) -> dict[str, str]:
         conditions = {"If-None-Match": entry.etag, "If-Modified-Since": entry.modified}
@@ -130,15 +130,19 @@ class Fetcher:
 
     def _request(self, entry: Entry, headers: dict[str, str]) -> Response:
         def wants(content_type: str) -> bool:
-            if entry.purpose in (Purpose.PAGE, Purpose.ORIGINAL):
+            if entry.purpose.is_page:
                 return bool(format_of(entry.url, content_type))
             return entry.purpose is not Purpose.CHECK
 
+        if entry.purpose is Purpose.CHECK and not clean_url(entry.url):
+            raise FetchError("not a valid address", lasting=True)
         own_delay = self._scope.rules.delay if self._scope.is_own_host(entry.url) else None
         self._client.delay = self._usual_delay if own_delay is None else own_delay
         # A server that has the same page in several formats should send HTML.
         headers = headers | {"Accept": "text/html, application/xhtml+xml, */*;q=0.8"}
-        return self._client.fetch(Request(self._scope.with_credentials(entry.url), headers=headers, wants=wants))
+        return self._client.fetch(
+            Request(with_credentials_of(self._scope.url, entry.url), headers=headers, wants=wants)
+        )
 
     def _stop_if_down(self, entry: Entry, error: FetchError) -> None:
         """A failure is the page's own only if the start page still answers."""

@@ -28,7 +28,7 @@ def format_of(url: str, content_type: str) -> str:
     return name if name not in _READERS or _has_reader(name) else ""
 
 
-def may_be_readable(url: str) -> bool:
+def may_be_page(url: str) -> bool:
     extension = extension_of(url)
     if extension in _READERS:
         return _has_reader(extension)

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from sqlalchemy import Connection
 
+from feedhunt.crawl.sites.drops import mark_drops
 from feedhunt.crawl.sites.fetcher import Fetcher, Outcome
 from feedhunt.crawl.sites.walk import Walk
 from feedhunt.errors import FetchError, PostponedError, StoppedError
@@ -47,7 +48,7 @@ class Recorder:
             return sites.reading(connection, self._feed.id, entry.key)
 
     def record(self, fetcher: Fetcher, may_go_on: Callable[[], bool] = lambda: True) -> Iterator[Outcome]:
-        """Pass a fetcher's outcomes on, and save them as they come. The last batch is for `saving`."""
+        """Pass a fetcher's outcomes on, and save them as they come. The last batch is for `ending`."""
         saved_at = time.monotonic()
         try:
             for outcome in fetcher.outcomes(may_go_on):
@@ -69,7 +70,7 @@ class Recorder:
     def ending(self) -> Iterator[tuple[Connection, bool]]:
         """The last transaction, and whether the crawl is complete. Only a complete one drops pages."""
         is_complete, now = not self._walk.has_more(), time.time()
-        dropped = [entry.key for entry in self._walk.dropped(now)] if is_complete else []
+        dropped = mark_drops(self._walk, now) if is_complete else []
         with self._saving() as connection:
             if is_complete:
                 self._batch_counts["pages dropped"] += sites.drop_pages(connection, self._feed.id, dropped)

@@ -8,17 +8,18 @@ from urllib.parse import unquote, urlsplit
 from feedhunt.crawl.sites.addresses import extension_of, is_runaway, page_url
 from feedhunt.discovery.lists import address_from
 from feedhunt.errors import UsageError
+from feedhunt.store.site_records import Entry
 from feedhunt.store.site_rules import SiteRules
-from feedhunt.urls import bare_host, folder_of, origin_of, redact, site_key
+from feedhunt.urls import bare_host, folder_of, redact, site_key
 
 
 class Scope:
     """`url` is as the operator gave it, and `home` is where it has been seen to lead."""
 
     def __init__(self, url: str, rules: SiteRules, home: str = "") -> None:
-        self.rules, self.start = rules, page_url(url)
+        self.url, self.rules, self.start = url, rules, page_url(url)
         self.home = home or top_of(self.start)
-        self._given, self._top = url, _place(top_of(self.start))
+        self._top = _place(top_of(self.start))
         self._include, self._exclude = _compiled(rules.include), _compiled(rules.exclude)
 
     def is_on_site(self, url: str) -> bool:
@@ -40,15 +41,13 @@ class Scope:
     def excludes(self, url: str) -> bool:
         return _matches(self._exclude, url) or is_runaway(url)
 
+    def covers(self, entry: Entry) -> bool:
+        """Whether today's rules would let in an address that an earlier crawl reached."""
+        is_near = self.is_on_site(entry.url) or 0 < entry.away <= self.rules.beyond
+        return is_near and self.allows(entry.url)
+
     def is_start(self, url: str) -> bool:
         return site_key(url) in (site_key(self.start), site_key(self.home))
-
-    def with_credentials(self, url: str) -> str:
-        """The operator's password goes to the site's own origin alone."""
-        netloc = urlsplit(self._given).netloc
-        if "@" in netloc and origin_of(url) == origin_of(self._given):
-            return urlsplit(url)._replace(netloc=netloc).geturl()
-        return url
 
 
 def site_address(text: str) -> str:
@@ -82,5 +81,5 @@ def _matches(patterns: list[tuple[bool, re.Pattern[str]]], url: str) -> bool:
     if not patterns:
         return False
     whole = unquote(url)
-    path = "/" + whole.split("/", 3)[3]
+    path = "/" + whole.partition("://")[2].partition("/")[2]
     return any(pattern.match(path if is_path else whole) for is_path, pattern in patterns)

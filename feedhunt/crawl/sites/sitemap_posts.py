@@ -10,7 +10,7 @@ from dataclasses import replace
 from feedhunt.crawl.sites import formats
 from feedhunt.crawl.sites.addresses import page_key, page_url
 from feedhunt.crawl.sites.paging import Progress
-from feedhunt.crawl.sites.scope import Scope, top_of
+from feedhunt.crawl.sites.scope import top_of
 from feedhunt.crawl.sites.sitemaps import MOST_SITEMAPS, likely_sitemaps, read_sitemap
 from feedhunt.crawl.sites.stretch import stretch_of
 from feedhunt.crawl.visit import Visit
@@ -23,9 +23,8 @@ from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.store import archives
 from feedhunt.store.records import Feed
-from feedhunt.store.site_rules import SiteRules
 from feedhunt.times import DAY
-from feedhunt.urls import bare_host, is_below, origin_of, site_key
+from feedhunt.urls import bare_host, is_below, origin_of, site_key, with_credentials_of
 
 MOST_PAGES = 100_000
 BATCH_SECONDS = 1.0
@@ -42,7 +41,6 @@ class SitemapPosts:
     def __init__(self, visit: Visit, feed: Feed, progress: Progress) -> None:
         self.changes: dict[str, bytes] = {}  # for the task
         self._visit, self._feed, self._progress = visit, feed, progress
-        self._scope = Scope(feed.url, SiteRules())
         # A home that the feed merely claims may be someone else's site.
         self._home = top_of(page_url(feed.home) if feed.speaks_for_home else likely_home(feed.url))
         with visit.shared.store.read() as connection:
@@ -133,7 +131,7 @@ class SitemapPosts:
         def wants(content_type: str) -> bool:
             return not is_page or formats.format_of(url, content_type) == "html"
 
-        return self._visit.client.fetch(Request(self._scope.with_credentials(url), wants=wants))
+        return self._visit.client.fetch(Request(with_credentials_of(self._feed.url, url), wants=wants))
 
     def _raise_if_passing(self, error: FetchError | ParseError) -> None:
         """While the whole blog is down the backfill waits; one page that fails is passed over."""
@@ -151,7 +149,7 @@ def likely_posts(urls: Collection[str], home: str) -> list[str]:
         if place not in folders
         and not _NO_POST.search(place)
         and not hints.is_section_feed(url)
-        and formats.may_be_readable(url)
+        and formats.may_be_page(url)
     ]
 
 
