@@ -17,6 +17,15 @@ _SECRET_PARAMETER = re.compile(
     r"|(?:auth|access|pass)[_-]?code|auth|authorization|pass|pwd?|sig|code|hash|jwt|session|sid|access|private)=)[^&\s]+",
     re.IGNORECASE,
 )
+_PARAMETER = re.compile(r"(?<=[?&])(?:([^&=\s]*)=)?([^&\s]*)")
+# The parameters that choose what a feed holds. Any other may be what unlocks it.
+_ORDINARY_PARAMETER = re.compile(
+    r"feed|format|fmt|alt|output|(post_)?type|kind|mode|view|option|task|action|paged?|limit|count|max-results"
+    r"|lang(uage)?|cat(egory)?|tags?|author|q|s|search|sort|orderby|(channel|playlist)_id|utm_\w+|rss2?|atom",
+    re.IGNORECASE,
+)
+_SHORTEST_SECRET = 4
+_LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{6,}")
 # A UUID, or a long run of letters and digits; base64 for URLs breaks one with - and _.
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _RUN = re.compile(r"(?<![\w%-])[\w-]{20,}", re.ASCII)
@@ -133,7 +142,8 @@ def with_credentials_of(known: str, url: str) -> str:
 
 
 def holds_secret(url: str, *, in_path: bool = True) -> bool:
-    return redact(url, in_path=in_path) != url
+    """With `in_path`, which is for addresses that we were given, any unusual parameter may be one too."""
+    return redact(url, in_path=in_path) != url or (in_path and any(map(_is_unusual, _PARAMETER.finditer(url))))
 
 
 def redact(text: str, *, in_path: bool = True) -> str:
@@ -143,9 +153,20 @@ def redact(text: str, *, in_path: bool = True) -> str:
         rest = _SECRET_PARAMETER.sub(r"\1***", url[2])
         if in_path:
             rest = _RUN.sub(lambda run: "***" if _looks_random(run[0]) else run[0], rest)
+            rest = _PARAMETER.sub(_without_token, rest)
         return _USERINFO.sub("***@", url[1]) + rest
 
     return _URL_IN_TEXT.sub(starred, text)
+
+
+def _is_unusual(parameter: re.Match[str]) -> bool:
+    name, value = parameter.groups()
+    return len(value) >= _SHORTEST_SECRET and not _ORDINARY_PARAMETER.fullmatch(name or value)
+
+
+def _without_token(parameter: re.Match[str]) -> str:
+    token = _LETTERS_AND_DIGITS.match(parameter[2])
+    return parameter[0].replace(token[0], "***") if token and _is_unusual(parameter) else parameter[0]
 
 
 def _looks_random(run: str) -> bool:

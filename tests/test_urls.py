@@ -43,6 +43,8 @@ def test_cleaning_is_total_and_settles(text, prefix):
         "https://me:hunter2@a.test/feed",
         "https://a.test/feed?token=hunter2",
         "https://a.test/feed?page=1&api_key=hunter2",
+        "https://a.test/feed.xml?k=hunter2",
+        "https://a.test/feed.xml?hunter2&format=rss",
         "https://a.test/private/hunter2hunter2hunter2x/feed",
     ],
 )
@@ -57,6 +59,7 @@ def test_secrets_are_starred_out(url):
         "https://a.test/2024/03/a-long-title-about-32-things/feed/",
         "https://www.blogger.com/feeds/1234567890123456789012/posts/default",
         "https://a.test/?feed=rss2&author=3",
+        "https://a.test/videos.xml?channel_id=UC1a2b3c&id=12&atom",
         "https://medium.com/feed/@somebody",
     ],
 )
@@ -82,6 +85,7 @@ def test_a_platform_shares_a_few_lanes_but_each_blog_has_its_owner():
         ("rss/x9Y_hQ2t-Qp3Zr_8kLm2-Nw5vT/feed.xml", True),
         ("feed?u=Zk3-pW8qLx_T0aBv7-RmYc", True),
         ("feed?auth_code=letmein", True),
+        ("feed?open=sesame", True),
         ("Windows-10-Tips-And-Tricks-2024/feed", False),
         ("TheJavaScriptAndTypeScriptShow", False),
         ("feed?author=ann&lang_code=en", False),

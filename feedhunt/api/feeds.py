@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import ColumnElement, Connection, delete, select
 
 from feedhunt.api.naming import find_blog
+from feedhunt.api.privacy import DECLARED_PUBLIC
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.store import feeds, tables, tasks
 from feedhunt.store.records import Feed, FeedState
-from feedhunt.urls import redact
+from feedhunt.urls import holds_secret, host_of, redact
 
 if TYPE_CHECKING:
     from feedhunt.api.app import Feedhunt
@@ -96,6 +97,8 @@ class Feeds:
             feed = find_blog(connection, name)
             if feed.state is FeedState.NOINDEX:
                 raise UsageError(f"{feed.shown_url} asks not to be indexed; only `feedhunt add` overrides that")
+            if feed.state is FeedState.MERGED:
+                raise UsageError(f"{feed.shown_url} has moved to another feed; `feedhunt feeds` lists it")
             feeds.change(connection, feed, state=FeedState.ACTIVE)
             _poll_now(connection, feed, failures=0, failing_since=None, error="")
 
@@ -115,7 +118,25 @@ class Feeds:
     def mute(self, name: str | int, muted: bool = True) -> None:
         """Hide a blog from search without calling it spam. It is still polled."""
         with self._store.write() as connection:
-            feeds.change(connection, find_blog(connection, name), muted=muted)
+            for feed in _with_former_feeds(connection, name):
+                feeds.change(connection, feed, muted=muted)
+
+    def make_private(self, name: str | int) -> None:
+        """Show a blog on the web site to the admin alone."""
+        with self._store.write() as connection:
+            for feed in _with_former_feeds(connection, name):
+                feeds.change(connection, feed, private=True, found_by=feed.found_by.removesuffix(DECLARED_PUBLIC))
+
+    def make_public(self, name: str | int) -> None:
+        """Show a blog to visitors, and its feed's address too."""
+        from feedhunt.fetch.guard import is_private
+
+        with self._store.write() as connection:
+            feed = find_blog(connection, name)
+            if holds_secret(feed.url, in_path=False) or is_private(host_of(feed.url)):
+                raise UsageError(f"{redact(feed.url)} holds a password or is at a private address, so it stays private")
+            found_by = feed.found_by.removesuffix(DECLARED_PUBLIC) + DECLARED_PUBLIC
+            feeds.change(connection, feed, private=False, found_by=found_by)
 
     def remove(self, name: str | int) -> FeedInfo:
         """Delete a blog's posts, and keep it from returning until it is added by name."""
@@ -168,6 +189,12 @@ class Feeds:
                 feed.language, feed.effective_verdict, feed.muted, feed.private, feed.inlinks, feed.found_by,
                 redact(feed.found_via), feed.found_at, polled, due, failures or 0, error or "", feed.gaps,
             )  # fmt: skip
+
+
+def _with_former_feeds(connection: Connection, name: str | int) -> list[Feed]:
+    """A blog that has moved still has posts under the feeds that it left."""
+    feed = find_blog(connection, name)
+    return [feed, *feeds.merged_into(connection, feed)]
 
 
 def _poll_now(connection: Connection, feed: Feed, **values: Any) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
+from feedhunt.api import privacy
 from feedhunt.crawl.pings import record_pings
 from feedhunt.discovery.findings import Ping
 from feedhunt.domains import owner_of
@@ -29,7 +30,7 @@ _note = insert_new(pings)
 class Change(NamedTuple):
     name: str
     site: str
-    feed: str
+    feed: str  # empty if its address is withheld
     at: int
 
 
@@ -66,18 +67,17 @@ class Pings:
         """The accepted public blogs that have lately had a new post, the latest first."""
         column = tables.feeds.c
         shown = feeds.IS_ACTIVE & feeds.IS_ACCEPTED & ~feeds.IS_HIDDEN & ~column.private & ~column.is_site
-        query = (
-            select(column.title, column.host, column.site, column.url, column.updated_at)
-            .where(shown, column.posts > 0, column.updated_at >= int(time.time() - seconds))
-            .order_by(column.updated_at.desc(), column.id)
-            .limit(MOST_CHANGES)
-        )
+        shown &= (column.posts > 0) & (column.updated_at >= int(time.time() - seconds))
+        query = select(column.id, column.title, column.host, column.site, column.url, column.updated_at).where(shown)
         with self._store.read() as connection:
-            rows = connection.execute(query).all()
-        return [
-            Change(title or host, url if holds_secret(site) or is_private(host) else site, url, at)
-            for title, host, site, url, at in rows
-        ]
+            rows = connection.execute(query.order_by(column.updated_at.desc(), column.id).limit(MOST_CHANGES)).all()
+            withheld = privacy.withheld(connection, shown)
+        changes = []
+        for key, title, host, site, url, at in rows:
+            feed = "" if key in withheld else url
+            if home := feed if site == url or holds_secret(site) or is_private(host) else site:
+                changes.append(Change(title or host, home, feed, at))
+        return changes
 
 
 def _count_unknown(connection: Connection, key: int, owners: set[str], now: float) -> None:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, select
 from feedhunt.locks import living_crawlers
 from feedhunt.store import documents, facts, feeds, frontier, tables, tasks
 from feedhunt.store.records import FeedState, status_of_feed
-from feedhunt.times import DAY
+from feedhunt.times import DAY, day_of
 from feedhunt.urls import redact
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FAILURES_SHOWN = 5
 GROWTH_DAYS = 7
+COUNTS_IN_WORDS = {"admitted": "discovered URLs taken up", "fetched": "URLs fetched", "failed": "URLs failed"}
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,12 @@ class Status:
     today: dict[str, int]
     disk_bytes: int
     free_bytes: int
-    growth_bytes_a_day: int
+    growth_bytes_a_day: int  # 0 until there has been a whole day to go by
+
+    @property
+    def today_in_words(self) -> list[tuple[str, int]]:
+        """The largest count first."""
+        return [(COUNTS_IN_WORDS.get(name, name), count) for name, count in Counter(self.today).most_common()]
 
 
 def status_of(app: "Feedhunt") -> Status:
@@ -89,6 +95,11 @@ def status_of(app: "Feedhunt") -> Status:
         )
 
 
+def posts_added_by_day(app: "Feedhunt", since: float) -> dict[str, int]:
+    with app.store.read() as connection:
+        return {day: counts.get("posts added", 0) for day, counts in facts.counts_by_day(connection, since).items()}
+
+
 def _count_feeds(connection: Connection) -> tuple[dict[str, int], int, int]:
     feed = tables.feeds.c
     groups = feed.state, feed.ruling, feed.verdict, feed.muted
@@ -104,7 +115,9 @@ def _count_feeds(connection: Connection) -> tuple[dict[str, int], int, int]:
 
 def _growth(connection: Connection, disk_bytes: int, posts: int, now: float) -> int:
     """The posts that a recent day has brought, at the disk that a post has taken so far."""
-    days = facts.counts_by_day(connection, now - (GROWTH_DAYS - 1) * DAY).values()
+    by_day = facts.counts_by_day(connection, now - (GROWTH_DAYS + 1) * DAY)
+    # The earliest may be the very first, which brings every feed's back issues, and today is not over.
+    days = [by_day[day] for day in sorted(by_day)[1:] if day != day_of(now)]
     added = sum(day.get("posts added", 0) + day.get("posts rejected", 0) for day in days)
     return int(disk_bytes * min(added, posts) / posts / len(days)) if posts and days else 0
 

@@ -2,7 +2,7 @@
 
 import difflib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -44,6 +44,20 @@ class Command(click.Command):
 
 class Group(click.Group):
     command_class = Command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """People type `feedhunt help search` and `feedhunt feeds list`."""
+        if args[:1] == ["help"]:
+            args = [*args[1:], "--help"]
+        elif args[:1] == ["list"] and self.invoke_without_command and "list" not in self.commands:
+            args = args[1:]
+        return super().parse_args(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each command's whole first sentence, which click would cut to one line."""
+        commands = ((name, self.get_command(ctx, name)) for name in self.list_commands(ctx))
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, one.get_short_help_str(sys.maxsize)) for name, one in commands if one])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -95,6 +109,13 @@ def warn_some(lines: Sequence[str], total: int | None = None, most: int = 10) ->
 def print_json(rows: Iterable[object]) -> None:
     sys.stdout.writelines(f"{json_line(row)}\n" for row in rows)
     sys.stdout.flush()
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    """One a line, save those that are empty."""
+    for label, value in fields.items():
+        if value:
+            say(f"{label:10} {value}")
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:

@@ -44,7 +44,7 @@ def feeds(context: click.Context, status: str | None, failing: bool, as_json: bo
         print_table(("status", "failures", "next try", "feed", "cause"), failures, "No feed is failing.")
     else:
         rows = (
-            (f.id, f.status, f.posts, f.language, relative(f.next_poll, now), shortened(f.title, 36), f.url)
+            (f.id, _standing(f), f.posts, f.language, relative(f.next_poll, now), shortened(f.title, 36), f.url)
             for f in known
         )
         empty = f"No feed is {status}." if status else "No feeds yet. Try `feedhunt crawl URL`."
@@ -60,20 +60,24 @@ def show(name: str, as_json: bool) -> None:
     if as_json:
         print_json([feed])
         return
-    for label, value in {
-        "blog": f"{feed.title} ({feed.home})",
-        "feed": feed.url,
-        "status": feed.status + ", muted" * feed.muted + ", private" * feed.private,
-        "verdict": feed.verdict,
-        "posts": f"{feed.posts:,}, mostly {feed.language}",
-        "linked by": counted(feed.inlinks, "blog"),
-        "found": f"{iso(feed.found)} ({feed.found_by})" + (f" through {feed.found_via}" if feed.found_via else ""),
-        "polled": f"{iso(feed.polled)}; next: {relative(feed.next_poll, time.time())}",
-        "failing": feed.error and f"{feed.error} ({counted(feed.failures, 'time')})",
-        "gaps": feed.gaps and f"{counted(feed.gaps, 'poll')} showed no known post",
-    }.items():
-        if value:
-            say(f"{label:10} {value}")
+    common.print_fields(
+        {
+            "blog": f"{feed.title} ({feed.home})",
+            "feed": feed.url,
+            "status": _standing(feed),
+            "verdict": feed.verdict,
+            "posts": f"{feed.posts:,}, mostly {feed.language}",
+            "linked by": counted(feed.inlinks, "blog"),
+            "found": f"{iso(feed.found)} ({feed.found_by})" + (f" through {feed.found_via}" if feed.found_via else ""),
+            "polled": f"{iso(feed.polled)}; next: {relative(feed.next_poll, time.time())}",
+            "failing": feed.error and f"{feed.error} ({counted(feed.failures, 'time')})",
+            "gaps": feed.gaps and f"{counted(feed.gaps, 'poll')} showed no known post",
+        }
+    )
+
+
+def _standing(feed: "FeedInfo") -> str:
+    return feed.status + ", muted" * feed.muted + ", private" * feed.private
 
 
 def _action(name: str, done: str, act: Callable[["Feeds", int], object], description: str) -> None:
@@ -92,6 +96,8 @@ _action("approve", "Approved", lambda known, key: known.resume(key), "Take in bl
 _action("poll", "Due now:", lambda known, key: known.poll_now(key), "Make feeds due now, for the service or `crawl`.")
 _action("mute", "Muted", lambda known, key: known.mute(key), "Hide blogs from search, without calling them spam.")
 _action("unmute", "Unmuted", lambda known, key: known.mute(key, False), "Show muted blogs again.")
+_action("private", "Private:", lambda known, key: known.make_private(key), "Hide blogs from the web site's visitors.")
+_action("public", "Public:", lambda known, key: known.make_public(key), "Show visitors blogs, and their feeds' URLs.")
 _action("remove", "Removed", lambda known, key: known.remove(key), "Delete feeds and their posts, until added again.")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import click
 
 from feedhunt.cli import common
-from feedhunt.cli.common import Command, counted, json_option, open_app, print_json, print_table, say
+from feedhunt.cli.common import Command, counted, json_option, open_app, print_fields, print_json, print_table
 from feedhunt.times import duration, relative
 from feedhunt.urls import redact
 
@@ -20,28 +20,30 @@ def status(as_json: bool) -> None:
         print_json([state])
         return
     alive = f"running for {duration(now - state.started)}" if state.started else "stopped; `feedhunt run` starts it"
-    today = ", ".join(f"{count:,} {name}" for name, count in sorted(state.today.items(), key=lambda item: -item[1]))
-    for label, value in {
-        "service": alive
-        + f", on {state.workers} workers" * (state.workers > 1)
-        + "; a crawl is under way" * (state.crawlers > state.workers),
-        "paused": state.paused_by,
-        "sources": f"{state.sources:,}",
-        "feeds": ", ".join(f"{count:,} {name}" for name, count in state.feeds.items()) or "none",
-        "posts": f"{state.posts:,} searchable, {state.rejected_posts:,} rejected"
-        + f", {state.unindexed:,} about to be indexed" * bool(state.unindexed),
-        "to review": state.suspect_blogs
-        and f"{counted(state.suspect_blogs, 'suspect blog')}; see `feedhunt spam review`",
-        "due": f"{state.due:,} now, {state.frontier:,} in the frontier; next: {relative(state.next_poll, now)}",
-        "today": today,
-        "disk": f"{state.disk_bytes / 1e6:,.0f} MB in {state.data}, growing by about "
-        f"{state.growth_bytes_a_day / 1e6:,.0f} MB a day; {state.free_bytes / 1e9:,.1f} GB free here",
-        "failing": f"{state.failing:,}" + "; see `feedhunt feeds --failing`" * bool(state.failing),
-    }.items():
-        if value:
-            say(f"{label:10} {value}")
+    growth = round(state.growth_bytes_a_day / 1e6)
+    print_fields(
+        {
+            "service": alive
+            + f", on {state.workers} workers" * (state.workers > 1)
+            + "; a crawl is under way" * (state.crawlers > state.workers),
+            "paused": state.paused_by,
+            "sources": f"{state.sources:,}",
+            "feeds": ", ".join(f"{count:,} {name}" for name, count in state.feeds.items()) or "none",
+            "posts": f"{state.posts:,} searchable, {state.rejected_posts:,} rejected"
+            + f", {state.unindexed:,} about to be indexed" * bool(state.unindexed),
+            "to review": state.suspect_blogs
+            and f"{counted(state.suspect_blogs, 'suspect blog')}; see `feedhunt spam review`",
+            "due": f"{state.due:,} now, {state.frontier:,} in the frontier"
+            + (f"; the next poll is {relative(state.next_poll, now)}" if state.next_poll and not state.due else ""),
+            "today": ", ".join(f"{count:,} {name}" for name, count in state.today_in_words),
+            "disk": f"{state.disk_bytes / 1e6:,.0f} MB in {state.data}"
+            + f", growing by about {growth:,} MB a day" * bool(growth)
+            + f"; {state.free_bytes / 1e9:,.1f} GB free here",
+            "failing": f"{state.failing:,}" + "; see `feedhunt feeds --failing`" * bool(state.failing),
+        }
+    )
     for failure in state.failures:
-        say(f"{'':10} {failure.url}: {failure.error}")
+        print_fields({"": f"{failure.url}: {failure.error}"})
 
 
 @click.command(cls=Command)

@@ -63,7 +63,9 @@ class Call:
     @property
     def public(self) -> bool:
         """Whether private feeds must be hidden. A proxy opens the site to others, whatever the settings say."""
-        return (self.site.is_open_to_others or self.is_proxied) and not self.is_admin
+        # Left to its defaults, nginx sends no header of its own, but speaks HTTP/1.0, as no browser does.
+        is_relayed = self.is_proxied or self.request.scope["http_version"] == "1.0"
+        return (self.site.is_open_to_others or is_relayed) and not self.is_admin
 
     @property
     def csrf_token(self) -> str:

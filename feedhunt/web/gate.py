@@ -11,15 +11,14 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qsl
 
-import msgspec
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Message
 
 from feedhunt.errors import FeedhuntError, NotFoundError, UsageError
 from feedhunt.plain import json_line
 from feedhunt.urls import redact
+from feedhunt.web import bodies
 from feedhunt.web.addresses import network_of
 from feedhunt.web.call import Call
 from feedhunt.web.limits import RateLimit
@@ -28,7 +27,6 @@ from feedhunt.web.site import Site
 
 log = logging.getLogger(__name__)
 
-BODY_SECONDS = 60
 BURST = 200
 POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -99,8 +97,8 @@ class Gate:
             detail = "sign in first; `feedhunt login` prints a link, and with --secret a bearer token"
             raise HTTPException(HTTPStatus.UNAUTHORIZED, detail, {"WWW-Authenticate": "Bearer"})
         if endpoint.method != "GET":
-            call.body = await _body(call, endpoint.max_bytes)
-            given |= {} if endpoint.raw else await _fields(call)
+            call.body = await bodies.read(call, endpoint.max_bytes)
+            given |= {} if endpoint.raw else await bodies.fields(call)
             if endpoint.admin and not await self._on_thread(lambda: call.has_secret):
                 call.require_same_origin()
                 if not hmac.compare_digest(str(given.get("csrf")).encode(errors="replace"), call.csrf_token.encode()):
@@ -124,41 +122,6 @@ class Gate:
 
     def _on_thread(self, work: Callable[[], Any]) -> Awaitable[Any]:
         return asyncio.get_running_loop().run_in_executor(self._site.others, work)
-
-
-async def _body(call: Call, most: int) -> bytes:
-    too_large = HTTPException(413, f"the request is larger than the limit of {most >> 10:,} KB")
-    declared, body = call.headers.get("content-length", ""), bytearray()
-    if declared.isdecimal() and int(declared) > most:
-        raise too_large
-    try:
-        async with asyncio.timeout(BODY_SECONDS):
-            async for chunk in call.request.stream():
-                body += chunk
-                if len(body) > most:
-                    raise too_large
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "the request did not arrive whole") from None
-    return bytes(body)
-
-
-async def _fields(call: Call) -> dict[str, Any]:
-    if call.headers.get("content-type", "").lower().startswith("application/json"):
-        try:
-            return msgspec.json.decode(call.body or b"{}", type=dict[str, Any])
-        except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            raise UsageError(f"the body is not a JSON object: {error}") from None
-
-    async def replay() -> Message:
-        return {"type": "http.request", "body": call.body}
-
-    try:
-        async with Request(call.request.scope, replay).form(max_files=1, max_part_size=len(call.body)) as form:
-            files = [value for value in form.values() if not isinstance(value, str) and value.filename]
-            call.uploads = [(file.filename or "", await file.read()) for file in files]
-            return {name: value for name, value in form.items() if isinstance(value, str)}
-    except ValueError as error:
-        raise UsageError(f"the form is malformed: {error}") from None
 
 
 def _explained(error: Exception) -> tuple[int, str, dict[str, str]]:

@@ -19,7 +19,6 @@ _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "requir
 
 
 @routes.get("/openapi.json")
-@routes.get("/api/openapi.json")
 def openapi(call: Call) -> Schema:
     return _description() | {"servers": [{"url": call.base}]}
 

@@ -27,6 +27,11 @@ def page(template: str, /, **values: Any) -> str:
     return for_terminal(_templates().get_template(template).render(values))
 
 
+def prepare(*templates: str) -> None:
+    for template in templates:
+        _templates().get_template(template)
+
+
 def xml(template: str, /, **values: Any) -> bytes:
     return _NOT_IN_XML.sub(" ", page(template, **values)).encode()
 

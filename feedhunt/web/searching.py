@@ -38,7 +38,7 @@ class Search:
 
     @property
     def is_blank(self) -> bool:
-        return not self.query and self.blog is None
+        return not self.query and self.blog is None and self.sort == "relevance" and self.page == 1
 
     def answer(self, call: Call) -> Answer:
         answer = call.app.posts.search(

@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from feedhunt.api.app import Feedhunt
 from feedhunt.settings import Settings
-from feedhunt.web import json_api, monitoring, openapi, pings, syndication, websub
+from feedhunt.web import json_api, monitoring, openapi, pings, render, syndication, websub
 from feedhunt.web.addresses import address_of, listen
 from feedhunt.web.gate import Gate
 from feedhunt.web.pages import alerts, assets, blog, login, operations, search, spam
@@ -73,9 +73,16 @@ class WebServer:
     def run(self) -> None:
         gc.freeze()  # Collections need not walk through all that was imported.
         gc.set_threshold(GC_THRESHOLD)
-        self._site.readers.submit(self._site.app.posts.search, "feedhunt")  # so that no visitor waits for a cold index
+        self._site.readers.submit(self._warm_up)
         self._server.run([self._socket])
         self._site.ping_writer.shutdown()  # The pings that were answered are written first.
+
+    def _warm_up(self) -> None:
+        """Do the front page's work before anyone asks. An early visitor waits for it, so it does no more."""
+        public = self._site.is_open_to_others
+        self._site.overview.news(public=public)
+        self._site.overview.cited(public=public)
+        render.prepare("base.html", "parts.html", "home.html")
 
     def stop(self) -> None:
         self._server.should_exit = True

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from starlette.responses import Response
 
+from feedhunt.api.results import Hit
 from feedhunt.times import DAY, MINUTE
+from feedhunt.urls import host_of
 from feedhunt.web import render
 from feedhunt.web.call import Call
 from feedhunt.web.routing import Routes
@@ -21,10 +23,7 @@ def atom(call: Call, wanted: Search) -> Response:
     """It has no Last-Modified: a post may be found, edited or hidden without any date moving on."""
     hits = replace(wanted, sort="newest", limit=ENTRIES, facets=False).answer(call).hits
     seen = call.site.overview.first_seen([hit.id for hit in hits])
-    entries = [
-        (hit, uuid.uuid5(uuid.NAMESPACE_URL, f"{hit.feed}#{hit.id}").urn, hit.published or seen.get(hit.id, 0))
-        for hit in hits
-    ]
+    entries = [(hit, _entry_id(hit), hit.published or seen.get(hit.id, 0)) for hit in hits]
     updated = max((moment for *_, moment in entries), default=0)
     return _xml(call, "search.atom", "application/atom+xml", search=wanted, entries=entries, updated=updated)
 
@@ -42,6 +41,11 @@ def changes(call: Call) -> Response:
 @routes.get("/shortChanges.xml", cost=10)
 def short_changes(call: Call) -> Response:
     return _changes(call, 15 * MINUTE)
+
+
+def _entry_id(hit: Hit) -> str:
+    """Of the feed's address it takes only the host: a short token could be guessed from a hash of the rest."""
+    return uuid.uuid5(uuid.NAMESPACE_URL, f"{host_of(hit.feed)}#{hit.id}").urn
 
 
 def _changes(call: Call, seconds: float) -> Response:

@@ -42,6 +42,12 @@ def test_sources_are_typed_or_uploaded_and_show_their_yield(app, web, site):
     assert [source.url for source in app.sources.all()] == [typed]
 
 
+def test_a_source_that_never_gave_a_feed_is_listed_as_failing(app, site):
+    app.sources.add("http://missing.test/")
+    app.crawl()
+    assert "http://missing.test/HTTP 404" in site.as_admin().page("/admin").select_one("#failing").text
+
+
 def test_a_list_cannot_name_a_local_file(app, site, tmp_path):
     local = tmp_path / "local.txt"
     local.write_text("http://a.test/\n")

@@ -69,6 +69,15 @@ def test_the_front_page_goes_from_advice_to_news(app, web, site):
     assert site.get("/api/cited").json()[0]["citations"] == 2
 
 
+def test_no_one_blog_fills_the_front_page(app, web, site):
+    for home, numbers in (("http://busy.test/", range(10, 30)), ("http://calm.test/", [1])):
+        app.sources.add(publish(web, home, posts=[post(home, n) for n in numbers], title=home), depth=0)
+    app.crawl()
+    page = site.page("/")
+    assert [name.text for name in page.select(".hits .blog")] == ["http://busy.test/"] * 9 + ["http://calm.test/"]
+    assert site.page(page.select_one(".pager a")["href"]).select_one("#total").text == "21 results"
+
+
 def test_a_search_is_a_feed_with_conditional_get(app, blogs, site):
     address = site.page("/?q=quince").select_one("link[type='application/atom+xml']")["href"]
     answer = site.get(address)

@@ -73,7 +73,10 @@ def test_names_that_the_site_answers_to(serve):
     assert 'template="https://search.test/hunt/?q=' in public.get("/opensearch.xml").text
 
 
-@pytest.mark.parametrize("address", ["http://me:pw@diary.test/feed", "http://diary.test/feed?token=abc", "loopback"])
+@pytest.mark.parametrize(
+    "address",
+    ["http://me:pw@diary.test/feed", "http://diary.test/feed?token=abc", "http://diary.test/feed?k=a1b2c3", "loopback"],
+)
 def test_a_private_feed_shows_only_to_the_admin(app, web, serve, address):
     address = f"{web.url}/diary" if address == "loopback" else address
     shared = link("http://open.test/") + link("http://essay.test/")

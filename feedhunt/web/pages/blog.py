@@ -20,7 +20,7 @@ class BlogPage(ById):
 
 @dataclass(frozen=True)
 class Order(ById):
-    action: Literal["poll", "pause", "resume", "mute", "unmute"]
+    action: Literal["poll", "pause", "resume", "mute", "unmute", "private", "public"]
     to: str = "/admin"
 
 
@@ -51,6 +51,8 @@ def change(call: Call, order: Order) -> Response:
         "resume": (feeds.resume, "The feed is polled from now on."),
         "mute": (feeds.mute, "The blog is hidden from search."),
         "unmute": (lambda key: feeds.mute(key, False), "The blog is back in search."),
+        "private": (feeds.make_private, "The blog is hidden from visitors."),
+        "public": (feeds.make_public, "Visitors see the blog, and its feed's address."),
     }[order.action]
     act(order.id)
     return call.redirect(order.to, outcome)

@@ -9,8 +9,8 @@ from starlette.responses import Response
 
 import seeds
 from feedhunt.api import uploads
+from feedhunt.api.status import posts_added_by_day
 from feedhunt.errors import UsageError
-from feedhunt.store import facts
 from feedhunt.times import DAY
 from feedhunt.urls import redact
 from feedhunt.web import charts
@@ -88,7 +88,7 @@ def _page(call: Call, page: int, form: SourcesForm, error: str = "") -> Response
         HTTPStatus.BAD_REQUEST if error else HTTPStatus.OK,
         sources=sources[(page - 1) * SOURCES_A_PAGE : page * SOURCES_A_PAGE],
         paging=(page, SOURCES_A_PAGE, len(sources)),
-        failing=list(islice(app.feeds.all(failing=True), FEEDS_SHOWN)),
+        failing=[*app.feeds.all(failing=True), *app.feeds.unreached()][:FEEDS_SHOWN],
         held=list(islice(app.feeds.all(status="held"), FEEDS_SHOWN)) if app.settings.hold_for_approval else [],
         most_feeds=FEEDS_SHOWN,
         packs=seeds.packs(),
@@ -100,7 +100,5 @@ def _page(call: Call, page: int, form: SourcesForm, error: str = "") -> Response
 
 def _progress(call: Call) -> dict[str, object]:
     now = time.time()
-    with call.app.store.read() as connection:
-        days = facts.counts_by_day(connection, now - DAYS_CHARTED * DAY)
-    added = {day: counts.get("posts added", 0) for day, counts in days.items()}
+    added = posts_added_by_day(call.app, now - DAYS_CHARTED * DAY)
     return {"state": call.app.status(), "chart": charts.by_day(added, DAYS_CHARTED, now)}

@@ -5,7 +5,6 @@ from http import HTTPStatus
 
 from starlette.responses import Response
 
-from feedhunt.api.results import Answer
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.web import charts
 from feedhunt.web.call import Call
@@ -19,13 +18,16 @@ BLOGS_LISTED = 30
 
 @routes.get("/")
 def results(call: Call, search: Search) -> Response:
+    overview, public = call.site.overview, call.public
+    if search.is_blank:
+        return call.page(
+            "home.html", search=search, news=overview.news(public=public), cited=overview.cited(public=public)
+        )
     try:
-        answer = _newest(call, search) if search.is_blank else replace(search, facets=True).answer(call)
-        blog = None if search.blog is None else call.site.overview.name(search.blog, public=call.public)
+        answer = replace(search, facets=True).answer(call)
+        blog = None if search.blog is None else overview.name(search.blog, public=public)
     except UsageError as error:
         return _refusal(call, search, error)
-    if search.is_blank:
-        return call.page("home.html", search=search, answer=answer, cited=call.site.overview.cited(public=call.public))
     return call.page("results.html", search=search, answer=answer, blog=blog, chart=charts.by_month(answer.months))
 
 
@@ -44,12 +46,6 @@ def similar(call: Call, post: ById) -> Response:
     return call.page(
         "similar.html", post=posts.get(post.id, public=public), answer=posts.similar(post.id, public=public)
     )
-
-
-def _newest(call: Call, search: Search) -> Answer:
-    """Undated items count as new when first seen, and so would bury the news under every new blog's About page."""
-    dated = replace(search, after="1971").answer(call)
-    return dated if dated.total >= search.limit else search.answer(call)
 
 
 def _refusal(call: Call, search: Search, error: UsageError) -> Response:
