@@ -35,7 +35,7 @@ def load_with_origins(**flags: object) -> tuple[Settings, dict[str, str]]:
         if name.startswith(ENV_PREFIX) and value
     }
     given |= {name: (value, "flag") for name, value in flags.items() if value is not None}
-    data = _path(given["data"][0]) if "data" in given else _default_data()
+    data = _path(given["data"][0]) if "data" in given else default_data()
     given = {name: (value, CONFIG_FILE) for name, value in _read_file(data / CONFIG_FILE).items()} | given
     values = {name: _convert(name, value, origin) for name, (value, origin) in given.items()}
     values["data"] = data
@@ -62,7 +62,7 @@ def _check_cluster(has_database: bool, has_search: bool) -> None:
         raise UsageError("a cluster needs its client libraries: run `pip install '.[cluster]'` in feedhunt's clone")
 
 
-def _default_data() -> Path:
+def default_data() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("feedhunt", appauthor=False)
@@ -74,7 +74,7 @@ def _read_file(path: Path) -> dict[str, object]:
     try:
         table = tomllib.loads(files.read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {error}") from None
+        raise UsageError(f'{path} is not valid TOML: {error}. A line reads: contact = "me@example.org"') from None
     values = {name.lower().replace("-", "_"): value for name, value in table.items()}
     if "data" in values:
         raise UsageError(f"{path} cannot set `data`; use --data or {ENV_PREFIX}DATA")
@@ -160,7 +160,7 @@ def _http_url(text: str) -> str:
     from feedhunt.urls import clean_url
 
     if not clean_url(text):
-        raise ValueError("expected an address such as http://host:3128")
+        raise ValueError("expected an address that begins with http:// or https://")
     return text
 
 

@@ -5,16 +5,18 @@ A cluster's backup is an SQLite file like any other, so either kind of installat
 
 import os
 import shutil
+import sqlite3
 import tempfile
 import zipfile
 import zlib
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from feedhunt import indexing, locks
 from feedhunt.config import CONFIG_FILE, names_a_cluster, without_secrets
-from feedhunt.errors import StoreError, UsageError
+from feedhunt.errors import BusyError, StoreError, UsageError
 from feedhunt.settings import Settings
 from feedhunt.store import database, sqlite
 
@@ -57,14 +59,14 @@ def holds_data(settings: Settings) -> bool:
     return (settings.data / database.FILE_NAME).exists()
 
 
-def restore(settings: Settings, path: Path) -> Path | None:
+def restore(settings: Settings, path: Path, confirm: Callable[[], None] = lambda: None) -> str:
     """Replace the store, and the settings if the backup has any. Nothing changes unless the backup is whole.
 
-    Settings that might turn us to other servers are only saved beside the present ones. Returns where, if so.
+    `confirm` is called once that is known, and may raise. Returns a note on any settings that were set aside.
     """
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (
-        nullcontext() if settings.is_cluster else locks.alone(settings),
+        nullcontext() if settings.is_cluster else _alone(settings),
         tempfile.TemporaryDirectory(dir=settings.data) as scratch,
     ):
         try:
@@ -75,13 +77,21 @@ def restore(settings: Settings, path: Path) -> Path | None:
         except (OSError, EOFError, zipfile.BadZipFile, zlib.error, StoreError) as error:
             raise UsageError(f"cannot restore from {path}: {error}") from None
         config = Path(scratch, CONFIG_FILE)
-        is_set_aside = config.exists() and (settings.is_cluster or names_a_cluster(config))
+        names_servers = settings.is_cluster or names_a_cluster(config)
+        confirm()
         _replace_store(settings, Path(scratch, database.FILE_NAME))
-        if is_set_aside:
-            return config.replace(settings.data / f"{CONFIG_FILE}.restored")
-        if config.exists():
-            config.replace(settings.data / CONFIG_FILE)
-    return None
+        return _replace_config(settings.data / CONFIG_FILE, config, names_servers) if config.exists() else ""
+
+
+def _replace_config(present: Path, restored: Path, names_servers: bool) -> str:
+    if names_servers:
+        aside = restored.replace(f"{present}.restored")
+        return f"The backup's settings may name other servers, so they are in {aside}, and not in use."
+    note = ""
+    if present.exists() and present.read_bytes() != restored.read_bytes():
+        note = f"The backup's settings are in use; the former ones are in {present.replace(f'{present}.former')}."
+    restored.replace(present)
+    return note
 
 
 def _replace_store(settings: Settings, copy: Path) -> None:
@@ -101,8 +111,27 @@ def reset(settings: Settings) -> None:
 
         cluster.reset(settings)
     elif settings.data.is_dir():
-        with locks.alone(settings):
+        with _alone(settings):
             _clear(settings.data)
+
+
+@contextmanager
+def _alone(settings: Settings) -> Iterator[None]:
+    """A web server or a script that has the store open would go on with the deleted file."""
+    path = settings.data / database.FILE_NAME
+    with locks.alone(settings):
+        if path.exists() and _is_open_elsewhere(path):
+            raise BusyError(f"another program, such as `feedhunt serve`, is using {settings.data}; stop it first")
+        yield
+
+
+def _is_open_elsewhere(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path, timeout=1)) as connection:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+    except sqlite3.Error as error:  # a damaged store is just what one replaces
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
 
 
 def _clear(data: Path) -> None:

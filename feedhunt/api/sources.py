@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 import seeds
 from feedhunt import files
@@ -15,7 +15,7 @@ from feedhunt.discovery import kinds
 from feedhunt.discovery.findings import UrlList
 from feedhunt.discovery.lists import address_from
 from feedhunt.errors import NotFoundError, ParseError, UsageError
-from feedhunt.store import feeds, frontier, sources, tasks
+from feedhunt.store import facts, feeds, frontier, sources, tables, tasks
 from feedhunt.store.records import FeedState, Lead, Origin, Role, digest_of, task_id
 from feedhunt.urls import endpoint_of, redact
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 DEFAULT_DEPTH = 1
 MAX_DEPTH = 100
+HAS_RUN = "has run"
 
 
 @dataclass
@@ -74,6 +75,16 @@ class Sources:
             raise NotFoundError(f"there is no pack {name!r}; the packs are {', '.join(packs)}")
         aggregators = self.add_urls(*pack.aggregators, depth=depth, aggregator=True)
         return Added(self.add_urls(*pack.sources, depth=depth).urls + aggregators.urls)
+
+    def start_off(self) -> bool:
+        """Add the starter pack if the service has never run, and has nothing to work on. Returns whether it did."""
+        with self._store.read() as connection:
+            is_new = not (facts.read(connection, HAS_RUN) or connection.scalar(select(tables.feeds.c.id).limit(1)))
+        if is_needed := is_new and not self.any():
+            self.add_pack(seeds.STARTER)
+        with self._store.write() as connection:
+            facts.write(connection, HAS_RUN, "yes")
+        return is_needed
 
     def any(self) -> bool:
         with self._store.read() as connection:
@@ -146,9 +157,15 @@ def _locate(location: str | Path) -> _Source:
         raise UsageError(f"{path}: {error}") from None
     if isinstance(found, UrlList) and found.urls:
         return _Source(path.as_uri(), str(path), found, digest_of(body))
-    if found or (kind == "page" and b"://" not in body.replace(b"\0", b"")):
+    if found or (kind == "page" and not _may_hold_links(body)):
         raise UsageError(f"{path} holds no URLs; a source is a page, a feed, OPML, a list of URLs or a ping list")
     return _Source(path.as_uri(), str(path))
+
+
+def _may_hold_links(body: bytes) -> bool:
+    """A program, an archive or a word processor's file may have addresses in it, but is no page."""
+    text = files.decode(body)
+    return "://" in text and "\0" not in text and not text.startswith("%PDF")
 
 
 def _record(connection: Connection, source: _Source, depth: int | None, role: Role) -> None:

@@ -53,6 +53,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    os.umask(0o077)  # The data holds passwords, and a directory that was there already may be open to others.
     # numpy's linear algebra is never used, and starting its threads slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage: collecting less often, and not at all at the exit, saves a tenth.

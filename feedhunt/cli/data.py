@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from feedhunt.cli.common import Command, confirm, counted, current_settings, open_app, say, yes_option
+from feedhunt.errors import UsageError
 
 
 @click.command(cls=Command)
@@ -25,8 +26,10 @@ def backup(file: Path) -> None:
     \b
     feedhunt backup feedhunt-2027-01-01.zip
     """
-    from feedhunt.api.backup import back_up
+    from feedhunt.api.backup import back_up, holds_data, place_of
 
+    if not holds_data(settings := current_settings()):  # as when cron runs it as another user
+        raise UsageError(f"{place_of(settings)} holds no data to back up; name the directory with --data")
     back_up(open_app(), file)
     say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
@@ -43,10 +46,10 @@ def restore(file: Path, yes: bool) -> None:
     from feedhunt.api import backup
 
     settings = current_settings()
-    if backup.holds_data(settings):
-        confirm(f"Replace all feeds and posts in {backup.place_of(settings)}?", yes)
-    if set_aside := backup.restore(settings, file):
-        say(f"The backup's settings may name other servers, so they are in {set_aside}, and not in use.")
+    is_agreed = yes or not backup.holds_data(settings)
+    question = f"Replace all feeds and posts in {backup.place_of(settings)}?"
+    if note := backup.restore(settings, file, lambda: confirm(question, is_agreed)):
+        say(note)
     click.get_current_context().invoke(reindex)
 
 

@@ -1,11 +1,14 @@
 """`run`, `serve`, `demo` and `login`."""
 
 import os
+import shlex
+import shutil
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -35,19 +38,16 @@ port_option = click.option(
 def run() -> None:
     """Run the service: crawl, index, send alerts, and serve the search site.
 
-    With no sources yet, it starts from the bundled starter pack. Ctrl-C or SIGTERM stops it.
+    A first run with no sources starts from the bundled starter pack. Ctrl-C or SIGTERM stops it.
 
     \b
     FEEDHUNT_CONTACT=me@example.org feedhunt run
     """
-    import seeds
-
     app = open_app()
     with _running(app, crawling=True):
         if not app.settings.contact:
             warn("No contact is set, so site owners cannot reach you. Set FEEDHUNT_CONTACT to your e-mail or URL.")
-        if not app.sources.any() and not app.sites.any():
-            app.sources.add_pack(seeds.STARTER)
+        if app.sources.start_off():
             say("There were no sources, so the starter pack was added.")
 
 
@@ -77,7 +77,7 @@ def demo() -> None:
         say(f"It crawls an invented web on this machine. To review its spam, sign in: {access.link(address)}")
         say("In another terminal, try:")
         for command in ("search garden", "search lang:de", "search has:audio", "spam report", "feeds", "status"):
-            say(f'  feedhunt --data "{app.settings.data}" {command}')
+            say(f"  {_command_for(app)} {command}")
         has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
         if has_screen and sys.stdout.isatty():
             click.launch(access.link(address))
@@ -114,9 +114,21 @@ def _running(app: "Feedhunt", *, crawling: bool) -> Iterator[str]:
         address = web.start(app.settings)
         public = f", and for others at {app.settings.public_url}" if app.settings.public_url else ""
         say(f"feedhunt is running at {address}{public}")
-        say(f"Its data is in {app.store.place}. `feedhunt login` prints a sign-in link. Ctrl-C stops it.")
+        say(f"Its data is in {app.store.place}. Ctrl-C stops it.")
+        say(f"For an admin's sign-in link: {_command_for(app)} login")
         yield address
         _wait(stop, web.is_alive)
+
+
+def _command_for(app: "Feedhunt") -> str:
+    """What to type in another terminal, which may have neither our PATH nor our variables."""
+    from feedhunt.config import default_data
+
+    installed = shutil.which("feedhunt", path=Path(sys.executable).parent)
+    words = [installed] if installed else [sys.executable, "-m", "feedhunt"]
+    if app.settings.data != default_data():
+        words += ["--data", str(app.settings.data)]
+    return shlex.join(words)
 
 
 def _start_crawling(app: "Feedhunt", stack: ExitStack) -> None:

@@ -62,14 +62,8 @@ def add(locations: Sequence[str], packs: Sequence[str], depth: int | None, kind:
 @click.pass_context
 def sources(context: click.Context, as_json: bool) -> None:
     """List the sources and what each has yielded, or remove one."""
-    if not context.invoked_subcommand:
-        context.invoke(list_sources, as_json=as_json)
-
-
-@sources.command("list")
-@json_option
-def list_sources(as_json: bool) -> None:
-    """List the sources."""
+    if context.invoked_subcommand:
+        return
     known, now = open_app().sources.all(), time.time()
     if as_json:
         print_json(known)

@@ -1,12 +1,17 @@
 import csv
 import io
+import sys
+import time
 import zipfile
 
 import pytest
 
 from feedhunt.discovery.lists import read_opml
+from feedhunt.store import facts
+from feedhunt.times import DAY
 from tests.support.blogs import post, publish, spam_posts
 from tests.support.command import eventually
+from tests.support.web import redirect
 
 A, SPAM = "http://a.test/", "http://spam.test/"
 
@@ -57,7 +62,7 @@ def test_backup_reset_and_restore(filled, tmp_path):
     filled("reset", stdin="n\n", status=130)
     with zipfile.ZipFile(tmp_path / "broken.zip", "w") as broken:
         broken.writestr("feedhunt.db", "nonsense")
-    filled("restore", tmp_path / "broken.zip", "--yes", status=2)
+    filled("restore", tmp_path / "broken.zip", status=2)
     assert filled("export", "posts").stdout == before
     filled("reset", stdin="y\n")
     assert filled.rows("feeds") == []
@@ -82,6 +87,7 @@ def test_credentials_are_never_shown(cli, web):
         ("serch x", "did you mean 'search'"),
         ("add missing.opml", "neither a file nor"),
         ("add --pack nope", "the packs are"),
+        ("backup empty.zip", "no data to back up"),
         ("search after:banana", "banana"),
         ("search x --page 0", "--page"),
         ("feeds pause nobody.test", "no blog is known"),
@@ -101,3 +107,60 @@ def test_the_exit_status_of_a_crawl(cli, web):
 def test_packs_are_added_without_fetching(cli, web):
     assert len(cli.rows("add", "--pack", "starter", "--pack", "smallweb")) == len(cli.rows("sources")) > 10
     assert not web.log
+
+
+def test_the_starter_pack_is_added_once_only(app):
+    assert app.sources.start_off()
+    for source in app.sources.all():
+        app.sources.remove(source.id)
+    assert not app.sources.start_off()
+    assert app.sources.all() == []
+
+
+def test_restoring_keeps_the_settings_that_it_replaces(cli, tmp_path):
+    cli("add", A)
+    (config := cli.data / "config.toml").write_text("keep_days = 1")
+    cli("backup", tmp_path / "backup.zip")
+    config.write_text("keep_days = 2")
+    assert "config.toml." in cli("restore", tmp_path / "backup.zip", "--yes").stdout
+    assert {path.read_text() for path in cli.data.glob("config.toml*")} == {"keep_days = 1", "keep_days = 2"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such modes")
+def test_the_data_is_private_in_a_directory_that_is_not(cli):
+    cli.data.mkdir(mode=0o755)
+    cli("add", A)
+    assert [path for path in cli.data.iterdir() if path.stat().st_mode & 0o077] == []
+
+
+def test_a_file_that_is_not_text_is_no_source(cli, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "takeout.zip", "w") as packed:
+        packed.writestr("feeds.txt", A)
+    assert "holds no URLs" in cli("add", path, status=2).stderr
+
+
+def test_help_and_list_as_people_type_them(cli):
+    assert "..." not in cli("help").stdout.partition("Commands:")[2]
+    assert "feedhunt feeds pause [OPTIONS]" in cli("help", "feeds", "pause").stdout
+    assert [cli.rows(group, "list") for group in ("feeds", "sources", "alerts")] == [[], [], []]
+
+
+def test_growth_is_judged_by_whole_days_after_the_first(app, web):
+    app.sources.add(publish(web, A, count=10))
+    app.crawl()
+    assert app.status().growth_bytes_a_day == 0
+    with app.store.write() as connection:
+        for age, added in ((2, 9), (1, 1)):
+            facts.count(connection, {"posts added": added}, time.time() - age * DAY)
+    status = app.status()
+    assert status.growth_bytes_a_day == status.disk_bytes // 10
+
+
+def test_muting_a_blog_that_has_moved_hides_its_older_posts_too(app, web):
+    app.sources.add(old := publish(web, A, "quince"), depth=0)
+    app.crawl()
+    web[old] = redirect(publish(web, "http://b.test/"), 301)
+    app.crawl(force=True)
+    assert app.posts.search("quince").total == 1
+    app.feeds.mute("b.test")
+    assert app.posts.search("quince").total == 0

@@ -1,5 +1,6 @@
 import os
 import plistlib
+import shlex
 import shutil
 import signal
 import socket
@@ -54,6 +55,19 @@ def test_serve_fetches_nothing_and_login_knows_its_port(app, web, cli):
         site = Client(address_printed_by(server), app)
         assert "not crawling" in site.get(cli("login").stdout.strip()).text
     assert web.log == []
+
+
+def test_the_data_is_not_replaced_under_a_web_server(cli):
+    with cli.started("serve", "--port", 0) as server:
+        address_printed_by(server)
+        assert "stop it first" in cli("reset", "--yes", status=1).stderr
+
+
+def test_the_command_that_a_server_prints_works_elsewhere(cli):
+    with cli.started("serve", "--port", 0) as server:
+        address = address_printed_by(server)
+        command = next(line for line in server.stdout if "login" in line).partition(": ")[2]
+        assert subprocess.check_output(shlex.split(command), text=True).startswith(f"{address}login?")
 
 
 def test_a_port_in_use_is_one_line(cli):
