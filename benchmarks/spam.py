@@ -17,56 +17,47 @@ import numpy as np
 from numpy.typing import NDArray
 from spam_data import Example, as_blogs, read_examples
 
-from spamfilter import FREE_HOSTS, Blog, Policy, Sample, judge
+from spamfilter import FREE_HOSTS, SIGNALS, Blog, Policy, Sample, judge
 from spamfilter.fitting import fit, strengths
 from spamfilter.hosts import free_host_of, host_of
-from spamfilter.weights import FIXED
 
 Row = Mapping[str, float]
 Scores = NDArray[np.float64]
 
+FIXED = {name: signal.prior for name, signal in SIGNALS.items() if signal.is_fixed}
 # Where each fit starts. A signal that the sample never shows keeps its prior.
-PRIORS = {
-    "bias": -4.5,
-    "burst": 1.0,
-    "clockwork": 1.0,
-    "high_output": 1.0,
-    "ping_flood": 3.0,
-    "stuffing": 6.0,
-    "search_bait": 1.5,
-    "compressible": 1.5,
-    "lookalike_posts": 1.5,
-    "lookalike_titles": 1.5,
-    "uniform_length": 2.0,
-    "affiliate_links": 3.0,
-    "concentrated_links": 3.0,
-    "few_sources": 2.0,
-    "copied": 9.0,
-    "network": 8.0,
-    "unhurried": -2.0,
-    "inlinks": -2.0,
-    "listed": -1.0,
-}
+PRIORS = {"bias": -4.5} | {name: signal.prior for name, signal in SIGNALS.items() if not signal.is_fixed}
 PULL = 1.0
+TEASER_PULL = 8.0
 SPAM_COUNTS_AS = 2  # examples, because the sample has so little of it
 FOLDS, SHUFFLES = 10, 10
-TEASER_CHARACTERS = 300
+TEASER_LENGTHS = 160, 300, 500
+FITTED_LENGTH = 300
 POLICY = Policy()
 
 
-def train(rows: Sequence[Row], is_spam: Sequence[bool], among: Sequence[int]) -> dict[str, float]:
-    """Fit to some of the rows. Hosts and names are left out, so that they cannot bend the other weights."""
+def train(rows: Sequence[Row], teasers: Sequence[Row], is_spam: Sequence[bool], among: Sequence[int]) -> Row:
+    """Fit to some of the blogs. Hosts and names are left out, so that they cannot bend the other weights.
+
+    Nearly all of the sample's spam has whole posts, so the weight of `teasers` is fitted afterwards, to every blog cut
+    short. Spam counts once there, and the pull is stronger: with less to go on, the filter should be slower to reject.
+    """
     chosen = [i for i in among for _ in range(SPAM_COUNTS_AS if is_spam[i] else 1)]
-    return fit([rows[i] for i in chosen], [is_spam[i] for i in chosen], [0.0] * len(chosen), PRIORS, PULL)
+    start = {name: prior for name, prior in PRIORS.items() if name != "teasers"}
+    weights = fit([rows[i] for i in chosen], [is_spam[i] for i in chosen], [0.0] * len(chosen), start, PULL)
+    cut = [teasers[i] for i in among]
+    offsets = [log_odds(row, weights) for row in cut]
+    return weights | fit(cut, [is_spam[i] for i in among], offsets, {"teasers": PRIORS["teasers"]}, TEASER_PULL)
 
 
-def held_out_weights(examples: Sequence[Example], rows: Sequence[Row], seed: int) -> list[Row]:
+def held_out_weights(examples: Sequence[Example], rows: Sequence[Row], teasers: Sequence[Row], seed: int) -> list[Row]:
     """For each blog, weights fitted without any blog of its operator."""
     operators = sorted({example.operator for example in examples})
     random.Random(seed).shuffle(operators)
     folds = [operators.index(example.operator) % FOLDS for example in examples]
     is_spam = [example.is_spam for example in examples]
-    fits = [train(rows, is_spam, [i for i, other in enumerate(folds) if other != fold]) for fold in range(FOLDS)]
+    others = ([i for i, other in enumerate(folds) if other != fold] for fold in range(FOLDS))
+    fits = [train(rows, teasers, is_spam, among) for among in others]
     return [fits[fold] for fold in folds]
 
 
@@ -74,12 +65,13 @@ def inputs(examples: Sequence[Example]) -> list[Row]:
     return [strengths(blog, POLICY) | {"bias": 1.0} for blog in as_blogs(examples)]
 
 
+def log_odds(row: Row, weights: Row) -> float:
+    return sum(strength * weights.get(name, 0) for name, strength in row.items())
+
+
 def score(rows: Sequence[Row], weights: Sequence[Row], fixed: Row = FIXED) -> Scores:
-    log_odds = [
-        sum(weight * row.get(name, 0) for name, weight in {**fitted, **fixed}.items())
-        for row, fitted in zip(rows, weights, strict=True)
-    ]
-    return np.asarray(1 / (1 + np.exp(-np.array(log_odds))))
+    sums = [log_odds(row, {**fitted, **fixed}) for row, fitted in zip(rows, weights, strict=True)]
+    return np.asarray(1 / (1 + np.exp(-np.array(sums))))
 
 
 def classic_rules(example: Example) -> bool:
@@ -89,8 +81,8 @@ def classic_rules(example: Example) -> bool:
     return "-" in host or free_host_of(host, FREE_HOSTS) is not None or max(days.values(), default=0) > 5
 
 
-def as_teasers(example: Example) -> Example:
-    posts = [replace(post, text=post.text[:TEASER_CHARACTERS], links=()) for post in example.posts]
+def as_teasers(example: Example, length: int) -> Example:
+    posts = [replace(post, text=post.text[:length], links=()) for post in example.posts]
     return replace(example, posts=posts)
 
 
@@ -125,14 +117,18 @@ def main() -> None:
 
     examples = read_examples(arguments.data)
     labels = [example.is_spam for example in examples]
-    rows, teasers = inputs(examples), inputs([as_teasers(example) for example in examples])
-    shuffles = [held_out_weights(examples, rows, seed) for seed in range(SHUFFLES)]
+    rows = inputs(examples)
+    teasers = {length: inputs([as_teasers(example, length) for example in examples]) for length in TEASER_LENGTHS}
+    shuffles = [held_out_weights(examples, rows, teasers[FITTED_LENGTH], seed) for seed in range(SHUFFLES)]
     validated = [score(rows, weights) for weights in shuffles]
     methods = {
         "Classic rules, any one rejects": [np.array([classic_rules(example) for example in examples], dtype=float)],
         "Cross-validated": validated,
         "Cross-validated, hosts and names ignored": [score(rows, weights, fixed={}) for weights in shuffles],
-        "Cross-validated, every post cut to a teaser": [score(teasers, weights) for weights in shuffles],
+        **{
+            f"Cross-validated, teasers of {length} characters": [score(cut, weights) for weights in shuffles]
+            for length, cut in teasers.items()
+        },
         "Shipped weights, on their own training data": [np.array([judge(b).score for b in as_blogs(examples)])],
     }
     print(f"{sum(labels)} spam blogs and {labels.count(False)} honest ones\n")
@@ -147,7 +143,8 @@ def main() -> None:
     verdicts = Counter(judge(Blog(f"http://{host}/", host, Sample())).label for host in hosts)
     print(f"\n{len(hosts):,} honest hosts, judged on host and name alone: {dict(verdicts)}")
 
-    weights = {name: round(weight, 2) for name, weight in train(rows, labels, range(len(rows))).items()}
+    fitted = train(rows, teasers[FITTED_LENGTH], labels, range(len(rows)))
+    weights = {name: round(weight, 2) for name, weight in fitted.items() if weight != PRIORS[name]}
     print(f"\nBIAS = {weights.pop('bias')}\nFITTED = {json.dumps(weights, indent=4)}")
 
 

@@ -27,3 +27,4 @@ class Blog:
     inlinks: int = 0  # accepted blogs that link to it
     listed: bool = False  # named by the operator, or in a list that the operator added
     pings: int = 0  # in about the last day
+    hijacked_since: int | None = None  # the `since` of its last verdict, if that rejected only its newer posts

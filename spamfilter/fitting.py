@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from spamfilter.blog import Blog
 from spamfilter.policy import Policy
-from spamfilter.signals import examine
+from spamfilter.signals import SIGNALS, examine
 from spamfilter.signals.base import Case
-from spamfilter.weights import BIAS, FITTED, FIXED
+from spamfilter.weights import BIAS
 
 # Moving a weight by 1 must explain about this many decisions, so a handful cannot upset the model.
 _REFIT_PULL = 2.0
@@ -21,8 +21,9 @@ def refit(examples: Sequence[tuple[Blog, bool]], policy: Policy) -> dict[str, fl
     bias: the blogs that get reviewed are no guide to how common spam is.
     """
     rows = [strengths(blog, policy) for blog, _ in examples]
-    start = {name: policy.weight(name) for name in FITTED if policy.weight(name)}
-    offsets = [BIAS + sum(policy.weight(name) * row.get(name, 0) for name in FIXED) for row in rows]
+    fixed = {name for name, signal in SIGNALS.items() if signal.is_fixed}
+    start = {name: policy.weight(name) for name in SIGNALS if name not in fixed and policy.weight(name)}
+    offsets = [BIAS + sum(policy.weight(name) * row.get(name, 0) for name in fixed) for row in rows]
     fitted = fit(rows, [is_spam for _, is_spam in examples], offsets, start, _REFIT_PULL)
     moved = {name: round(weight, 3) for name, weight in fitted.items() if abs(weight - start[name]) >= 0.001}
     return {**policy.weights, **moved}

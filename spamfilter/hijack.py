@@ -1,13 +1,13 @@
 """Where a blog's posts turn bad, as when its domain is sold or its password stolen."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, takewhile
+from collections.abc import Iterator
+from itertools import accumulate
 from statistics import fmean
 
 from spamfilter.hosts import COMMONS
-from spamfilter.signals.base import ramp
-from spamfilter.signals.text import BAIT_RANGE, STUFFING_RANGE, likenesses
-from spamfilter.trace import Trace
+from spamfilter.signals.base import Case
+from spamfilter.signals.measures import ramp
+from spamfilter.signals.text import BAIT_RANGE, STUFFING_RANGE
 
 _FEWEST_NEWER = 3
 # A past too short to judge is not a clean one.
@@ -16,19 +16,20 @@ _FEWEST_OLDER = 5
 _LEAST_CHANGE = 0.6
 
 
-def turning_points(posts: Sequence[Trace], is_spam: bool) -> Iterator[int]:
+def turning_points(case: Case, is_spam: bool) -> Iterator[int]:
     """Counts of the newest posts, all seen to arrive, that may be another author's. The likeliest comes first.
 
     These only propose where to cut; the model decides whether the newer part is spam and the older is not.
     When the posts as a whole are spam, fainter changes are proposed too, to save what honest posts there are.
     """
-    live = sum(1 for _ in takewhile(lambda post: post.live, posts))
+    posts = case.posts
+    live = next((count for count, post in enumerate(posts) if not post.live), len(posts))
     cuts = [
         cut for cut in range(_FEWEST_NEWER, min(live + 1, len(posts))) if posts[cut].arrived < posts[cut - 1].arrived
     ]
     if not cuts:
         return
-    taints = _taints(posts)
+    taints = _taints(case)
     # The cut at which the running sum of departures from the mean peaks: a CUSUM change point.
     mean = fmean(taints)
     excess = [0.0, *accumulate(taint - mean for taint in taints)]
@@ -39,9 +40,9 @@ def turning_points(posts: Sequence[Trace], is_spam: bool) -> Iterator[int]:
         yield from (cut for cut in sorted({likeliest, cuts[-1]}) if len(posts) - cut >= _FEWEST_OLDER)
 
 
-def _taints(posts: Sequence[Trace]) -> list[float]:
+def _taints(case: Case) -> list[float]:
     """For each post, a rough count of its marks of spam, and of habits that it shares with the newest posts."""
-    newest = posts[:_FEWEST_NEWER]
+    newest = case.posts[:_FEWEST_NEWER]
     promoted = set(newest[0].domains).intersection(*(post.domains for post in newest)) - COMMONS
     slogans = set(newest[0].title_words).intersection(*(post.title_words for post in newest))
     return [
@@ -51,5 +52,5 @@ def _taints(posts: Sequence[Trace]) -> list[float]:
         + post.affiliate
         + (not promoted.isdisjoint(post.domains))
         + (not slogans.isdisjoint(post.title_words)) / 2
-        for post, likeness in zip(posts, likenesses(posts), strict=True)
+        for post, likeness in zip(case.posts, case.likenesses, strict=True)
     ]

@@ -29,7 +29,7 @@ COMMONS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-_HOST = re.compile(r"//(?:[^/?#@]*@)?([^/?#:]{0,253})")
+_HOST = re.compile(r"//(?:[^/?#@]*@)?([^/?#:\ud800-\udfff]{0,253})")
 _AFFILIATE_PARAMETER = re.compile(
     r"[?&](?:aff(?:iliate)?(?:_?(?:id|code|sub))?|a_aid|campid|clickid|fpr|irclickid|lptag|partner_?id|ref_?id)="
 )
@@ -62,9 +62,9 @@ def readable(host: str) -> str:
 
 def free_host_of(host: str, free_hosts: Collection[str]) -> str | None:
     """The free host that this host is, or lies under."""
-    labels = host.split(".")
-    suffixes = (".".join(labels[start:]) for start in range(len(labels)))
-    return next((suffix for suffix in suffixes if suffix in free_hosts), None)
+    while host and host not in free_hosts:
+        host = host.partition(".")[2]
+    return host or None
 
 
 def pays_commission(url: str, domain: str) -> bool:

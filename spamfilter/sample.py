@@ -1,16 +1,19 @@
 """A rolling window on a blog's newest posts, small enough to store beside the blog."""
 
-import heapq
-import json
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from msgspec import DecodeError, msgpack
 
 from spamfilter.trace import Post, Trace, trace_of
 
-WINDOW = 30
+Dated = TypeVar("Dated", Post, Trace)
+WINDOW = 20
 # Raise this whenever a trace's fields, or the way that one is measured, change.
-_VERSION = b"\x03"
+_VERSION = b"\x04"
+_DECODER = msgpack.Decoder(tuple[Trace, ...])
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.traces)
 
-    @property
+    @cached_property
     def fingerprints(self) -> Mapping[int, int | None]:
         """Signed 64-bit hashes of passages, each with the date of the oldest post that holds it."""
         return {fingerprint: trace.published for trace in self.traces for fingerprint in trace.fingerprints}
@@ -32,12 +35,16 @@ class Sample:
 
         A post that comes again with its date unchanged, as when a blog moves to new software, is not news.
         """
-        known = {_identity(trace) for trace in self.traces if trace.published is not None}
+        dates = {trace.published for trace in newer.traces} - {None}
+        known = {_identity(trace) for trace in self.traces if trace.published in dates}
         fresh = [trace for trace in newer.traces if _identity(trace) not in known]
-        return Sample(tuple(heapq.nlargest(WINDOW, [*fresh, *self.traces], key=_recency)))
+        return Sample(tuple(_newest([*fresh, *self.traces])))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Sample.from_bytes, (self.to_bytes(),)
 
     def to_bytes(self) -> bytes:
-        return _VERSION + zlib.compress(json.dumps(self.traces, separators=(",", ":")).encode(), level=1)
+        return _VERSION + msgpack.encode(self.traces)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Sample":
@@ -45,15 +52,18 @@ class Sample:
         if data[:1] != _VERSION:
             return cls()
         try:
-            rows = json.loads(zlib.decompress(data[1:]))
-            return cls(tuple(Trace._make([tuple(v) if type(v) is list else v for v in row]) for row in rows))
-        except (zlib.error, ValueError, TypeError):
+            return cls(_DECODER.decode(data[1:]))
+        except (DecodeError, UnicodeError):
             return cls()
 
 
 def take_sample(posts: Sequence[Post]) -> Sample:
     """Measure the newest of these posts. This is where the filter spends its time."""
-    return Sample(tuple(map(trace_of, heapq.nlargest(WINDOW, posts, key=_recency))))
+    return Sample(tuple(map(trace_of, _newest(posts))))
+
+
+def _newest(posts: Sequence[Dated]) -> list[Dated]:
+    return sorted(posts, key=_recency, reverse=True)[:WINDOW]
 
 
 def _recency(post: Post | Trace) -> tuple[int, int]:

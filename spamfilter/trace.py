@@ -3,10 +3,11 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import islice
 
+from msgspec import Struct
 from xxhash import xxh3_64_digest
 
 from spamfilter.hosts import domain_of, host_of, pays_commission
@@ -27,6 +28,7 @@ _FINGERPRINT_KEYWORDS = 8
 _BENEFIT_OF_DOUBT = 10
 # A version, an issue number, or a closing number that is not a year.
 _SERIAL_NUMBER = re.compile(r"\d\.\d|#\d|(?<!\d)\d{1,3}\W{0,3}$")
+_NUMBER = re.compile(r"\d{1,12}")
 _MEDIA = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp3", ".mp4")
 
 
@@ -43,7 +45,7 @@ class Post:
     live: bool = False  # it appeared between two polls; when a first batch or an archive arrived is no evidence
 
 
-class Trace(NamedTuple):
+class Trace(Struct, frozen=True, array_like=True, gc=False):
     """What is kept of a post."""
 
     published: int | None
@@ -57,8 +59,10 @@ class Trace(NamedTuple):
     compressibility: float
     title_density: float  # the share of the text that repeats words of the title
     numbered: bool  # its title is that of an issue, an episode or a release
+    number: int  # the first in its title, or 0
+    title_length: int  # 0 if the blog's software has cut it short
     affiliate: bool
-    title_words: tuple[str, ...]
+    title_words: tuple[bytes, ...]
     domains: tuple[str, ...]  # of other sites that it links to
     phrases: tuple[int, ...]  # a min-hash sketch of its pairs of keywords
     fingerprints: tuple[int, ...]  # of a few passages, chosen so that a copy would yield the same ones
@@ -71,54 +75,58 @@ def trace_of(post: Post) -> Trace:
     text = post.text[:_SEARCHED_CHARACTERS].removeprefix(title)
     words = keywords(text[:_OPENING_CHARACTERS])[:_OPENING_KEYWORDS]
     title_words = tuple(dict.fromkeys(keywords(title)))[:_TITLE_KEYWORDS]
-    encoded = " ".join(words).encode().split()
     # Continuing one word's checksum over the next word hashes the pair.
-    pairs = list(map(zlib.crc32, encoded[1:], map(zlib.crc32, encoded)))
-    distinct = sorted(set(pairs))
+    pairs = list(map(zlib.crc32, words[1:], map(zlib.crc32, words)))
+    distinct = sorted(set(pairs), key=float)  # floats compare several times faster than numbers this large
     phrases = distinct[:_PHRASES_KEPT]
     stuffing, stuffed_word = _stuffing(words, title_words)
-    domains, affiliate = _outlinks(post)
+    domains, affiliate = _outlinks(post) if post.links else ((), False)
+    number = _NUMBER.search(title)
     return Trace(
         published=post.published,
         arrived=post.arrived,
         live=post.live,
         length=len(post.text),
-        stuffing=round(stuffing, 3),
+        stuffing=stuffing,
         stuffed_word=stuffed_word,
-        compressibility=round((len(pairs) - len(distinct)) / (len(pairs) + _BENEFIT_OF_DOUBT), 3),
-        title_density=round(_density(title_words, text.lower()), 3),
-        numbered=_SERIAL_NUMBER.search(title) is not None,
+        compressibility=(len(pairs) - len(distinct)) / (len(pairs) + _BENEFIT_OF_DOUBT),
+        title_density=_density(title_words, text),
+        numbered=bool(number and _SERIAL_NUMBER.search(title)),
+        number=int(number[0]) if number else 0,
+        title_length=0 if title.endswith(("...", "…")) else len(title),
         affiliate=affiliate,
         title_words=title_words,
         domains=domains,
         phrases=tuple(phrases),
-        fingerprints=_fingerprints(encoded, [pairs.index(phrase) for phrase in phrases[: 2 * _FINGERPRINTS_KEPT]]),
+        fingerprints=_fingerprints(words, map(pairs.index, phrases[: 2 * _FINGERPRINTS_KEPT])),
     )
 
 
-def _stuffing(words: list[str], title_words: tuple[str, ...]) -> tuple[float, str]:
+def _stuffing(words: list[bytes], title_words: tuple[bytes, ...]) -> tuple[float, str]:
     if not words:
         return 0.0, ""
     counts = Counter(words)
-    title_repeats = sum(counts[word] - 1 for word in title_words if word in counts)
+    title_repeats = sum([counts[word] - 1 for word in title_words if word in counts])
+    uses = list(counts.values())
+    commonest = sorted(uses)[-3:]
     # Any prose repeats its three commonest words somewhat, so their first few uses are free.
-    commonest = sorted(counts.values())[-3:]
-    common_repeats = sum(max(0, count - 3) for count in commonest)
-    word = list(counts)[list(counts.values()).index(commonest[-1])]
-    return max(title_repeats, common_repeats) / (len(words) + _BENEFIT_OF_DOUBT), word[:40]
+    common_repeats = sum([count - 3 for count in commonest if count > 3])
+    word = list(counts)[uses.index(commonest[-1])]
+    return max(title_repeats, common_repeats) / (len(words) + _BENEFIT_OF_DOUBT), word.decode()[:40]
 
 
-def _density(words: tuple[str, ...], text: str) -> float:
-    repeated = sum(max(0, text.count(word) - 1) * len(word) for word in words)
+def _density(words: tuple[bytes, ...], text: str) -> float:
+    count = text.lower().encode(errors="replace").count
+    repeated = sum([(uses - 1) * len(word.decode()) for word in words if (uses := count(word)) > 1])
     return repeated / (len(text) + 300)
 
 
-def _fingerprints(words: list[bytes], starts: list[int]) -> tuple[int, ...]:
+def _fingerprints(words: list[bytes], starts: Iterable[int]) -> tuple[int, ...]:
     if len(words) < 2 * _FINGERPRINT_KEYWORDS:
         return ()
-    whole = [start for start in starts if start + _FINGERPRINT_KEYWORDS <= len(words)][:_FINGERPRINTS_KEPT]
-    passages = (b" ".join(words[start : start + _FINGERPRINT_KEYWORDS]) for start in whole)
-    return tuple(int.from_bytes(xxh3_64_digest(passage), signed=True) for passage in passages)
+    whole = islice((start for start in starts if start + _FINGERPRINT_KEYWORDS <= len(words)), _FINGERPRINTS_KEPT)
+    passages = [b" ".join(words[start : start + _FINGERPRINT_KEYWORDS]) for start in whole]
+    return tuple([int.from_bytes(xxh3_64_digest(passage), signed=True) for passage in passages])
 
 
 def _outlinks(post: Post) -> tuple[tuple[str, ...], bool]:

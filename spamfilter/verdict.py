@@ -1,7 +1,6 @@
 """From signals to a score and a verdict."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,7 +9,6 @@ from spamfilter.hijack import turning_points
 from spamfilter.policy import Policy
 from spamfilter.signals import examine
 from spamfilter.signals.base import CLEAR, Case
-from spamfilter.trace import Trace
 from spamfilter.weights import BIAS
 
 Label = Literal["accepted", "suspect", "rejected"]
@@ -38,18 +36,25 @@ class Verdict:
 
 def judge(blog: Blog, policy: Policy = _DEFAULT_POLICY) -> Verdict:
     """Judge a blog by its sample or, if it has turned to spam, by its posts since then."""
-    posts = blog.sample.traces
-    verdict = _weigh(blog, posts, policy)
-    for turn in turning_points(posts, is_spam=verdict.label == "rejected"):
-        # Its good name was earned by the older posts, and does not cover whoever writes now.
-        recent = _weigh(replace(blog, inlinks=0, listed=False), posts[:turn], policy)
-        if recent.label == "rejected" and _weigh(blog, posts[turn:], policy).label != "rejected":
+    posts, free_hosts = blog.sample.traces, policy.free_hosts
+    if blog.hijacked_since is not None and all(post.arrived >= blog.hijacked_since for post in posts):
+        blog = _unvouched(blog)  # the older posts have left the sample, but the hijacker has not
+    whole = Case(blog, posts, free_hosts)
+    verdict = _weigh(whole, policy)
+    for turn in turning_points(whole, is_spam=verdict.label == "rejected"):
+        recent = _weigh(Case(_unvouched(blog), posts[:turn], free_hosts), policy)
+        if recent.label == "rejected" and _weigh(Case(blog, posts[turn:], free_hosts), policy).label != "rejected":
             return recent
     return verdict
 
 
-def _weigh(blog: Blog, posts: Sequence[Trace], policy: Policy) -> Verdict:
-    findings = examine(Case(blog, posts, policy.free_hosts))
+def _unvouched(blog: Blog) -> Blog:
+    """Its good name was earned by the older posts, and does not cover whoever writes now."""
+    return replace(blog, inlinks=0, listed=False)
+
+
+def _weigh(case: Case, policy: Policy) -> Verdict:
+    findings = examine(case)
     outright = {name for name in policy.reject_on if name in findings and findings[name].strength >= CLEAR}
     reasons = [
         Reason(name, policy.weight(name) * strength, f"{detail} (set to reject)" if name in outright else detail)
@@ -59,7 +64,7 @@ def _weigh(blog: Blog, posts: Sequence[Trace], policy: Policy) -> Verdict:
     reasons.sort(key=lambda reason: (reason.signal in outright, abs(reason.weight)), reverse=True)
     score = 1.0 if outright else _logistic(BIAS + sum(reason.weight for reason in reasons))
     label: Label = "rejected" if score >= policy.reject_at else "suspect" if score >= policy.suspect_at else "accepted"
-    return Verdict(label, score, reasons, since=min((post.arrived for post in posts), default=0))
+    return Verdict(label, score, reasons, since=min([post.arrived for post in case.posts], default=0))
 
 
 def _logistic(log_odds: float) -> float:

@@ -1,29 +1,25 @@
 """The default model: log-odds of spam = BIAS + the sum of each signal's weight times its strength."""
 
-# Never fitted. A sample's hosts and names tell where it was collected, not what spam is.
-FIXED = {"hyphens": 1.0, "free_host": 0.3, "classic_trio": 12.0}
+from spamfilter.signals import SIGNALS
 
 # The output of benchmarks/spam.py.
-BIAS = -4.37
+BIAS = -4.48
 FITTED = {
     "burst": 0.25,
-    "clockwork": 2.15,
+    "clockwork": 2.27,
     "high_output": 0.25,
-    "ping_flood": 3.0,
-    "stuffing": 4.9,
-    "search_bait": 1.68,
-    "compressible": 1.34,
-    "lookalike_posts": 0.87,
-    "lookalike_titles": 2.59,
-    "uniform_length": 1.4,
-    "affiliate_links": 2.23,
+    "unhurried": -3.76,
+    "affiliate_links": 2.25,
     "concentrated_links": 3.07,
-    "few_sources": 2.5,
-    "copied": 9.0,
-    "network": 8.0,
-    "unhurried": -3.77,
-    "inlinks": -2.0,
-    "listed": -1.0,
+    "few_sources": 2.59,
+    "stuffing": 4.91,
+    "search_bait": 1.69,
+    "compressible": 1.34,
+    "lookalike_posts": 0.93,
+    "lookalike_titles": 2.52,
+    "uniform_length": 1.49,
+    "uniform_titles": 1.26,
+    "teasers": 1.24,
 }
 
-WEIGHTS = FIXED | FITTED
+WEIGHTS = {name: FITTED.get(name, signal.prior) for name, signal in SIGNALS.items()}

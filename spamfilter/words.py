@@ -18,14 +18,17 @@ _DENSE_KEYWORD = re.compile(
 )
 
 
-def keywords(text: str) -> list[str]:
-    """The words that carry a text's subject, in order and in lower case.
+def keywords(text: str) -> list[bytes]:
+    """The words that carry a text's subject, in order, in lower case, and in UTF-8 so that they can be hashed.
 
     Where spaces do not mark words, a few characters stand for one.
     """
-    text = text.lower().encode(errors="replace").translate(_PUNCTUATION_TO_SPACE).decode()
     if not text.isascii():
         text = _SEPARATORS.sub(" ", text)
-    if not text.isascii() and _DENSE_SCRIPT.search(text):
-        return _DENSE_KEYWORD.findall(text)
-    return [word for word in text.split() if len(word) >= _SHORTEST_KEYWORD]
+    plain = text.lower().encode(errors="replace").translate(_PUNCTUATION_TO_SPACE)
+    if plain.isascii():
+        return [word for word in plain.split() if len(word) >= _SHORTEST_KEYWORD]
+    text = plain.decode()
+    if _DENSE_SCRIPT.search(text):
+        return list(map(str.encode, _DENSE_KEYWORD.findall(text)))
+    return [word.encode() for word in text.split() if len(word) >= _SHORTEST_KEYWORD]

@@ -65,6 +65,7 @@ def blog_of(connection: Connection, feed: Feed, sample: Sample, now: float) -> s
         inlinks=feed.inlinks,
         listed=feed.listed,
         pings=feed.pings if (feed.pinged_at or 0) > now - DAY else 0,
+        hijacked_since=feed.rejected_since if feed.posts and feed.ruling != "allow" else None,
     )
 
 

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Mapping
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
 from feedhunt.domains import owner_of
+from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.records import RULED, Feed, FeedState
-from feedhunt.store.sql import execute_many, insert_new, insert_or_set
+from feedhunt.store.sql import insert_new, insert_or_set
 from feedhunt.store.tables import citations, feeds, fingerprints, links, samples
 from spamfilter import Sample, Sighting
 
@@ -17,9 +18,9 @@ NETWORK_PASSAGES = 3
 
 _SAMPLE = select(samples.c.sample).where(samples.c.feed_id == bindparam("feed"))
 _SIGHTINGS = (
-    select(fingerprints, feeds.c.site, feed_rows.IS_REJECTED.label("rejected"))
+    select(fingerprints.c.fingerprint, feeds.c.site, fingerprints.c.published, feed_rows.IS_REJECTED.label("rejected"))
     .join_from(fingerprints, feeds, feeds.c.id == fingerprints.c.feed_id)
-    .where(fingerprints.c.fingerprint.in_(bindparam("prints", expanding=True)), feeds.c.id != bindparam("feed"))
+    .where(direct.among(fingerprints.c.fingerprint, "prints"), feeds.c.id != bindparam("feed"))
     .limit(MOST_SIGHTINGS)
 )
 _DROP_PRINT = delete(fingerprints).where(
@@ -43,23 +44,21 @@ _INLINKS = (
 
 
 def sample(connection: Connection, feed_id: int) -> Sample:
-    stored = connection.scalar(_SAMPLE, {"feed": feed_id})
+    stored = direct.scalar(connection, _SAMPLE, {"feed": feed_id})
     return Sample.from_bytes(stored) if stored else Sample()
 
 
 def keep_sample(connection: Connection, feed_id: int, old: Sample, new: Sample) -> None:
-    connection.execute(_keep_sample(connection), {"feed_id": feed_id, "sample": new.to_bytes()})
+    direct.run(connection, _keep_sample(connection), {"feed_id": feed_id, "sample": new.to_bytes()})
     before, after = old.fingerprints, new.fingerprints
-    if gone := [{"print": mark, "feed": feed_id} for mark in before if mark not in after]:
-        connection.execute(_DROP_PRINT, gone)
+    direct.run_many(connection, _DROP_PRINT, [{"print": mark, "feed": feed_id} for mark in before if mark not in after])
     rows = [{"fingerprint": mark, "feed_id": feed_id, "published": after[mark]} for mark in after if mark not in before]
-    execute_many(connection, _add_print(connection), rows)
+    direct.run_many(connection, _add_print(connection), rows)
 
 
 def sightings(connection: Connection, feed_id: int, marks: Iterable[int]) -> list[Sighting]:
     """Where else a blog's text stands."""
-    rows = connection.execute(_SIGHTINGS, {"prints": list(marks), "feed": feed_id})
-    return [Sighting(row.fingerprint, row.site, row.published, bool(row.rejected)) for row in rows]
+    return [Sighting(*row) for row in direct.run(connection, _SIGHTINGS, {"prints": marks, "feed": feed_id})]
 
 
 def alert_holders(connection: Connection, feed_id: int, marks: Collection[int]) -> None:
@@ -103,9 +102,9 @@ def add_links(
     connection: Connection, feed_id: int, places: Iterable[tuple[str, str]], cited: Mapping[str, int]
 ) -> None:
     linked = [{"host": host, "folder": folder, "feed_id": feed_id} for host, folder in places]
-    execute_many(connection, _add_link(connection), linked)
+    direct.run_many(connection, _add_link(connection), linked)
     recent = [{"url": url, "feed_id": feed_id, "at": at} for url, at in cited.items()]
-    execute_many(connection, _add_citation(connection), recent)
+    direct.run_many(connection, _add_citation(connection), recent)
 
 
 def linking_to(connection: Connection, feed: Feed) -> set[int]:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, true, update
 
-from feedhunt.store import facts, posts, tables, tasks
+from feedhunt.store import direct, facts, posts, tables, tasks
 from feedhunt.store.records import Feed, FeedState, digest_of
 from feedhunt.store.sql import chunked, for_change, lock_names
 from feedhunt.store.tables import feeds
@@ -23,7 +23,7 @@ _STANDING_COLUMNS = {"verdict", "ruling", "muted", "private", "inlinks"}
 _NAMES = [field.name for field in fields(Feed)]
 ALL = select(*(feeds.c[name] for name in _NAMES))
 _by_task = for_change(ALL.where(feeds.c.task_id == bindparam("key")))
-_BY_IDS = ALL.where(feeds.c.id.in_(bindparam("ids", expanding=True)))
+_BY_IDS = ALL.where(direct.among(feeds.c.id, "ids"))
 _BY_SITE = ALL.where(feeds.c.site_hash == bindparam("site"), ~feeds.c.is_site).order_by(feeds.c.id.desc()).limit(20)
 _by_site = for_change(_BY_SITE)
 _INSERT = insert(feeds).returning(feeds.c.id)
@@ -42,18 +42,18 @@ def reserve(connection: Connection, *urls: str) -> None:
 
 
 def of_task(connection: Connection, task_id: int) -> Feed | None:
-    row = connection.execute(_by_task(connection), {"key": task_id}).first()
-    return Feed(*row) if row else None
+    rows = direct.run(connection, _by_task(connection), {"key": task_id})
+    return Feed(*rows[0]) if rows else None
 
 
 def get_many(connection: Connection, ids: Iterable[int]) -> dict[int, Feed]:
-    return {row.id: Feed(*row) for chunk in chunked(ids) for row in connection.execute(_BY_IDS, {"ids": chunk})}
+    return {row[0]: Feed(*row) for row in direct.run(connection, _BY_IDS, {"ids": ids})}
 
 
 def of_site(connection: Connection, site: str, *, to_change: bool = False) -> list[Feed]:
     """The latest few feeds that speak for a site."""
     query = _by_site(connection) if to_change else _BY_SITE
-    return [Feed(*row) for row in connection.execute(query, {"site": _site_hash(site)})]
+    return [Feed(*row) for row in direct.run(connection, query, {"site": _site_hash(site)})]
 
 
 def _site_hash(site: str) -> int:
@@ -93,7 +93,7 @@ def count(connection: Connection, which: ColumnElement[bool]) -> int:
 def add(connection: Connection, feed: Feed) -> None:
     """Store a new feed, and give it its id."""
     row = {name: getattr(feed, name) for name in _NAMES[1:]}
-    feed.id = connection.execute(_INSERT, row | {"site_hash": _site_hash(feed.site)}).scalar_one()
+    feed.id = direct.scalar(connection, _INSERT, row | {"site_hash": _site_hash(feed.site)})
     if feed.private or feed.ruling:
         facts.standing_changed(connection)
 
@@ -104,7 +104,7 @@ def change(connection: Connection, feed: Feed, **values: Any) -> None:
     if not changed:
         return
     derived = {"site_hash": _site_hash(changed["site"])} if "site" in changed else {}
-    connection.execute(_UPDATE, {"key": feed.id, **changed, **derived})
+    direct.run(connection, _UPDATE, {"key": feed.id, **changed, **derived})
     for name, value in changed.items():
         setattr(feed, name, value)
     if _STANDING_COLUMNS & changed.keys():

@@ -1,10 +1,13 @@
 """What a signal is given, and what it answers."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from spamfilter.blog import Blog
+from spamfilter.hosts import domain_of, host_of
+from spamfilter.signals.measures import ramp, typical
 from spamfilter.trace import Trace
 
 # The strength from which a signal counts as plainly present.
@@ -12,25 +15,34 @@ CLEAR = 0.5
 # Posts cannot be said to resemble each other, or to keep a rhythm, until there are this many.
 FEWEST_TO_COMPARE = 4
 _POSTS_FOR_FULL_TRUST = 5
+# Dates this close were stamped by one import or one build of the site, and say nothing about posting.
+_SAME_STAMP = 5
 
 
-@dataclass(frozen=True)
 class Case:
-    """A blog, and those of its posts that are being judged, newest first."""
+    """A blog, those of its posts that are being judged (newest first), and what several signals ask of them."""
 
-    blog: Blog
-    posts: Sequence[Trace]
-    free_hosts: Collection[str]
+    def __init__(self, blog: Blog, posts: Sequence[Trace], free_hosts: Collection[str]) -> None:
+        self.blog, self.posts, self.free_hosts = blog, posts, free_hosts
+        self.host = host_of(blog.url)
+        # How far so many posts can speak for a blog, from 0 to 1.
+        self.trust = min(1.0, len(posts) / _POSTS_FOR_FULL_TRUST)
+        # 1 for an ordinary blog, down to 0 for a numbered series, which is regular by nature.
+        self.unnumbered = 1 - _numbering(posts)
+        self.usual_length = typical([post.length for post in posts])
+        self.dates = _dates(posts)
+        self.likenesses = _likenesses(posts)
+        self.posts_by_domain = Counter([domain for post in posts for domain in post.domains])
+        # A link blog's posts carry other sites' addresses, which makes its own look foreign.
+        self.posts_by_domain.pop(domain_of(self.host), None)
+        self._findings: dict[Finder, Finding | None] = {}
 
-    @property
-    def trust(self) -> float:
-        """How far so many posts can speak for a blog, from 0 to 1."""
-        return min(1.0, len(self.posts) / _POSTS_FOR_FULL_TRUST)
-
-    @property
-    def unnumbered(self) -> float:
-        """1 for an ordinary blog, down to 0 for a numbered series, which is regular by nature."""
-        return 1 - ramp(sum(post.numbered for post in self.posts) / max(1, len(self.posts)), 0.3, 0.8)
+    def finding(self, find: "Finder") -> "Finding | None":
+        """What a signal finds, if it shows at all. It is worked out once, however many others build on it."""
+        if find not in self._findings:
+            finding = find(self)
+            self._findings[find] = finding if finding and finding.strength > 0 else None
+        return self._findings[find]
 
 
 class Finding(NamedTuple):
@@ -40,9 +52,49 @@ class Finding(NamedTuple):
     detail: str
 
 
-Signal = Callable[[Case], Finding | None]
+Finder = Callable[[Case], Finding | None]
 
 
-def ramp(value: float, low: float, high: float) -> float:
-    """0 up to `low`, which is ordinary; 1 from `high`, so that no one measure can outweigh all the rest."""
-    return 0.0 if value <= low else 1.0 if value >= high else (value - low) / (high - low)
+class Signal(NamedTuple):
+    find: Finder
+    prior: float  # its weight until one is fitted, and where each fit starts
+    is_fixed: bool  # never fitted
+
+
+SIGNALS: dict[str, Signal] = {}
+
+
+def signal(prior: float, *, is_fixed: bool = False) -> Callable[[Finder], Finder]:
+    """Declares a signal, which the operator knows by its function's name. A negative weight is in a blog's favour."""
+
+    def declare(find: Finder) -> Finder:
+        SIGNALS[find.__name__] = Signal(find, prior, is_fixed)
+        return find
+
+    return declare
+
+
+def _numbering(posts: Sequence[Trace]) -> float:
+    """How plainly the titles are those of a series: by their form, or by a number that rises from post to post."""
+    if not posts:
+        return 0.0
+    numbered = sum([post.numbered for post in posts]) / len(posts)
+    rising = sum([newer.number > older.number > 0 for newer, older in pairwise(posts)]) / max(1, len(posts) - 1)
+    return max(ramp(numbered, 0.3, 0.8), ramp(rising, 0.6, 0.9))
+
+
+def _dates(posts: Sequence[Trace]) -> list[int]:
+    """The moments of posting, oldest first. Posts that were stamped together count as one."""
+    dates = sorted([post.published for post in posts if post.published is not None])
+    return dates[:1] + [later for earlier, later in pairwise(dates) if later - earlier > _SAME_STAMP]
+
+
+def _likenesses(posts: Sequence[Trace]) -> list[float]:
+    """For each post, the share of its phrases that another of these posts has too."""
+    seen: set[int] = set()
+    shared: set[int] = set()
+    for post in posts:
+        shared |= seen.intersection(post.phrases)
+        seen.update(post.phrases)
+    # A one-line post has too few phrases to be called a copy of anything.
+    return [len(shared.intersection(post.phrases)) / max(len(post.phrases), 12) for post in posts]

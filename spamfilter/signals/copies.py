@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from spamfilter.blog import Sighting
-from spamfilter.signals.base import Case, Finding, ramp
+from spamfilter.signals.base import Case, Finding, signal
+from spamfilter.signals.measures import ramp
 from spamfilter.signals.timing import HOUR
 from spamfilter.trace import Trace
 
@@ -19,6 +20,7 @@ _SINGLE_SOURCE = 0.5
 _CROWD = 4
 
 
+@signal(prior=9.0)
 def copied(case: Case) -> Finding | None:
     sources: Counter[str] = Counter()
     for post, twins in _twins(case):
@@ -31,6 +33,7 @@ def copied(case: Case) -> Finding | None:
     return Finding(strength * case.trust, detail)
 
 
+@signal(prior=8.0)
 def network(case: Case) -> Finding | None:
     members: Counter[str] = Counter()
     count = 0

@@ -14,8 +14,8 @@ SAMPLE = take_sample(POSTS)
 
 
 def test_the_window_holds_the_newest_posts_in_whatever_order_they_come():
-    assert len(SAMPLE) == 30
-    assert take_sample(POSTS[::-1]) == take_sample(POSTS[:30]) == SAMPLE
+    assert len(SAMPLE) == 20
+    assert take_sample(POSTS[::-1]) == take_sample(POSTS[:20]) == SAMPLE
     assert Sample().extended(take_sample(POSTS[20:])).extended(take_sample(POSTS[:20])) == SAMPLE
 
 
@@ -35,7 +35,7 @@ def test_posts_delivered_again_are_not_new():
 
 
 def test_fingerprints_are_few_signed_and_blind_to_case_and_punctuation():
-    assert 60 <= len(SAMPLE.fingerprints) <= 100
+    assert 40 <= len(SAMPLE.fingerprints) <= 60
     assert all(-(2**63) <= mark < 2**63 for mark in SAMPLE.fingerprints)
     restyled = [replace(p, text=p.text.upper().replace(" ", "\u00a0").replace("\u00a0A", "—A")) for p in POSTS]
     assert take_sample(restyled).fingerprints == SAMPLE.fingerprints

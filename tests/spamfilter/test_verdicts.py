@@ -1,13 +1,15 @@
 import math
 import random
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spamfilter import SIGNALS, Blog, Policy, Post, Sample, judge, take_sample
-from spamfilter.weights import BIAS, WEIGHTS
+from spamfilter.weights import BIAS
 from tests.spamfilter.blogs import (
     DAY,
     HOUR,
@@ -104,11 +106,17 @@ def test_those_who_vouch_lower_the_score():
     assert scores[0] > scores[1] > scores[2] > judge(blog(posts, inlinks=9, listed=True)).score
 
 
-@pytest.mark.parametrize("spam", [stuffed_posts("online casino bonus", 20), spun_posts(20)], ids=["stuffed", "spun"])
+@pytest.mark.parametrize("spam", [stuffed_posts("online casino bonus", 19), spun_posts(19)], ids=["stuffed", "spun"])
 def test_a_hijack_is_caught_within_five_posts_and_dated_to_its_start(spam):
     verdicts = [judge(judged) for judged in polled(honest_posts(25), spam, inlinks=50, listed=True)]
     assert [verdict.label for verdict in verdicts[:2]] == ["accepted"] * 2
     assert {(verdict.label, verdict.since) for verdict in verdicts[4:]} == {("rejected", NOW + DAY + 7919)}
+
+
+def test_a_hijacker_never_inherits_the_good_name():
+    *_, last = polled(honest_posts(), spun_posts(20), inlinks=50, listed=True)
+    assert judge(last).label != "rejected"
+    assert judge(replace(last, hijacked_since=NOW + DAY)).label == "rejected"
 
 
 def test_a_blog_recovers_when_its_owner_returns():
@@ -153,8 +161,10 @@ def test_a_bad_setting_is_named(setting, named):
         Policy(**setting)
 
 
-def test_every_signal_has_a_weight():
-    assert set(SIGNALS) == set(WEIGHTS)
+def test_the_docs_give_every_signal_with_its_weight():
+    page = (Path(__file__).parents[2] / "docs/spam-model.md").read_text("utf-8").partition("## Accuracy")[0]
+    listed = {name: float(weight) for name, weight in re.findall(r"^\| `(\w+)` \| (-?[\d.]+)", page, re.MULTILINE)}
+    assert listed == {name: Policy().weight(name) for name in SIGNALS}
 
 
 texts = st.text(st.characters(), max_size=60) | st.just("\ud800 lone surrogate, many more words " * 9)
