@@ -7,12 +7,14 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from feedhunt.feeds.model import Identity, Post
-from feedhunt.store import feeds, posts, tables
-from feedhunt.store.records import Feed, PostState, digest_of
+from feedhunt.store import direct, feeds, posts, tables
+from feedhunt.store.records import Feed, FeedState, PostState, digest_of
 from feedhunt.store.site_records import Entry, Fate, Purpose, Reading
 from feedhunt.store.site_rules import SiteRules
 from feedhunt.store.site_tables import site_entries, site_readings, sites
 from feedhunt.store.sql import chunked, insert_or_set
+
+IS_SITE = tables.feeds.c.is_site & (tables.feeds.c.state != FeedState.REMOVED)
 
 _NAMES = [field.name for field in fields(Entry)]
 _keep_entries = insert_or_set(site_entries, *_NAMES[1:])
@@ -76,7 +78,7 @@ def progress(connection: Connection, feed_id: int) -> tuple[int, int]:
 def keep_entries(connection: Connection, feed_id: int, changed: Collection[Entry]) -> None:
     for chunk in chunked(changed, 10_000):
         rows = [{"feed_id": feed_id} | {name: getattr(entry, name) for name in _NAMES} for entry in chunk]
-        connection.execute(_keep_entries(connection), rows)
+        direct.run_many(connection, _keep_entries(connection), rows)
 
 
 def forget_unreached(connection: Connection, site: Site) -> None:
@@ -89,13 +91,12 @@ def forget_unreached(connection: Connection, site: Site) -> None:
 
 
 def reading(connection: Connection, feed_id: int, key: int) -> Reading:
-    return Reading.unpacked(connection.execute(_READING, {"site": feed_id, "page": key}).scalar_one())
+    return Reading.unpacked(direct.scalar(connection, _READING, {"site": feed_id, "page": key}))
 
 
 def keep_readings(connection: Connection, feed_id: int, packed: Mapping[int, bytes]) -> None:
-    if packed:
-        rows = [{"feed_id": feed_id, "key": key, "reading": reading} for key, reading in packed.items()]
-        connection.execute(_keep_readings(connection), rows)
+    rows = [{"feed_id": feed_id, "key": key, "reading": reading} for key, reading in packed.items()]
+    direct.run_many(connection, _keep_readings(connection), rows)
 
 
 def keep_pages(connection: Connection, feed: Feed, pages: Mapping[int, Post], now: int) -> tuple[int, int]:

@@ -103,7 +103,7 @@ class Fetcher:
             self._unread.append(Outcome(entry, error=error))
             return
         self.private |= response.private
-        url = page_url(response.url)
+        url = entry.url if response.url == entry.url else page_url(response.url)
         if entry.place == 0:
             self._begin(response, url)
         if entry.purpose.is_page and page_key(url) != entry.key:

@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from feedhunt.crawl.sites.addresses import extension_of, is_runaway, page_url
@@ -62,6 +63,7 @@ def top_of(url: str) -> str:
     return folder_of(url) if is_file else url.partition("?")[0].rstrip("/") + "/"
 
 
+@lru_cache(maxsize=4096)  # the links off a site are the same on page after page
 def _place(url: str) -> str:
     return unquote(url.partition("://")[2].removeprefix("www."))
 
