@@ -14,7 +14,7 @@ from feedhunt.domains import owner_of
 from feedhunt.feeds.identity import identity_of
 from feedhunt.fetch import robots
 from feedhunt.settings import Settings
-from feedhunt.store import feeds, frontier, posts, rules, tasks
+from feedhunt.store import evidence, feeds, frontier, posts, rules, tasks
 from feedhunt.store.records import Feed, FeedState, Origin, Task, task_id
 from feedhunt.urls import holds_secret, host_of, is_below, is_on_host
 
@@ -161,6 +161,9 @@ def merge(connection: Connection, old: Feed, new: Feed) -> None:
     """A blog has moved on to another feed. The old one keeps only the posts that the new one lacks."""
     posts.hand_over(connection, old.id, new.id)
     feeds.change(connection, old, state=FeedState.MERGED)
+    # Its own posts, dated anew by an import, are no copies. Those of a rejected blog still tell against it.
+    if old.effective_verdict != "rejected" and evidence.hand_over(connection, old.id, new.id):
+        feeds.change(connection, new, needs_judging=True)
     # Anyone can redirect to an allowed blog, so only a block is inherited without the operator's word.
     if rules.ruling_on(connection, old, new) == "block":
         for former in (old, *feeds.merged_into(connection, old)):

@@ -61,6 +61,13 @@ def sightings(connection: Connection, feed_id: int, marks: Iterable[int]) -> lis
     return [Sighting(*row) for row in direct.run(connection, _SIGHTINGS, {"prints": marks, "feed": feed_id})]
 
 
+def hand_over(connection: Connection, old_feed: int, new_feed: int) -> bool:
+    """Let a blog's new feed be the only holder of the text that it brought along. Returns whether there was any."""
+    brought = sample(connection, old_feed).fingerprints.keys() & sample(connection, new_feed).fingerprints.keys()
+    direct.run_many(connection, _DROP_PRINT, [{"print": mark, "feed": old_feed} for mark in brought])
+    return bool(brought)
+
+
 def alert_holders(connection: Connection, feed_id: int, marks: Collection[int]) -> None:
     """The other blogs with this text were judged before it turned up here, and must be judged again."""
     if marks:

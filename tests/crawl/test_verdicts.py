@@ -1,4 +1,5 @@
 import time
+from email.utils import formatdate
 
 import pytest
 
@@ -130,6 +131,16 @@ def test_a_domain_that_is_sold_and_redirected_to_spam_keeps_its_old_posts(app, w
     crawl(app, old := publish(web, A, "quince"))
     move(app, web, old, publish(web, SPAM, posts=spam_posts(SPAM)))
     assert (total(app, "quince"), total(app, "pills")) == (1, 0)
+
+
+def test_a_blog_that_moves_and_dates_its_posts_anew_has_copied_nobody(app, web):
+    posts = [post(A, n, "quince") for n in range(12)]
+    crawl(app, old := publish(web, A, posts=posts))
+    imported = [entry | {"pubDate": formatdate(time.time() - 1000)} for entry in posts]
+    move(app, web, old, new := publish(web, "http://b.test/", posts=imported))
+    case, _ = app.spam.reports.why(new)
+    assert "copied" not in [reason.signal for reason in case.reasons]
+    assert (case.verdict, total(app, "quince")) == ("accepted", 12)
 
 
 def test_a_block_list_is_one_decision(app, web, tmp_path):
