@@ -24,6 +24,13 @@ def test_unchanged_pages_are_skipped_but_their_links_are_followed(web, app, craw
     assert (app.posts.search("quince").total, app.posts.search("medlar").total) == (0, 1)
 
 
+def test_a_page_whose_markup_alone_has_changed_counts_as_unchanged(web, app, crawl):
+    web[HOME] = lambda _: html("Home", head=f"<script>nonce = {len(web.log)}</script>")
+    crawl()
+    counts = app.crawl(force=True).counts
+    assert (counts["pages unchanged"], counts["pages edited"]) == (1, 0)
+
+
 def test_last_modified_is_sent_back(web, app, crawl):
     date = "Tue, 05 Mar 2024 08:30:00 GMT"
     fresh = html("Home", etag=False, headers={"Last-Modified": date})

@@ -107,6 +107,8 @@ class Recorder:
             sites.keep_readings(connection, feed.id, self._readings)
             added, edited = sites.keep_pages(connection, feed, self._pages, int(time.time()))
             yield connection
-        self._counts.update(self._batch_counts + Counter({"pages added": added, "pages edited": edited}))
+        # A page's bytes may change, as with a nonce, while its text does not.
+        kept = {"pages added": added, "pages edited": edited, "pages unchanged": len(self._pages) - added - edited}
+        self._counts.update(self._batch_counts + Counter(kept))
         for batch in (walk.changed, self._readings, self._pages, self._batch_counts):
             batch.clear()
