@@ -9,19 +9,25 @@ Changes leave the queue one by one, by id, so one whose transaction commits late
 
 import logging
 import secrets
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+
+from sqlalchemy import Connection
 
 import index
 from feedhunt.errors import StoreError
 from feedhunt.settings import Settings
 from feedhunt.store import arrivals, documents, facts, posts
 from feedhunt.store.database import Store
+from feedhunt.store.sql import chunked
 
 log = logging.getLogger(__name__)
 
 FOLDER = "index"
 BATCH = 4000
+# A post can be as long as a book, so a batch is read a little at a time, and ends early if it grows large.
+BATCH_CHARACTERS = 32_000_000
+POSTS_A_READ = 100
 
 
 def open_index(settings: Settings, store: Store) -> "StoreIndex":
@@ -88,19 +94,19 @@ class StoreIndex:
         """Returns whether the batch was full, so that more may be waiting."""
         with self._store.read() as connection:
             stored = facts.read(connection, facts.INDEX_STAMP)
-            changes = documents.pending(connection, BATCH)
-            changed = sorted(set(changes.values()))
-            present = [documents.document_of(row) for row in documents.searchable(connection, changed)]
+            waiting = documents.pending(connection, BATCH)
+            changed, present = _read_posts(connection, waiting)
+        changes = [change for change, post in waiting.items() if post in changed]
         if changes:
             self._store.flush()
             indexed = {document.id for document in present}
-            self.engine.apply(present, set(changed) - indexed, _successor(stored))
-            self._settle(list(changes), indexed, stored)
-        return len(changes) == BATCH
+            self.engine.apply(present, changed - indexed, _successor(stored))
+            self._settle(changes, indexed, stored)
+        return len(waiting) == BATCH or len(changes) < len(waiting)
 
     def _rebuild(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
         def batches() -> Iterator[list[index.Document]]:
-            for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE, BATCH):
+            for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE, POSTS_A_READ):
                 yield [documents.document_of(row) for row in rows]
                 indexed.update(changed.intersection(row.id for row in rows))
                 on_progress(len(rows))
@@ -122,6 +128,19 @@ class StoreIndex:
                 raise StoreError("another worker has taken over the index")
             arrivals.record(connection, indexed)
             documents.settle(connection, changes)
+
+
+def _read_posts(connection: Connection, changes: Mapping[int, int]) -> tuple[set[int], list[index.Document]]:
+    """The ids of as many changed posts as fit in a batch, and those of them that are searchable."""
+    changed, present, characters = set[int](), list[index.Document](), 0
+    for ids in chunked(dict.fromkeys(changes.values()), POSTS_A_READ):
+        rows = documents.searchable(connection, ids)
+        changed.update(ids)
+        present += map(documents.document_of, rows)
+        characters += sum(len(row.text) for row in rows)
+        if characters >= BATCH_CHARACTERS:
+            break
+    return changed, present
 
 
 def _successor(stamp: str) -> str:
