@@ -16,6 +16,6 @@ def parse_feed(
     `usual_language` is the `language` that an earlier poll gave.
     """
     # Imported here, so that only the processes that parse pay for loading the parsers.
-    from feedhunt.feeds.reader import read_feed
+    from feedhunt.feeds import reader
 
-    return read_feed(body, url, content_type, now, known, usual_language)
+    return reader.parse(body, url, content_type, now, known, usual_language)

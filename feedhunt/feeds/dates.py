@@ -101,11 +101,6 @@ class DateReader:
         return int(moment.timestamp()) if moment else None
 
 
-def parse_date(text: str, now: int) -> int | None:
-    """Unix seconds, or None if `text` is no plausible date for a post."""
-    return DateReader(now).read(text)
-
-
 def parse_duration(text: str) -> int | None:
     """Seconds, from "3723", "62:03", "1:02:03", "62 min" or "PT1H2M3S"."""
     text = text.strip().lower()[:_MAX_CHARS]

@@ -53,7 +53,7 @@ class Marks(NamedTuple):
     text: str
 
 
-class Document(Protocol):
+class FeedDocument(Protocol):
     feed: ParsedFeed
     """Without posts, and with the language that the feed declares."""
     items: Sequence[str]

@@ -13,10 +13,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from xxhash import xxh3_64_intdigest
 
-from feedhunt.feeds.document import Document, Marks
+from feedhunt.feeds.document import FeedDocument, Marks
 from feedhunt.feeds.model import Identity, Post
-
-__all__ = ["Identity", "SharedMarks", "hash_text", "identify", "identity_of", "is_same_page", "match_posts"]
 
 _SCHEME = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
 _TRACKING = re.compile(
@@ -38,7 +36,7 @@ def hash_text(text: str) -> int:
 class SharedMarks:
     """Knows which fields belong to several different items of one document."""
 
-    def __init__(self, document: Document, asked_about: Sequence[int]) -> None:
+    def __init__(self, document: FeedDocument, asked_about: Sequence[int]) -> None:
         def marks(index: int) -> Marks:
             item = document.marks(index)
             return item._replace(link=_address(item.link))

@@ -15,7 +15,7 @@ Object = dict[str, Any]
 
 
 class JsonFeed:
-    """A `Document` for the text that starts at a feed's opening brace."""
+    """A `FeedDocument` for the text that starts at a feed's opening brace."""
 
     items: Sequence[str]
     updated = ""

@@ -42,11 +42,6 @@ _GOOD_FIT = 0.78
 _FEW_CHARS = 20
 
 
-def warm_up() -> None:
-    """Load the profiles that most texts need. The others load on first use."""
-    model_for("latin")
-
-
 def language_code(tag: str) -> str:
     """The ISO 639-1 code for a tag such as "en-US" or "pt_BR", or ''."""
     code = tag.strip().lower().replace("_", "-").partition("-")[0].partition(",")[0]

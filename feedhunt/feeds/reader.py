@@ -6,7 +6,7 @@ from w3lib.encoding import html_to_unicode
 
 from feedhunt.errors import ParseError
 from feedhunt.feeds.dates import DateReader
-from feedhunt.feeds.document import Document
+from feedhunt.feeds.document import FeedDocument
 from feedhunt.feeds.formats import find_json, find_root
 from feedhunt.feeds.identity import SharedMarks, hash_text, identity_of, is_same_page
 from feedhunt.feeds.json_feed import JsonFeed
@@ -19,7 +19,7 @@ from feedhunt.feeds.urls import absolute_url
 from feedhunt.feeds.xml_feed import XmlFeed
 
 
-def read_feed(
+def parse(
     body: bytes, url: str, content_type: str, now: int, known: Collection[int], usual_language: str
 ) -> ParsedFeed:
     document = _open(body, url, content_type, is_first_poll=not known)
@@ -51,7 +51,7 @@ def read_feed(
     return feed
 
 
-def _open(body: bytes, url: str, content_type: str, *, is_first_poll: bool) -> Document:
+def _open(body: bytes, url: str, content_type: str, *, is_first_poll: bool) -> FeedDocument:
     if len(body) > MAX_FEED_BYTES:
         raise ParseError(f"the feed is larger than {MAX_FEED_BYTES // 2**20} MiB")
     text = html_to_unicode(content_type, body)[1].replace("\0", "")

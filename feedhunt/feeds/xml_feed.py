@@ -28,7 +28,7 @@ feedparser.api.PREFERRED_XML_PARSERS = []
 
 
 class XmlFeed:
-    """A `Document` for the XML that starts at a feed's root element."""
+    """A `FeedDocument` for the XML that starts at a feed's root element."""
 
     items: Sequence[str]
 

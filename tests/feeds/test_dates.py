@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedhunt.feeds.dates import DateReader, parse_date, parse_duration
+from feedhunt.feeds.dates import DateReader, parse_duration
 from tests.feeds.samples import NOW, at
 
 
@@ -44,11 +44,11 @@ from tests.feeds.samples import NOW, at
     ],
 )
 def test_one_moment_in_many_forms(text):
-    assert parse_date(text, NOW) == at("2024-03-14 15:30")
+    assert DateReader(NOW).read(text) == at("2024-03-14 15:30")
 
 
 def test_a_weekday_is_not_taken_for_a_month():
-    assert parse_date("mar, 09 abr 2024 10:00:00 +0000", NOW) == at("2024-04-09 10:00")
+    assert DateReader(NOW).read("mar, 09 abr 2024 10:00:00 +0000") == at("2024-04-09 10:00")
 
 
 def test_the_feeds_language_settles_a_month():
@@ -60,7 +60,7 @@ def test_the_feeds_language_settles_a_month():
     ("time", "expected"), [("12:05 AM", "14 00:05"), ("12:05 PM", "14 12:05"), ("24:00", "15 00:00")]
 )
 def test_noon_and_midnight(time, expected):
-    assert parse_date(f"14 Mar 2024 {time}", NOW) == at(f"2024-03-{expected}")
+    assert DateReader(NOW).read(f"14 Mar 2024 {time}") == at(f"2024-03-{expected}")
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_noon_and_midnight(time, expected):
     ],
 )
 def test_no_plausible_date(text):
-    assert parse_date(text, NOW) is None
+    assert DateReader(NOW).read(text) is None
 
 
 def test_junk_dates_end_the_slow_reading_but_not_the_quick():
@@ -92,12 +92,12 @@ def test_junk_dates_end_the_slow_reading_but_not_the_quick():
 @given(st.integers(at("1971-01-01 00:00"), NOW), st.integers(-48, 56))
 def test_standard_forms_round_trip(seconds, quarter_hours):
     moment = datetime.fromtimestamp(seconds, UTC).astimezone(timezone(timedelta(minutes=15 * quarter_hours)))
-    assert parse_date(moment.isoformat(), NOW) == parse_date(format_datetime(moment), NOW) == seconds
+    assert DateReader(NOW).read(moment.isoformat()) == DateReader(NOW).read(format_datetime(moment)) == seconds
 
 
 @given(st.lists(st.sampled_from([*"0129-+:/., T٣²", "2024", "99", "mar", "okt", "pm", "GMT", "年"]), max_size=14))
 def test_any_text_gives_a_plausible_date_or_none(parts):
-    seconds = parse_date("".join(parts), NOW)
+    seconds = DateReader(NOW).read("".join(parts))
     assert seconds is None or 0 < seconds < NOW + 3 * 86_400
 
 

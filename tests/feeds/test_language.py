@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
 
-from feedhunt.feeds.language import detect_language, warm_up
+from feedhunt.feeds.language import detect_language
 from tests.feeds.samples import item, read, rss
 
 PROFILED = {
@@ -39,7 +39,6 @@ def test_clear_evidence_beats_a_declaration(language, text, declared):
 
 
 def test_the_scoring_agrees_with_langdetects_own():
-    warm_up()
     factory = DetectorFactory()
     factory.load_profile(PROFILES_DIRECTORY)
     factory.set_seed(0)
