@@ -12,16 +12,27 @@ from index.query import NOTHING, And, Label, Period, Query
 _DAY = 86_400
 _UNITS = {"h": 3600, "d": _DAY, "w": 7 * _DAY, "m": 30 * _DAY, "y": 365 * _DAY}
 
+Filter = Callable[[str, int], Query]
+FILTERS: dict[str, Filter] = {}
 
+
+def _operator(name: str) -> Callable[[Filter], Filter]:
+    """Has the parser call a function for `name:value`."""
+    return lambda function: FILTERS.setdefault(name, function)
+
+
+@_operator("author")
 def _author(value: str, now: int) -> Query:
     labels = author_labels(value)
     return And(tuple(map(Label, labels))) if labels else NOTHING
 
 
+@_operator("tag")
 def _tag(value: str, now: int) -> Query:
     return Label(tag_label(value))
 
 
+@_operator("site")
 def _site(value: str, now: int) -> Query:
     host, path = host_and_path(value if "://" in value else "//" + value.removeprefix("*."))
     folders = [name for name in path.split("/") if name]
@@ -30,42 +41,35 @@ def _site(value: str, now: int) -> Query:
     return Label(site_label(host, folders))
 
 
+@_operator("lang")
 def _lang(value: str, now: int) -> Query:
     if not (code := re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9-]+)?", value.lower())):
         raise _refusal("lang:", "a language code such as en or de", value)
     return Label(f"lang:{code[1]}")
 
 
+@_operator("after")
 def _after(value: str, now: int) -> Query:
     return Period(start=_moment("after:", value, now))
 
 
+@_operator("before")
 def _before(value: str, now: int) -> Query:
     return Period(end=_moment("before:", value, now))
 
 
+@_operator("has")
 def _has(value: str, now: int) -> Query:
     if value.lower() != "audio":
         raise _refusal("has:", "audio", value)
     return Label("has:audio")
 
 
+@_operator("is")
 def _is(value: str, now: int) -> Query:
     if value.lower() not in ("post", "page"):
         raise _refusal("is:", "post or page", value)
     return Label(f"is:{value.lower()}")
-
-
-FILTERS: dict[str, Callable[[str, int], Query]] = {
-    "author": _author,
-    "tag": _tag,
-    "site": _site,
-    "lang": _lang,
-    "after": _after,
-    "before": _before,
-    "has": _has,
-    "is": _is,
-}
 
 
 def _moment(operator: str, value: str, now: int) -> int:
