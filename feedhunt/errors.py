@@ -41,6 +41,10 @@ class RefusedError(FetchError):
         super().__init__(message, lasting=True)
 
 
+class TooLargeError(FetchError):
+    """The file is there, but past the limit on size."""
+
+
 class PostponedError(FetchError):
     """The host has asked us to stay away for a while."""
 

@@ -11,7 +11,7 @@ from feedhunt.crawl.sites.fetcher import Fetcher, Outcome
 from feedhunt.crawl.sites.scope import Scope, site_address
 from feedhunt.crawl.sites.standalone import equipment
 from feedhunt.crawl.sites.walk import Walk
-from feedhunt.errors import FetchError, PostponedError, RefusedError
+from feedhunt.errors import FetchError, PostponedError, RefusedError, TooLargeError
 from feedhunt.fetch.ledger import MemoryLedger
 from feedhunt.settings import Settings
 from feedhunt.store.site_records import Entry, Purpose, Reading
@@ -117,4 +117,4 @@ def check_links(
 def _fetch_error(outcome: Outcome) -> FetchError | None:
     """A file that is too large or too damaged for us to read is there all the same."""
     error = outcome.error
-    return error if isinstance(error, FetchError) and "larger than the limit" not in str(error) else None
+    return error if isinstance(error, FetchError) and not isinstance(error, TooLargeError) else None

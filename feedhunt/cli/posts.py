@@ -3,7 +3,7 @@
 import click
 
 from feedhunt.cli import common
-from feedhunt.cli.common import Command, Group, counted, json_option, open_app, print_json, say
+from feedhunt.cli.common import Command, Group, confirm, counted, json_option, open_app, print_json, say, yes_option
 from feedhunt.cli.search import byline
 from feedhunt.errors import NotFoundError
 from feedhunt.plain import for_terminal, one_line
@@ -39,7 +39,8 @@ def show(post: str, as_json: bool) -> None:
 @click.command(cls=Command)
 @click.argument("name", metavar="POST|BLOG")
 @click.option("--blog", "is_blog", is_flag=True, help="The id or URL is a blog's.")
-def forget(name: str, is_blog: bool) -> None:
+@yes_option
+def forget(name: str, is_blog: bool, yes: bool) -> None:
     """Delete a post or a whole blog, and keep it from returning.
 
     A post is named by its URL or id, a blog by its feed, home page or host. Only `feedhunt add` brings a blog back.
@@ -54,6 +55,9 @@ def forget(name: str, is_blog: bool) -> None:
         say(f"Forgot {blog.url} and its {counted(blog.posts, 'post')}.")
         return
     try:
+        if name.isdigit():  # Blogs go by numbers too.
+            post = app.posts.get(name)
+            confirm(one_line(f"Delete the post “{post.title}” ({post.url}) for good?"), yes)
         say(f"Forgot {counted(app.posts.forget(name), 'post')}.")
     except NotFoundError:
         raise NotFoundError(f"no post or blog is known as {redact(name)}") from None

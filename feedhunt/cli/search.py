@@ -90,6 +90,8 @@ def search(
         else:
             print_hits(answer)
             _print_counts(answer, first=(page - 1) * limit)
+            if not answer.total and not app.posts.search("", limit=0).total:
+                warn(f"There are no posts in {app.store.place} yet. `feedhunt crawl URL` or `feedhunt run` finds some.")
     return status
 
 

@@ -24,11 +24,13 @@ REPORT_EVERY = 1.0
 MOST_FAILURES_KEPT = 1000
 TRIES_WITHOUT_A_NETWORK = 8
 
+Failure = tuple[str, str]  # a URL, and the cause
+
 
 @dataclass
 class CrawlSummary:
     counts: Counter[str] = field(default_factory=Counter)
-    failures: list[tuple[str, str]] = field(default_factory=list)  # the first URLs that failed, with the cause
+    failures: list[Failure] = field(default_factory=list)  # the first ones; sources and feeds before mere links
     seconds: float = 0.0
     waiting: int = 0  # URLs that are due or in the frontier
     stopped_by: str = ""  # what kept the crawl from finishing
@@ -54,13 +56,17 @@ def crawl_once(
     settings: Settings, store: Store, most_tasks: int | None, on_progress: Callable[[CrawlSummary], None]
 ) -> CrawlSummary:
     summary, started = CrawlSummary(), time.monotonic()
+    own_failures: list[Failure] = []
+    dead_links: list[Failure] = []
 
     def note_failure(task: Task, error: Exception) -> None:
-        if len(summary.failures) < MOST_FAILURES_KEPT:
-            summary.failures.append((redact(task.url), redact(str(error))))
+        kept = own_failures if task.is_own else dead_links
+        if len(kept) < MOST_FAILURES_KEPT:
+            kept.append((redact(task.url), redact(str(error))))
 
     def report() -> None:
         summary.counts, summary.seconds = crawler.counts.copy(), time.monotonic() - started
+        summary.failures = own_failures + dead_links
         with store.read() as connection:
             summary.waiting = tasks.count_due(connection, time.time()) + frontier.size(connection)
         on_progress(summary)

@@ -7,8 +7,9 @@ from feedhunt import files
 from feedhunt.crawl import ingest, listings, pages, schedule
 from feedhunt.crawl.articles import visit_article
 from feedhunt.crawl.reading import Context, Document, FeedReading, read_document, read_feed
-from feedhunt.crawl.sites.visits import visit_archive, visit_site
-from feedhunt.crawl.visit import Visit, after, validators_of
+from feedhunt.crawl.sites.archive import visit_archive
+from feedhunt.crawl.sites.visits import visit_site
+from feedhunt.crawl.visit import Visit, after, conditions_from, validators_of
 from feedhunt.discovery import hints
 from feedhunt.discovery.finder import follow_refreshes
 from feedhunt.discovery.findings import Page, PingList, UrlList
@@ -93,8 +94,7 @@ def _fetch(visit: Visit, url: str) -> Response:
     if task.is_file:
         body = files.read_bytes(files.path_from(url))
         return Response(url, HTTPStatus.OK, body=body, private=True, lasting_url=url)
-    conditions = {"If-None-Match": task.etag, "If-Modified-Since": task.modified}
-    headers = {name: value for name, value in conditions.items() if value}
+    headers = conditions_from(task.etag, task.modified)
     if task.role is Role.FEED or task.origin.is_named or hints.hint_of(url) is hints.Hint.FEED:
         return visit.client.fetch(Request(url, headers=headers))
     return visit.client.fetch(Request(url, headers=headers, wants=hints.may_be_readable))

@@ -11,7 +11,7 @@ from feedhunt.feeds import ParsedFeed, Post, parse_feed
 from feedhunt.fetch.response import Response
 from feedhunt.store.records import digest_of
 from feedhunt.times import DAY
-from feedhunt.urls import holds_secret, without_credentials
+from feedhunt.urls import without_credentials
 
 CITED_FOR = 7 * DAY
 
@@ -64,8 +64,6 @@ def read_document(response: Response, context: Context) -> Document:
 
 def read_feed(response: Response, context: Context) -> FeedReading:
     url, known = without_credentials(response.url), unpack(context.items)
-    if holds_secret(url, in_path=False):
-        url = url.partition("?")[0]  # a post's relative link would inherit the token
     feed = parse_feed(response.body, url, response.content_type, context.now, known, context.language)
     reading = FeedReading(feed, replace(response, body=b""), context, digest_of(response.body))
     if context.take_sample:

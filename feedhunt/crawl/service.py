@@ -17,7 +17,7 @@ from feedhunt.errors import FeedhuntError, StoppedError
 from feedhunt.locks import serving
 from feedhunt.settings import Settings
 from feedhunt.store.database import Store
-from feedhunt.store.records import Role, Task
+from feedhunt.store.records import Task
 from feedhunt.times import HOUR, MINUTE
 
 log = logging.getLogger(__name__)
@@ -100,5 +100,5 @@ def _launcher(name: str, work: Callable[[], object]) -> Callable[[], None]:
 
 def _log_failure(task: Task, error: Exception) -> None:
     """A dead link is everyday; a source or feed that starts to fail is news."""
-    is_news = task.failures == 1 and (task.is_seed or task.role is Role.FEED)
+    is_news = task.failures == 1 and task.is_own
     log.log(logging.WARNING if is_news else logging.INFO, "%s: %s", task.url, error)

@@ -84,3 +84,8 @@ def validators_of(response: Response) -> dict[str, str]:
     """Kept to the letter, to be sent back unaltered."""
     given = {"etag": response.headers.get("etag", ""), "modified": response.headers.get("last-modified", "")}
     return {name: value if len(value) <= MAX_VALIDATOR and value.isprintable() else "" for name, value in given.items()}
+
+
+def conditions_from(etag: str, modified: str) -> dict[str, str]:
+    """The headers that send the validators back."""
+    return {name: value for name, value in {"If-None-Match": etag, "If-Modified-Since": modified}.items() if value}

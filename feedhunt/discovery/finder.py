@@ -13,7 +13,7 @@ from feedhunt.feeds.model import ParsedFeed
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
-from feedhunt.urls import bare_host, is_below, origin_of, site_key
+from feedhunt.urls import bare_host, host_of, is_below, origin_of, site_key
 
 MOST_TRIED_A_TIER = 6
 MOST_COMPARED = 3
@@ -89,7 +89,8 @@ def find_feed(page: Page, home: str, read: Callable[[str], Read], memory: Memory
     """Well-known paths are guessed under `home`; with none given, they are not."""
     search, tried = Search[Read](), {page.url}
     for tier in _tiers(page, home):
-        fresh = [c for c in tier if c.url not in tried and not (memory and memory.was_missed(c))][:MOST_TRIED_A_TIER]
+        untried = [c for c in tier if c.url not in tried and host_of(c.url)]  # nothing is guessed beside a local file
+        fresh = [c for c in untried if not (memory and memory.was_missed(c))][:MOST_TRIED_A_TIER]
         tried.update(candidate.url for candidate in fresh)
         known = {candidate: site for candidate in fresh if memory and (site := memory.site_of(candidate.url))}
         # A known feed further down may be another blog's, such as the planet that this one belongs to.

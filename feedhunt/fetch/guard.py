@@ -46,7 +46,8 @@ class Guard:
 
     def check(self, url: str, resolved: str = "") -> None:
         """Refuse a URL whose host, or the address that it resolved to, is private and not allowed."""
-        host = resolved or host_of(url)
+        if not (host := resolved or host_of(url)):
+            raise RefusedError("it is not a web address")
         if not is_private(host) or endpoint_of(url) == self.trust:
             return
         if self.trust == PUBLIC_ONLY:

@@ -12,7 +12,7 @@ from http.client import HTTPException
 import requests
 import urllib3
 
-from feedhunt.errors import FetchError, StoppedError, UsageError
+from feedhunt.errors import FetchError, StoppedError, TooLargeError, UsageError
 from feedhunt.fetch.connection import Line
 from feedhunt.fetch.guard import Guard
 from feedhunt.fetch.outages import Outages
@@ -123,7 +123,7 @@ class Transport:
             if size > request.max_bytes:
                 if request.truncate:
                     return b"".join(chunks)[: request.max_bytes]
-                raise FetchError(f"the body is larger than the limit of {request.max_bytes >> 20} MB", lasting=True)
+                raise TooLargeError(f"the body is larger than the limit of {request.max_bytes >> 20} MB", lasting=True)
             with deadline.paused():
                 # A chunked body leaves `tell` at zero, so it is charged at its unpacked size.
                 on_wire, before = raw.tell() or size, on_wire
@@ -161,4 +161,4 @@ def _root_cause(error: BaseException) -> str:
         error = cause
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"bad TLS certificate: {error.verify_message}"
-    return str(error)[:200] or type(error).__name__
+    return str(error)[:200].replace("Tunnel connection failed:", "the proxy answered") or type(error).__name__

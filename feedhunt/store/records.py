@@ -137,6 +137,11 @@ class Task:
         return self.origin.is_named and not (self.memo or {}).get("once")
 
     @property
+    def is_own(self) -> bool:
+        """A source or a followed feed, rather than a link met on the way."""
+        return self.is_seed or self.role is Role.FEED
+
+    @property
     def is_file(self) -> bool:
         return self.url.startswith("file:")
 

@@ -140,8 +140,8 @@ def test_only_followed_feeds_count_toward_the_ceiling(open_app, web):
 
 
 def test_a_posts_link_does_not_inherit_the_feeds_token(cli, web):
-    web["http://b.test/f?token=SEKRET"] = rss("", [post("http://b.test/", 1, link="#x")])
-    cli("crawl", "http://b.test/f?token=SEKRET")
+    web["http://b.test/f?k=SEKRET"] = rss("", [post("http://b.test/", 1, link="#x")])
+    cli("crawl", "http://b.test/f?k=SEKRET")
     assert "SEKRET" not in cli("export", "posts").stdout
 
 

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from feedhunt.errors import UsageError
@@ -107,3 +109,16 @@ def test_a_private_source_may_lead_to_its_own_host_and_port(open_app, web):
 def test_a_ping_list_of_100_000_blogs_is_ordinary_input(app, web):
     web[PINGS] = ping_list(*({"url": f"http://b{n}.test/"} for n in range(100_000)))
     assert crawl(app, PINGS, max_pages=1).waiting == 100_000
+
+
+def test_a_local_page_gives_its_links_and_no_guesses(app, web, tmp_path):
+    feed = publish(web, A)
+    (tmp_path / "bookmarks.html").write_text(f"<html><dl><dt>{link(A)}</dl></html>")
+    summary = crawl(app, str(tmp_path / "bookmarks.html"), depth=1)
+    assert (list(statuses(app)), summary.failures) == ([feed], [])
+
+
+def test_a_failed_source_is_reported_before_dead_links(app, web):
+    crawl(app, publish(web, A, link(f"{B}gone/")), max_pages=1, depth=1)
+    web[f"{C}feed"] = lambda _: time.sleep(0.5) or Reply("", status=404)
+    assert [url for url, _ in crawl(app, f"{C}feed").failures] == [f"{C}feed", f"{B}gone/", B]

@@ -11,7 +11,7 @@ from feedhunt.crawl.sites.addresses import page_key, page_url
 from feedhunt.crawl.sites.formats import format_of, read_page
 from feedhunt.crawl.sites.sitemaps import likely_sitemaps, read_sitemap
 from feedhunt.crawl.sites.walk import TRIES, Walk
-from feedhunt.crawl.visit import validators_of
+from feedhunt.crawl.visit import conditions_from, validators_of
 from feedhunt.crawl.workers import Workers
 from feedhunt.errors import FetchError, ParseError, PostponedError, RefusedError
 from feedhunt.fetch.client import Client
@@ -95,7 +95,7 @@ class Fetcher:
 
     def _fetch(self, entry: Entry) -> None:
         try:
-            response = self._request(entry, self._conditions(entry))
+            response = self._request(entry, conditions_from(entry.etag, entry.modified) if self._recall else {})
             if response.status == HTTPStatus.NOT_MODIFIED and "x-robots-tag" in response.headers:
                 response = self._request(entry, {})
         except FetchError as error:
@@ -123,10 +123,6 @@ class Fetcher:
         if self._scope.rules.sitemaps:
             declared = self._client.robots(response.url).sitemaps
             self._walk.reach_sitemaps(likely_sitemaps(self._scope.home, declared))
-
-    def _conditions(self, entry: Entry) -> dict[str, str]:
-        conditions = {"If-None-Match": entry.etag, "If-Modified-Since": entry.modified}
-        return {name: value for name, value in conditions.items() if value and self._recall}
 
     def _request(self, entry: Entry, headers: dict[str, str]) -> Response:
         def wants(content_type: str) -> bool:

@@ -3,7 +3,6 @@
 import time
 from collections import deque
 
-from feedhunt.crawl.sites.archive import visit_archive
 from feedhunt.crawl.sites.fetcher import Fetcher
 from feedhunt.crawl.sites.recorder import Recorder
 from feedhunt.crawl.sites.scope import Scope
@@ -12,8 +11,6 @@ from feedhunt.crawl.sites.walk import Walk
 from feedhunt.crawl.visit import Visit, after
 from feedhunt.store import feeds, sites
 from feedhunt.times import HOUR
-
-__all__ = ["visit_archive", "visit_site"]
 
 
 def visit_site(visit: Visit) -> None:
