@@ -21,11 +21,10 @@ _PARAMETER = re.compile(r"(?<=[?&])(?:([^&=\s]*)=)?([^&\s]*)")
 # The parameters that choose what a feed holds. Any other may be what unlocks it.
 _ORDINARY_PARAMETER = re.compile(
     r"feed|format|fmt|alt|output|(post_)?type|kind|mode|view|option|task|action|paged?|limit|count|max-results"
-    r"|lang(uage)?|cat(egory)?|tags?|author|q|s|search|sort|orderby|(channel|playlist)_id|utm_\w+|rss2?|atom",
+    r"|lang(uage)?|cat(egory)?|tags?|author|user|q|s|search|sort|orderby|(channel|playlist)_id|utm_\w+|rss2?|atom",
     re.IGNORECASE,
 )
-_SHORTEST_SECRET = 4
-_LETTERS_AND_DIGITS = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{6,}")
+_POSSIBLE_TOKEN = re.compile(r"[\w-]{6,}")
 # A UUID, or a long run of letters and digits; base64 for URLs breaks one with - and _.
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _RUN = re.compile(r"(?<![\w%-])[\w-]{20,}", re.ASCII)
@@ -143,7 +142,7 @@ def with_credentials_of(known: str, url: str) -> str:
 
 def holds_secret(url: str, *, in_path: bool = True) -> bool:
     """With `in_path`, which is for addresses that we were given, any unusual parameter may be one too."""
-    return redact(url, in_path=in_path) != url or (in_path and any(map(_is_unusual, _PARAMETER.finditer(url))))
+    return redact(url, in_path=in_path) != url or (in_path and any(map(_possible_token, _PARAMETER.finditer(url))))
 
 
 def redact(text: str, *, in_path: bool = True) -> str:
@@ -159,14 +158,17 @@ def redact(text: str, *, in_path: bool = True) -> str:
     return _URL_IN_TEXT.sub(starred, text)
 
 
-def _is_unusual(parameter: re.Match[str]) -> bool:
+def _possible_token(parameter: re.Match[str]) -> str:
     name, value = parameter.groups()
-    return len(value) >= _SHORTEST_SECRET and not _ORDINARY_PARAMETER.fullmatch(name or value)
+    is_ordinary = _ORDINARY_PARAMETER.fullmatch(name or value) or (name == "id" and value.isdigit())
+    return token[0] if not is_ordinary and (token := _POSSIBLE_TOKEN.match(value)) else ""
 
 
 def _without_token(parameter: re.Match[str]) -> str:
-    token = _LETTERS_AND_DIGITS.match(parameter[2])
-    return parameter[0].replace(token[0], "***") if token and _is_unusual(parameter) else parameter[0]
+    """A word or a number stays, so that the operator can still tell addresses apart."""
+    token = _possible_token(parameter)
+    is_mixed = any(map(str.isdigit, token)) and any(map(str.isalpha, token))
+    return parameter[0].replace(token, "***") if is_mixed else parameter[0]
 
 
 def _looks_random(run: str) -> bool:

@@ -59,7 +59,8 @@ def test_secrets_are_starred_out(url):
         "https://a.test/2024/03/a-long-title-about-32-things/feed/",
         "https://www.blogger.com/feeds/1234567890123456789012/posts/default",
         "https://a.test/?feed=rss2&author=3",
-        "https://a.test/videos.xml?channel_id=UC1a2b3c&id=12&atom",
+        "https://a.test/videos.xml?channel_id=UC1a2b3c&id=4538138&atom",
+        "https://a.test/convert?url=https%3A%2F%2Fb.test%2F&full",
         "https://medium.com/feed/@somebody",
     ],
 )

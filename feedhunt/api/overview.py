@@ -3,15 +3,15 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from feedhunt.api import privacy
-from feedhunt.api.results import BlogCount, Hit, PostInfo
+from feedhunt.api.results import Hit
 from feedhunt.crawl.reading import CITED_FOR
 from feedhunt.domains import owner_of
 from feedhunt.errors import NotFoundError
@@ -22,8 +22,6 @@ from feedhunt.urls import holds_secret, host_of, redact
 
 if TYPE_CHECKING:
     from feedhunt.api.app import Feedhunt
-
-OfFeed = TypeVar("OfFeed", bound=PostInfo | BlogCount)
 
 NEWS_SHOWN = 10
 NEWS_CANDIDATES = 40
@@ -97,13 +95,6 @@ class Overview:
             "" if public else redact(feed.found_via), task.fetched_at if task else None, task.due if task else None,
             (lease or 0) > time.time(), [_name(other) for other in best],
         )  # fmt: skip
-
-    def for_visitors(self, found: Sequence[OfFeed]) -> list[OfFeed]:
-        """Posts or blogs, without the feed addresses that are withheld."""
-        keys = [one.id if isinstance(one, BlogCount) else one.feed_id for one in found]
-        with self._store.read() as connection:
-            withheld = privacy.withheld(connection, tables.feeds.c.id.in_(keys))
-        return [replace(one, feed="") if key in withheld else one for one, key in zip(found, keys, strict=True)]
 
     def news(self, *, public: bool) -> list[Hit]:
         """A few of the newest posts. Suspect blogs, and a blog's further posts, only fill the room that is left."""

@@ -5,15 +5,22 @@ unless we know that others have it too, or it has nothing in it to keep.
 """
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
 import seeds
+from feedhunt.api.results import BlogCount, PostInfo
 from feedhunt.store import tables
+from feedhunt.store.database import Store
 from feedhunt.store.records import Origin
+from feedhunt.urls import origin_of, site_key
+
+Found = TypeVar("Found", bound=PostInfo | BlogCount)
 
 # Ends `found_by` once the operator has said so. The feed then counts as found, and no longer as named.
 DECLARED_PUBLIC = ", declared public"
@@ -26,6 +33,21 @@ STOCK_WORDS = frozenset(
 
 _FEED = tables.feeds.c
 _PROVENANCE = select(_FEED.id, _FEED.url, _FEED.home, _FEED.advertised, _FEED.found_by, _FEED.found_via)
+
+
+def for_visitors(store: Store, found: Sequence[Found]) -> list[Found]:
+    """Posts or blogs, without the addresses that are withheld."""
+    keys = [one.id if isinstance(one, BlogCount) else one.feed_id for one in found]
+    with store.read() as connection:
+        hidden = withheld(connection, _FEED.id.in_(keys))
+    return [_without_address(one) if key in hidden else one for one, key in zip(found, keys, strict=True)]
+
+
+def _without_address(found: Found) -> Found:
+    """A post's link may be the feed's address too, as when it is given as `#top`."""
+    if isinstance(found, PostInfo) and re.match(rf"{re.escape(site_key(found.feed))}($|[?&])", site_key(found.url)):
+        return replace(found, feed="", url=f"{origin_of(found.url)}/")
+    return replace(found, feed="")
 
 
 def withheld(connection: Connection, which: ColumnElement[bool]) -> set[int]:

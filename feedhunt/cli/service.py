@@ -45,6 +45,7 @@ def run() -> None:
     """
     app = open_app()
     with _running(app, crawling=True):
+        _advise_login(app)
         if not app.settings.contact:
             warn("No contact is set, so site owners cannot reach you. Set FEEDHUNT_CONTACT to your e-mail or URL.")
         if app.sources.start_off():
@@ -60,8 +61,9 @@ def serve() -> None:
     \b
     feedhunt serve --host 0.0.0.0 --port 8080
     """
-    with _running(open_app(), crawling=False):
-        pass
+    app = open_app()
+    with _running(app, crawling=False):
+        _advise_login(app)
 
 
 @click.command(cls=Command)
@@ -115,9 +117,12 @@ def _running(app: "Feedhunt", *, crawling: bool) -> Iterator[str]:
         public = f", and for others at {app.settings.public_url}" if app.settings.public_url else ""
         say(f"feedhunt is running at {address}{public}")
         say(f"Its data is in {app.store.place}. Ctrl-C stops it.")
-        say(f"For an admin's sign-in link: {_command_for(app)} login")
         yield address
         _wait(stop, web.is_alive)
+
+
+def _advise_login(app: "Feedhunt") -> None:
+    say(f"For an admin's sign-in link: {_command_for(app)} login")
 
 
 def _command_for(app: "Feedhunt") -> str:

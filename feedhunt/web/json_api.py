@@ -1,13 +1,13 @@
 """The JSON API. Each handler's docstring and types make its part of the OpenAPI description."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from feedhunt.api.alerts import SavedSearch
 from feedhunt.api.feeds import FeedInfo
-from feedhunt.api.overview import Cited, OfFeed, Profile
+from feedhunt.api.overview import Cited, Profile
 from feedhunt.api.results import Answer, BlogCount, FullPost
 from feedhunt.api.sources import Added, SourceInfo
 from feedhunt.api.spam.decisions import Outcome
@@ -15,7 +15,7 @@ from feedhunt.api.spam.reports import Case
 from feedhunt.api.status import Status
 from feedhunt.web.call import Call
 from feedhunt.web.routing import ById, Id, Routes
-from feedhunt.web.searching import Limit, Search
+from feedhunt.web.searching import Limit, Search, post_of, similar_to
 
 routes = Routes()
 
@@ -53,13 +53,13 @@ class NewSearch:
 @routes.get("/api/search")
 def search(call: Call, wanted: Search) -> Answer:
     """Search the posts."""
-    return _shown_answer(call, wanted.answer(call))
+    return wanted.answer(call)
 
 
 @routes.get("/api/blogs")
 def find_blogs(call: Call, wanted: Search) -> list[BlogCount]:
     """The blogs that write most about a query."""
-    return _shown(call, wanted.best_blogs(call))
+    return wanted.best_blogs(call)
 
 
 @routes.get("/api/blogs/{id}")
@@ -71,13 +71,13 @@ def get_blog(call: Call, blog: ById) -> Profile:
 @routes.get("/api/posts/{id}")
 def get_post(call: Call, post: ById) -> FullPost:
     """A post with its whole text."""
-    return _shown(call, [call.app.posts.get(post.id, public=call.public)])[0]
+    return post_of(call, post.id)
 
 
 @routes.get("/api/posts/{id}/similar")
 def similar_posts(call: Call, post: Likeness) -> Answer:
     """The posts most like one."""
-    return _shown_answer(call, call.app.posts.similar(post.id, limit=post.limit, public=call.public))
+    return similar_to(call, post.id, post.limit)
 
 
 @routes.get("/api/cited")
@@ -148,11 +148,3 @@ def save_search(call: Call, new: NewSearch) -> SavedSearch:
 def remove_alert(call: Call, saved: ById) -> SavedSearch:
     """Delete a saved search."""
     return call.app.alerts.remove(saved.id)
-
-
-def _shown(call: Call, found: list[OfFeed]) -> list[OfFeed]:
-    return call.site.overview.for_visitors(found) if found and call.public else found
-
-
-def _shown_answer(call: Call, answer: Answer) -> Answer:
-    return replace(answer, hits=_shown(call, answer.hits), blogs=_shown(call, answer.blogs))

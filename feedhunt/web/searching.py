@@ -1,13 +1,14 @@
-"""A search as an address gives it. The page, the API, the Atom feed and saved searches all read it alike."""
+"""How the pages, the API and the Atom feed find posts: from the same parameters, and as the caller may see them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
 from msgspec import Meta
 
+from feedhunt.api.privacy import Found, for_visitors
 from feedhunt.api.queries import narrowed
-from feedhunt.api.results import Answer, BlogCount
+from feedhunt.api.results import Answer, BlogCount, FullPost, Hit
 from feedhunt.web.call import Call
 from feedhunt.web.routing import Id
 
@@ -53,10 +54,10 @@ class Search:
         )
         if answer.suggestion:
             answer.suggestion = answer.suggestion.removeprefix(self.query.removesuffix(self.q.strip()))
-        return answer
+        return _shown_answer(call, answer)
 
     def best_blogs(self, call: Call) -> list[BlogCount]:
-        return call.app.posts.blogs(self.query, limit=self.limit, any_word=self.any, public=call.public)
+        return _shown(call, call.app.posts.blogs(self.query, limit=self.limit, any_word=self.any, public=call.public))
 
     def given(self, **changes: Any) -> dict[str, Any]:
         """The parameters that differ from their defaults. Any change leads back to the first page."""
@@ -68,3 +69,23 @@ class Search:
 
 
 _DEFAULTS = asdict(Search())
+
+
+def news(call: Call) -> list[Hit]:
+    return _shown(call, call.site.overview.news(public=call.public))
+
+
+def post_of(call: Call, key: int) -> FullPost:
+    return _shown(call, [call.app.posts.get(key, public=call.public)])[0]
+
+
+def similar_to(call: Call, key: int, limit: int = 10) -> Answer:
+    return _shown_answer(call, call.app.posts.similar(key, limit=limit, public=call.public))
+
+
+def _shown(call: Call, found: list[Found]) -> list[Found]:
+    return for_visitors(call.app.store, found) if found and call.public else found
+
+
+def _shown_answer(call: Call, answer: Answer) -> Answer:
+    return replace(answer, hits=_shown(call, answer.hits), blogs=_shown(call, answer.blogs))

@@ -44,8 +44,8 @@ def short_changes(call: Call) -> Response:
 
 
 def _entry_id(hit: Hit) -> str:
-    """Of the feed's address it takes only the host: a short token could be guessed from a hash of the rest."""
-    return uuid.uuid5(uuid.NAMESPACE_URL, f"{host_of(hit.feed)}#{hit.id}").urn
+    """It takes nothing from the feed's address, whose token could be guessed from a hash."""
+    return uuid.uuid5(uuid.NAMESPACE_URL, f"{host_of(hit.url)}#{hit.id}").urn
 
 
 def _changes(call: Call, seconds: float) -> Response:

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.blogs import publish
-from tests.support.command import Command
+from tests.support.command import Command, eventually
 from tests.support.web import Reply
 from tests.web.site import address_printed_by
 
@@ -124,7 +124,8 @@ def test_the_demo_signs_in_and_fills_up(tmp_path, new_page):
         page.goto(address_printed_by(demo))
         expect(page.locator(".tile", has_text="active feeds").locator("b")).to_have_text(re.compile(r"^(9|\d\d)$"))
         expect(page.locator(".badge")).to_have_text("running")
-        page.goto(f"{address}?q=garden")
+        # A feed is counted before its posts reach the index, and a page of results does not refresh itself.
+        eventually(lambda: page.goto(f"{address}?q=garden") and page.locator("mark").count())
         expect(page.locator("mark").first).to_be_visible()
         demo.terminate()
         assert demo.wait(15) == 0

@@ -17,14 +17,14 @@ def visitor(serve):
 
 
 def crawl(app, web, feed, *sources):
-    web[feed] = rss(HOME, [post(HOME, n, "quince") for n in (1, 2)])
+    web[feed] = rss(HOME, [post(HOME, 1, "quince", link="#top"), post(HOME, 2, "quince")])
     app.sources.add(*sources or [feed], depth=0)
     app.crawl()
 
 
 def everything_shown(client):
     paths = (endpoint.path.replace("{id}", "1") for endpoint in ENDPOINTS if endpoint.method == "GET")
-    return "".join(client.get(f"{path}?q=quince&facets=1").text for path in paths)
+    return "".join(client.get(path + query).text for path in paths for query in ("", "?q=quince&facets=1"))
 
 
 def feeds_of_hits(client):

@@ -14,7 +14,7 @@ import pytest
 
 from feedhunt.cli.install import launchd_plan
 from tests.support.blogs import post, publish
-from tests.support.command import eventually
+from tests.support.command import Command, eventually
 from tests.support.web import Reply
 from tests.web.site import Client, address_printed_by
 
@@ -57,7 +57,8 @@ def test_serve_fetches_nothing_and_login_knows_its_port(app, web, cli):
     assert web.log == []
 
 
-def test_the_data_is_not_replaced_under_a_web_server(cli):
+def test_the_data_is_not_replaced_under_a_web_server(tmp_path):
+    cli = Command(tmp_path)
     with cli.started("serve", "--port", 0) as server:
         address_printed_by(server)
         assert "stop it first" in cli("reset", "--yes", status=1).stderr

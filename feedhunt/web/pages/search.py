@@ -9,7 +9,7 @@ from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.web import charts
 from feedhunt.web.call import Call
 from feedhunt.web.routing import ById, Routes
-from feedhunt.web.searching import Search
+from feedhunt.web.searching import Search, news, post_of, similar_to
 
 routes = Routes()
 
@@ -20,9 +20,7 @@ BLOGS_LISTED = 30
 def results(call: Call, search: Search) -> Response:
     overview, public = call.site.overview, call.public
     if search.is_blank:
-        return call.page(
-            "home.html", search=search, news=overview.news(public=public), cited=overview.cited(public=public)
-        )
+        return call.page("home.html", search=search, news=news(call), cited=overview.cited(public=public))
     try:
         answer = replace(search, facets=True).answer(call)
         blog = None if search.blog is None else overview.name(search.blog, public=public)
@@ -42,10 +40,7 @@ def blogs(call: Call, search: Search) -> Response:
 
 @routes.get("/similar/{id}")
 def similar(call: Call, post: ById) -> Response:
-    posts, public = call.app.posts, call.public
-    return call.page(
-        "similar.html", post=posts.get(post.id, public=public), answer=posts.similar(post.id, public=public)
-    )
+    return call.page("similar.html", post=post_of(call, post.id), answer=similar_to(call, post.id))
 
 
 def _refusal(call: Call, search: Search, error: UsageError) -> Response:
