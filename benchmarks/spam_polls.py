@@ -70,11 +70,6 @@ def _hijack(victim: Example, source: Example, chance: random.Random) -> tuple[in
 
 
 def report_cost(examples: Sequence[Example]) -> None:
-    posts = [post for example in examples for post in example.posts if 400 <= len(post.text.split()) <= 560]
-    feeds = [posts[start : start + 20] for start in range(0, len(posts) - 19, 20)]
-    each = _cpu_seconds(lambda: [judge(Blog("http://blog.test/", "", take_sample(feed))) for feed in feeds])
-    print(f"take_sample and judge, on 20-post feeds of about 480 words a post: {each / len(feeds) * 50:.3f} ms a post")
-
     blogs, bodies = as_blogs(examples), [example.feed.read_bytes() for example in examples]
     steps: dict[str, Callable[[], object]] = {
         "parse_feed": lambda: [read_feed(body, "http://blog.test/") for body in bodies],

@@ -77,7 +77,7 @@ def trace_of(post: Post) -> Trace:
     title_words = tuple(dict.fromkeys(keywords(title)))[:_TITLE_KEYWORDS]
     # Continuing one word's checksum over the next word hashes the pair.
     pairs = list(map(zlib.crc32, words[1:], map(zlib.crc32, words)))
-    distinct = sorted(set(pairs), key=float)  # floats compare several times faster than numbers this large
+    distinct = sorted(set(pairs))
     phrases = distinct[:_PHRASES_KEPT]
     stuffing, stuffed_word = _stuffing(words, title_words)
     domains, affiliate = _outlinks(post) if post.links else ((), False)

@@ -7,7 +7,7 @@ from spamfilter.signals.text import lookalike_titles, search_bait, stuffing
 
 @signal(prior=0.5)
 def teasers(case: Case) -> Finding | None:
-    """Repetition has little room to show in a teaser, so a faint mark there says as much as a plain one in a post."""
+    """A teaser leaves most signals no room to show, so the repetition that it does show must count for more."""
     if not (teasing := _teasing(case)):
         return None
     findings = filter(None, map(case.finding, (stuffing, search_bait, lookalike_titles)))
