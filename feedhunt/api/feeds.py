@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import ColumnElement, Connection, delete, select
 
 from feedhunt.api.naming import find_blog
-from feedhunt.api.privacy import DECLARED_PUBLIC
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.store import feeds, tables, tasks
 from feedhunt.store.records import Feed, FeedState
@@ -125,7 +124,7 @@ class Feeds:
         """Show a blog on the web site to the admin alone."""
         with self._store.write() as connection:
             for feed in _with_former_feeds(connection, name):
-                feeds.change(connection, feed, private=True, found_by=feed.found_by.removesuffix(DECLARED_PUBLIC))
+                feeds.change(connection, feed, private=True, declared_public=False)
 
     def make_public(self, name: str | int) -> None:
         """Show a blog to visitors, and its feed's address too."""
@@ -135,8 +134,7 @@ class Feeds:
             feed = find_blog(connection, name)
             if holds_secret(feed.url, in_path=False) or is_private(host_of(feed.url)):
                 raise UsageError(f"{redact(feed.url)} holds a password or is at a private address, so it stays private")
-            found_by = feed.found_by.removesuffix(DECLARED_PUBLIC) + DECLARED_PUBLIC
-            feeds.change(connection, feed, private=False, found_by=found_by)
+            feeds.change(connection, feed, private=False, declared_public=True)
 
     def remove(self, name: str | int) -> FeedInfo:
         """Delete a blog's posts, and keep it from returning until it is added by name."""

@@ -22,8 +22,6 @@ from feedhunt.urls import origin_of, site_key
 
 Found = TypeVar("Found", bound=PostInfo | BlogCount)
 
-# Ends `found_by` once the operator has said so. The feed then counts as found, and no longer as named.
-DECLARED_PUBLIC = ", declared public"
 STOCK_WORDS = frozenset(
     """
     feed feeds rss rss2 atom rdf xml json php html index default all main full latest recent
@@ -52,7 +50,7 @@ def _without_address(found: Found) -> Found:
 
 def withheld(connection: Connection, which: ColumnElement[bool]) -> set[int]:
     """The ids of those of these feeds whose address is for the operator alone."""
-    supplied = connection.execute(_PROVENANCE.where(which, _FEED.listed))
+    supplied = connection.execute(_PROVENANCE.where(which, _FEED.listed, ~_FEED.declared_public))
     return {feed.id for feed in supplied if not _is_open(feed)}
 
 
@@ -60,7 +58,7 @@ def _is_open(feed: Row[*tuple[Any, ...]]) -> bool:
     def is_plain(url: str) -> bool:
         return _words(url) - STOCK_WORDS <= _words(feed.home)
 
-    if is_plain(feed.url) or feed.found_by.endswith(DECLARED_PUBLIC) or feed.found_via in _bundled_lists():
+    if is_plain(feed.url) or feed.found_via in _bundled_lists():
         return True
     # A page that advertises the feed proves nothing if the operator supplied that page's address too.
     came_from_a_page = feed.found_by not in (Origin.OPERATOR, Origin.LIST)

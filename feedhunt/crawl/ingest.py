@@ -79,7 +79,7 @@ class _Poll:
                 description=parsed.description[:MAX_DESCRIPTION],
                 language=parsed.language if parsed.language != "und" else feed.language,
                 listed=feed.listed or self._task.origin.is_named,
-                private=feed.private or is_private(self._reading, feed.was_named),
+                private=feed.private or is_private(self._reading, feed.was_named and not feed.declared_public),
             )
         new = self._store_posts() if feed.is_polled else []
         if feed.state is FeedState.HELD:

@@ -165,6 +165,7 @@ class Feed:
     advertised: bool = False
     listed: bool = False
     private: bool = False
+    declared_public: bool = False  # the operator has said that its address is no secret
     title: str = ""
     description: str = ""
     language: str = "und"

@@ -1,12 +1,12 @@
 """Small aids for writing each query once for every database."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache, wraps
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, wraps
 from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Dialect, Executable, GenerativeSelect, Table, text
+from sqlalchemy import Connection, Executable, GenerativeSelect, Table, text
 from xxhash import xxh3_64_intdigest
 
 Item = TypeVar("Item")
@@ -23,17 +23,6 @@ def chunked(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
     rest = iter(items)
     while chunk := list(islice(rest, size)):
         yield chunk
-
-
-def execute_many(connection: Connection, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Hands rows of plain values, with every column given, straight to the driver: several times quicker."""
-    if rows:
-        connection.exec_driver_sql(_compiled(statement, connection.dialect, tuple(rows[0])), rows)
-
-
-@lru_cache(maxsize=100)
-def _compiled(statement: Any, dialect: Dialect, columns: tuple[str, ...]) -> str:
-    return str(statement.compile(dialect=dialect, column_keys=list(columns), for_executemany=True))
 
 
 def is_in_company(connection: Connection) -> bool:

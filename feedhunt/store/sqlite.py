@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ READERS = 8
 class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
         self.path, self.place = path, str(path.parent)
+        with suppress(OSError):  # It exists, or SQLite will say what is wrong.
+            path.touch(mode=0o600, exist_ok=False)  # Feed addresses may hold passwords.
         self._engine = create_engine(
             URL.create("sqlite", database=str(self.path)),
             connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},

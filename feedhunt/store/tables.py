@@ -172,6 +172,7 @@ feeds = Table(
     required("advertised", Boolean),
     required("listed", Boolean),
     required("private", Boolean),
+    required("declared_public", Boolean),
     required("title", Text),
     required("description", Text),
     required("language", Text),

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from feedhunt import Feedhunt
 from feedhunt.discovery.lists import read_opml
 from feedhunt.store import facts
 from feedhunt.times import DAY
@@ -131,6 +132,12 @@ def test_the_data_is_private_in_a_directory_that_is_not(cli):
     cli.data.mkdir(mode=0o755)
     cli("add", A)
     assert [path for path in cli.data.iterdir() if path.stat().st_mode & 0o077] == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such modes")
+def test_a_store_made_by_the_library_is_private_too(tmp_path):
+    with Feedhunt.open(tmp_path):
+        assert {path.stat().st_mode & 0o077 for path in tmp_path.glob("feedhunt.db*")} == {0}
 
 
 def test_a_file_that_is_not_text_is_no_source(cli, tmp_path):

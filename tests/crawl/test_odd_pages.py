@@ -140,9 +140,9 @@ def test_only_followed_feeds_count_toward_the_ceiling(open_app, web):
 
 
 def test_a_posts_link_does_not_inherit_the_feeds_token(cli, web):
-    web["http://b.test/f?k=SEKRET"] = rss("", [post("http://b.test/", 1, link="#x")])
-    cli("crawl", "http://b.test/f?k=SEKRET")
-    assert "SEKRET" not in cli("export", "posts").stdout
+    web["http://b.test/f?k=sekret"] = rss("", [post("http://b.test/", 1, link="#x")])
+    cli("crawl", "http://b.test/f?k=sekret")
+    assert [post["url"] for post in cli.rows("export", "posts")] == ["http://b.test/f#x"]
 
 
 def test_a_list_member_that_never_worked_is_listed_as_failing(cli, web, tmp_path):
