@@ -172,7 +172,10 @@ def _author_name(field: Element) -> str:
     parts = {part.name.rpartition(":")[2]: part for part in elements(field.inner)}
     text = parts["name"].text if "name" in parts else "" if parts.keys() & {"email", "uri"} else field.text
     name, addresses = _EMAIL.subn("", text.strip()[: 2 * MAX_NAME_CHARS])
-    return _NOT_XML.sub("", name.strip(" ()") if addresses else name).strip()
+    if addresses:
+        name = name.strip(" ()")
+        name += ")" * (name.count("(") > name.count(")"))  # a bracket of its own, as in "Ann (editor)"
+    return _NOT_XML.sub("", name).strip()
 
 
 def lift(field: Element) -> Body:

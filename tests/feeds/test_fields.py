@@ -69,6 +69,8 @@ def test_links_in_the_text():
         ("<author>ann@blog.test</author>", ""),
         ("<author>@ann@social.test</author>", "@ann@social.test"),
         ("<author><name>Ann (ed.)</name><uri>/ann</uri></author>", "Ann (ed.)"),
+        ("<author>ann@blog.test (Ann (ed.))</author>", "Ann (ed.)"),
+        ("<author>Ann (ed.) &lt;ann@blog.test&gt;</author>", "Ann (ed.)"),
         ("<dc:creator>Ann</dc:creator><dc:creator>Bo</dc:creator><itunes:author>Ann</itunes:author>", "Ann, Bo"),
     ],
 )
