@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from psycopg.abc import Buffer
@@ -18,6 +18,7 @@ from feedhunt.store.database import BUSY_SECONDS, ConflictError
 OLDEST_VERSION = 14
 # A process that is frozen or cut off loses its transaction and its locks after this long.
 STALLED_SECONDS = 30
+LONG_LIST = 300
 
 # These notice a server that has vanished without closing the connection. The URL may set others.
 _DEFAULTS: dict[str, Any] = {
@@ -43,6 +44,19 @@ class _Text(StrDumperUnknown):
         return super().dump(obj if obj.isascii() and "\0" not in obj else _UNSTORABLE.sub("\ufffd", obj))
 
 
+class _Cursor(psycopg.Cursor[Any]):
+    """A statement with a long list is planned afresh.
+
+    A prepared one keeps the plan that suited its table when that was small: to compare each row with each value.
+    """
+
+    def execute(self, query: Any, params: Any = None, **options: Any) -> Self:
+        values = params.values() if isinstance(params, dict) else ()
+        if any(isinstance(value, list) and len(value) > LONG_LIST for value in values):
+            options["prepare"] = False
+        return super().execute(query, params, **options)
+
+
 def connect(url: str, role: str) -> psycopg.Connection[Any]:
     """A session in which each statement commits by itself, until one says BEGIN."""
     try:
@@ -50,7 +64,7 @@ def connect(url: str, role: str) -> psycopg.Connection[Any]:
     except psycopg.ProgrammingError:
         # Its message may quote the password.
         raise UsageError("`database_url` is not a PostgreSQL URL, or has a parameter that libpq lacks") from None
-    connection = psycopg.connect(autocommit=True, **_DEFAULTS | given)
+    connection = psycopg.connect(autocommit=True, cursor_factory=_Cursor, **_DEFAULTS | given)
     connection.adapters.register_dumper(str, _Text)
     if problem := _unfitness(connection.info):
         connection.close()

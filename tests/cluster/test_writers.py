@@ -12,7 +12,7 @@ from sqlalchemy import select, update
 
 from feedhunt.crawl.service import running_service
 from feedhunt.errors import NotFoundError, StoreError, UsageError
-from feedhunt.store import facts, lanes, posts, tables, tasks
+from feedhunt.store import documents, facts, lanes, posts, tables, tasks
 from feedhunt.store.database import ConflictError
 from feedhunt.store.hosts import StoredLedger
 from feedhunt.store.records import task_id
@@ -74,7 +74,7 @@ def test_blogs_that_link_to_each_other_keep_to_a_sites_quota(open_app, web):
     assert total(app, "") == 8 * 11
 
 
-def test_a_lane_that_is_woken_while_it_is_released_stays_due(app):
+def test_a_lane_that_is_woken_while_it_is_released_stays_due(app, postgres):
     app.sources.add(A)
     with app.store.write() as connection:
         lease = lanes.take(connection, time.time())
@@ -88,7 +88,7 @@ def test_a_lane_that_is_woken_while_it_is_released_stays_due(app):
         with app.store.write("beside visits") as waker:
             tasks.change(waker, tasks.get(waker, task_id(A)), due=1.0)
             released = pool.submit(release)
-            time.sleep(0.5)
+            eventually(lambda: released.done() or postgres.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
         released.result()
     with app.store.read() as connection:
         assert lanes.count_free(connection, time.time(), 9) == 1
@@ -164,7 +164,7 @@ def test_a_fast_clock_cuts_no_delay_short_and_cannot_join(app, monkeypatch):
     fast.end_turn("a.test", time.time())  # as after a freeze
     monkeypatch.setattr(time, "time", lambda: true_time() + 100)
     assert fast.take_turn("a.test", time.time(), time.time() + 50) > 30
-    with pytest.raises(UsageError, match="100 s apart"):
+    with pytest.raises(UsageError, match=r"(9\d|100) s apart"):  # less the time that asking takes
         app.crawl()
 
 
@@ -178,6 +178,18 @@ def test_text_and_numbers_that_postgresql_cannot_hold_lose_no_post(app, web):
     assert total(app, "quince") == 1
     with pytest.raises(NotFoundError):
         app.feeds.get("no\0body")
+
+
+def test_a_queue_that_was_short_is_not_scanned_once_it_is_long(app):
+    scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'changes'"
+    with app.store.write() as connection:
+        connection.exec_driver_sql("INSERT INTO changes SELECT n, n FROM generate_series(1, 50) AS n; ANALYZE changes")
+        for _ in range(20):
+            documents.settle(connection, list(range(100_000, 100_020)))
+        connection.exec_driver_sql("INSERT INTO changes SELECT n, n FROM generate_series(100000, 500000) AS n")
+        before = connection.exec_driver_sql(scans).scalar_one()
+        documents.settle(connection, list(range(100_000, 100_400)))
+        assert connection.exec_driver_sql(scans).scalar_one() == before > 0
 
 
 def test_two_crawls_share_whole_sites_and_feeds(open_app, web):
