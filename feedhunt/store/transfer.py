@@ -1,10 +1,12 @@
 """Copying one store's rows into another, of either kind."""
 
 import json
+from bisect import bisect
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, tuple_
+from sqlalchemy import Connection, Select, Table, delete, func, insert, select, tuple_
 
 from feedhunt.store import facts, migrations, tables
 from feedhunt.store.database import Store
@@ -13,6 +15,7 @@ PROGRESS = "migration"
 """A fact that exists only while a copy is unfinished."""
 MIGRATED = "migrated from"
 BATCH = 2000
+BATCH_BYTES = 32_000_000  # of posts' text
 
 _TABLES = [table for _, table in sorted(tables.metadata.tables.items()) if table is not tables.crawlers]
 # These describe one installation's index and servers, and not its data.
@@ -82,10 +85,16 @@ def _batches(source: Connection, table: Table, after: list[Any] | None) -> Itera
     if table is tables.facts:
         query = query.where(table.c.name.not_in(_LOCAL_FACTS))
     key = tuple_(*table.primary_key)
-    while found := source.execute(query.where(key > tuple(after)) if after else query).mappings().all():
-        rows = list(map(dict, found))
+    while rows := _read(source, table, query.where(key > tuple(after)) if after else query):
         yield rows
         after = _key(table, rows)
+
+
+def _read(source: Connection, table: Table, query: Select[*tuple[Any, ...]]) -> Rows:
+    if table is tables.posts:
+        sizes = list(accumulate(source.scalars(query.with_only_columns(table.c.size))))
+        query = query.limit(max(1, bisect(sizes, BATCH_BYTES)))
+    return list(map(dict, source.execute(query).mappings()))
 
 
 def _key(table: Table, rows: Rows) -> list[Any]:

@@ -1,4 +1,5 @@
 import zipfile
+from contextlib import closing
 
 import pytest
 from sqlalchemy import select
@@ -6,6 +7,7 @@ from sqlalchemy import select
 from feedhunt import Feedhunt
 from feedhunt.config import load_settings
 from feedhunt.store import tables, transfer
+from feedhunt.store.sqlite import SqliteStore
 from tests.crawl.helpers import crawl
 from tests.support.blogs import link, page, post, publish, spam_posts
 from tests.support.command import Command
@@ -81,3 +83,19 @@ def test_a_clusters_backup_restores_as_an_embedded_installation(embedded, cli, p
     assert "config.toml" in zipfile.ZipFile(tmp_path / "backup.zip").namelist()
     assert "not in use" in Command(tmp_path / "laptop")("restore", tmp_path / "backup.zip").stdout
     assert rows_in(data=tmp_path / "laptop") == rows_in(**place)
+
+
+def test_long_posts_are_copied_a_few_at_a_time(app, web, tmp_path, monkeypatch):
+    crawl(app, publish(web, A, count=5))
+
+    def steps_to(name):
+        steps = []
+        with closing(SqliteStore(tmp_path / name)) as copy:
+            transfer.copy_in_steps(app.store, copy, "1", steps.append)
+            with app.store.read() as one, copy.read() as other:
+                assert one.execute(select(tables.posts)).all() == other.execute(select(tables.posts)).all()
+        return len(steps)
+
+    usual = steps_to("whole.db")
+    monkeypatch.setattr(transfer, "BATCH_BYTES", 1)
+    assert steps_to("piecemeal.db") == usual + 4
