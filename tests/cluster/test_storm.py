@@ -37,9 +37,13 @@ class Storm:
     def start_worker(self, name):
         settings = {"proxy": self.web.url, "host_delay": DELAY, "workers": 1, "connections": 2, "spam_filter": False}
         command = Command(self._folder / name, **self._urls, **settings, contact=f"{name}@example.org")
-        self.workers[name] = self._stack.enter_context(command.started("run", "--port", 0))
+        with (self._folder / f"{name}.errors").open("w") as errors:
+            self.workers[name] = self._stack.enter_context(command.started("run", "--port", 0, stderr=errors))
         # The status would not tell: it counts a killed worker until that has been silent for a while.
-        assert "is running" in self.workers[name].stdout.readline()
+        assert "is running" in self.workers[name].stdout.readline(), self.errors_of(name)
+
+    def errors_of(self, name):
+        return (self._folder / f"{name}.errors").read_text()
 
     def add_blogs(self, wave):
         homes = [f"http://h{host}.test/{wave}{blog}/" for host in range(HOSTS) for blog in range(BLOGS_A_HOST)]
@@ -50,11 +54,22 @@ class Storm:
         closed = [f"http://h{host}.test/closed/{wave}.xml" for host in range(HOSTS)]
         self.app.sources.add(*(f"{home}feed.xml" for home in homes), *closed, depth=0)
 
-    def wait_until_fetching(self, name, wave):
-        def is_fetching():
-            return any(name in seen.headers["User-Agent"] and wave in seen.url for seen in self.web.log[-3:])
+    def set_fetching(self, name, wave):
+        """Adds blogs until this worker asks for one of them. On a busy machine the others may take a whole wave."""
+        added = 1
+        self.add_blogs(f"{wave}{added}-")
 
-        eventually(is_fetching)
+        def is_fetching():
+            nonlocal added
+            asked = [seen for seen in self.web.log if wave in seen.url]
+            if any(name in seen.headers["User-Agent"] for seen in asked):
+                return True
+            if len({seen.url for seen in asked}) == added * HOSTS * BLOGS_A_HOST:
+                added += 1
+                self.add_blogs(f"{wave}{added}-")
+            return False
+
+        eventually(is_fetching, seconds=240)
 
     def wait_until_searchable(self):
         eventually(lambda: self.app.posts.search("quince", limit=0).total >= len(self.expected), seconds=240)
@@ -100,27 +115,23 @@ def test_no_fault_loses_a_post_repeats_one_or_breaks_a_delay(web, tmp_path):
         storm.wait_until_searchable()
         assert storm.app.status().workers == 3
 
-        storm.add_blogs("kill")
-        storm.wait_until_fetching("second", "kill")
+        storm.set_fetching("second", "kill")
         storm.workers["second"].kill()
-        storm.add_blogs("freeze")
-        storm.wait_until_fetching("first", "freeze")
+        storm.set_fetching("first", "freeze")
         with storm.frozen("first"):  # It runs the cluster's jobs. What it has leased is done only once that runs out.
             storm.wait_until_searchable()
             time.sleep(DELAY)
         del storm.workers["second"]
         storm.start_worker("fourth")
 
-        storm.add_blogs("restart")
-        storm.wait_until_fetching("first", "restart")
+        storm.set_fetching("first", "restart")
         storm.postgres.control("restart", mode="immediate")
         storm.wait_until_searchable()
 
-        assert storm.opensearch.ask("GET", "/_cluster/health?wait_for_status=green&timeout=60s")["status"] == "green"
+        eventually(lambda: storm.opensearch.ask("GET", "/_cluster/health")["status"] == "green", seconds=240)
         (manager,) = storm.opensearch.ask("GET", "/_cat/cluster_manager?format=json")
         with storm.searching_throughout():
-            storm.add_blogs("node")
-            storm.wait_until_fetching("third", "node")
+            storm.set_fetching("third", "node")
             storm.opensearch.kill(int(manager["node"].removeprefix("node")))
             storm.wait_until_searchable()
 
@@ -128,7 +139,7 @@ def test_no_fault_loses_a_post_repeats_one_or_breaks_a_delay(web, tmp_path):
         assert sorted(each.url for each in posts) == sorted(storm.expected)
         assert storm.app.index.engine.ids() == [each.id for each in posts]
         assert {feed.posts for feed in storm.app.feeds.all()} == {POSTS_A_BLOG}
-        assert not {name: worker.stderr.read() for name, worker in storm.workers.items() if worker.poll() is not None}
+        assert not {name: storm.errors_of(name) for name, worker in storm.workers.items() if worker.poll() is not None}
 
     arrivals = defaultdict(list)
     for seen in web.log:

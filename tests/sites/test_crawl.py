@@ -171,7 +171,7 @@ def test_a_page_that_always_asks_us_to_wait_does_not_hold_up_the_rest(web, app, 
     put(web, "a", "b")
     web[f"{HOME}a"] = Reply(status=503, headers={"Retry-After": "1"})
     crawl()
-    eventually(lambda: app.crawl() and indexed(app) == ["", "b"], seconds=20)
+    eventually(lambda: app.crawl() and indexed(app) == ["", "b"])
 
 
 def test_a_rate_limited_site_is_crawled_at_the_pace_that_it_asks_for(web, app, crawl):
@@ -180,7 +180,7 @@ def test_a_rate_limited_site_is_crawled_at_the_pace_that_it_asks_for(web, app, c
         answers = iter([Reply(status=429, headers={"Retry-After": "1"})])
         web[HOME + path] = lambda request, answers=answers: next(answers, html(request.path))
     crawl()
-    eventually(lambda: app.crawl() and indexed(app) == ["", *"abcd"], seconds=20)
+    eventually(lambda: app.crawl() and indexed(app) == ["", *"abcd"])
 
 
 @pytest.mark.parametrize(

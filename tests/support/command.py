@@ -31,8 +31,9 @@ class Command:
         return [json.loads(line) for line in self(*args, "--json", **options).stdout.split("\n") if line]
 
     @contextmanager
-    def started(self, *args):
-        with subprocess.Popen(**self._popen_options(args), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    def started(self, *args, stderr=subprocess.PIPE):
+        """A command that may complain at length needs a file for `stderr`, as a full pipe would stop it."""
+        with subprocess.Popen(**self._popen_options(args), stdout=subprocess.PIPE, stderr=stderr) as process:
             try:
                 yield process
             finally:

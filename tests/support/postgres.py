@@ -47,7 +47,7 @@ class Postgres:
 
     def control(self, action, mode="fast"):
         options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c max_connections=200"
-        self._run("pg_ctl", action, "-D", "data", "-l", "log", "-w", "-m", mode, "-o", options)
+        self._run("pg_ctl", action, "-D", "data", "-l", "log", "-w", "-t", "300", "-m", mode, "-o", options)
 
     @property
     def pid(self):
