@@ -22,7 +22,8 @@ from feedhunt.feeds.xml_feed import XmlFeed
 def parse(
     body: bytes, url: str, content_type: str, now: int, known: Collection[int], usual_language: str
 ) -> ParsedFeed:
-    document = _open(body, url, content_type, is_first_poll=not known)
+    # A link such as "#top" would inherit the query, and with it any token.
+    document = _open(body, url.partition("?")[0], content_type, is_first_poll=not known)
     feed = document.feed
     if not feed.home or is_same_page(feed.home, url):
         feed.home = absolute_url("/", url)
