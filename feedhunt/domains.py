@@ -1,4 +1,4 @@
-"""Who stands behind a host: its operator (all of blogspot.com) and its owner (one blog there)."""
+"""Who stands behind a host: its domain (all of blogspot.com) and its owner (one blog there)."""
 
 import zlib
 from functools import cache, lru_cache
@@ -6,7 +6,7 @@ from typing import Any
 
 from feedhunt.urls import bare_host, endpoint_of
 
-LANES_AN_OPERATOR = 4
+LANES_A_DOMAIN = 4
 LOCAL_LANE = "local"
 
 # These give each customer a subdomain, but are not all on the public suffix list.
@@ -37,11 +37,11 @@ def owner_of(host: str) -> str:
 
 
 def lane_of(url: str) -> str:
-    """The queue that a URL waits in. A host has one, and all of an operator's hosts share a few."""
+    """The queue that a URL waits in. A host has one, and all of a domain's hosts share a few."""
     host = bare_host(url)
     if not host:
         return LOCAL_LANE
     if _is_address(host):
         return endpoint_of(url)
-    operator = _suffixes(True).privatesuffix(host) or host
-    return f"{operator}#{zlib.crc32(host.encode()) % LANES_AN_OPERATOR}"
+    domain = _suffixes(True).privatesuffix(host) or host
+    return f"{domain}#{zlib.crc32(host.encode()) % LANES_A_DOMAIN}"

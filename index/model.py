@@ -32,13 +32,22 @@ class Document:
     language: str = "und"
     published: int | None = None
     seen: int = 0
-    """When it was first stored. Stands in for a missing date in newest-first order."""
+    """When it was first stored."""
+    is_live: bool = True
+    """Whether it had only just appeared then, rather than come with a first batch or an archive."""
     author: str = ""
     tags: tuple[str, ...] = ()
     has_audio: bool = False
     is_page: bool = False
     own_site: bool = True
     """Whether its URL is on the site of the feed that brought it."""
+
+    @property
+    def date(self) -> int:
+        """Its place in newest-first order. What is of unknown age comes last."""
+        if self.published is not None:
+            return self.published
+        return self.seen if self.is_live else 0
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedhunt.domains import LANES_AN_OPERATOR, lane_of, owner_of
+from feedhunt.domains import LANES_A_DOMAIN, lane_of, owner_of
 from feedhunt.urls import clean_url, holds_secret, host_of, is_below, redact
 
 
@@ -74,7 +74,7 @@ def test_below_means_whole_path_segments():
 
 
 def test_a_platform_shares_a_few_lanes_but_each_blog_has_its_owner():
-    assert len({lane_of(f"http://b{n}.blogspot.com/") for n in range(100)}) == LANES_AN_OPERATOR
+    assert len({lane_of(f"http://b{n}.blogspot.com/") for n in range(100)}) == LANES_A_DOMAIN
     assert lane_of("http://www.a.test/") == lane_of("https://a.test/feed")
     assert owner_of("ann.tumblr.com") != owner_of("bob.tumblr.com")
     assert owner_of("x.y.example.co.uk") == "example.co.uk"

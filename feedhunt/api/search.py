@@ -93,7 +93,7 @@ class Posts:
             return bool(documents.where(connection, which, limit=1))
 
     def export(self) -> Iterator[FullPost]:
-        for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE & ~feeds.IS_HIDDEN, 2000):
+        for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE & ~feeds.IS_HIDDEN):
             yield from map(full_post, rows)
 
     def forget(self, name: str | int) -> int:

@@ -152,12 +152,12 @@ def _locate(location: str | Path) -> _Source:
     body = files.read_bytes(path)
     kind = kinds.kind_of(body)
     try:
-        found = kinds.read_list(kind, body) if kind in ("opml", "list") else None
+        found = None if kind in ("feed", "page") else kinds.read_list(kind, body)
     except ParseError as error:
         raise UsageError(f"{path}: {error}") from None
     if isinstance(found, UrlList) and found.urls:
         return _Source(path.as_uri(), str(path), found, digest_of(body))
-    if found or (kind == "page" and not _may_hold_links(body)):
+    if isinstance(found, UrlList) or (kind == "page" and not _may_hold_links(body)):
         raise UsageError(f"{path} holds no URLs; a source is a page, a feed, OPML, a list of URLs or a ping list")
     return _Source(path.as_uri(), str(path))
 

@@ -32,12 +32,11 @@ def record_failure(visit: Visit, error: Exception) -> None:
         feed = feeds.of_task(connection, task.id)
         failures, since = task.failures + 1, task.failing_since or now
         is_gone = isinstance(error, FetchError) and error.status == GONE
-        is_lasting = not isinstance(error, FetchError) or error.lasting
         is_kept = bool(feed) or task.is_seed
         if is_kept:
             gives_up = is_gone or schedule.should_retire(failures, since, now)
         else:
-            gives_up = is_lasting or failures >= LINK_TRIES
+            gives_up = _is_lasting(error) or failures >= LINK_TRIES
         due = None if gives_up or task.due is None else _retry_at(task, feed, error, failures, now)
         tasks.change(
             connection,
@@ -57,12 +56,16 @@ def record_failure(visit: Visit, error: Exception) -> None:
                 _search_again(connection, task, feed, now)
 
 
+def _is_lasting(error: Exception) -> bool:
+    return not isinstance(error, FetchError) or error.lasting
+
+
 def _second_address(task: Task, error: Exception) -> str:
     """The home page given beside a dead feed, or the home of the blog that a post's dead link points into."""
     memo = task.memo or {}
     if isinstance(error, RefusedError | PostponedError) or task.role is not Role.UNKNOWN:
         return ""
-    is_lasting = not isinstance(error, FetchError) or error.lasting
+    is_lasting = _is_lasting(error)
     if "fallback" in memo:
         return str(memo["fallback"]) if is_lasting or bare_host(memo["fallback"]) != bare_host(task.url) else ""
     return wider_home(task.url) if is_lasting and (task.origin is Origin.POST or memo.get("is_post")) else ""

@@ -46,15 +46,22 @@ class _Memory:
             return bool(misses.count(connection, candidate.url, "guess" * candidate.is_guess))
 
 
-def needs_no_request(connection: Connection, visit: Visit) -> Feed | bool:
-    """The known blog that a link leads into, or True if it leads into a site that has shown it has no feed."""
-    task = visit.task
-    if not _is_link(task) or {"replaces", "is_blogroll"} & (task.memo or {}).keys():
+def known_blog(connection: Connection, task: Task) -> Feed | None:
+    """The blog that a link leads into, if that spares a request. A page whose links are wanted is fetched anyway."""
+    if not _is_plain_link(task) or (task.reach and task.origin is Origin.PAGE):
+        return None
+    return leads.blog_around(connection, task.url)
+
+
+def is_dead_end(connection: Connection, task: Task) -> bool:
+    """Whether a link leads into a site that has shown that it has no feed."""
+    if not _is_plain_link(task) or task.reach or hints.hint_of(task.url) is hints.Hint.FEED:
         return False
-    is_feedless = misses.count(connection, likely_home(task.url), FEEDLESS) >= MOST_FEEDLESS_PAGES
-    # A page whose links are to be followed is wanted for those too.
-    known = None if task.reach and task.origin is Origin.PAGE else leads.blog_around(connection, task.url)
-    return known or (is_feedless and not task.reach and hints.hint_of(task.url) is not hints.Hint.FEED)
+    return misses.count(connection, likely_home(task.url), FEEDLESS) >= MOST_FEEDLESS_PAGES
+
+
+def _is_plain_link(task: Task) -> bool:
+    return _is_link(task) and not {"replaces", "is_blogroll"} & (task.memo or {}).keys()
 
 
 def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[], Context]) -> None:

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from feedhunt import files
 from feedhunt.crawl import ingest, listings, pages, schedule
 from feedhunt.crawl.articles import visit_article
-from feedhunt.crawl.reading import Context, Document, FeedReading, read_document, read_feed
+from feedhunt.crawl.reading import Context, FeedReading, Reading, read_document, read_feed
 from feedhunt.crawl.sites.archive import visit_archive
 from feedhunt.crawl.sites.visits import visit_site
 from feedhunt.crawl.visit import Visit, after, conditions_from, validators_of
@@ -30,11 +30,12 @@ def run(visit: Visit) -> None:
     with visit.shared.store.read() as connection:
         feed = feeds.of_task(connection, visit.task.id) if visit.task.role is Role.FEED else None
         ruling = feed.ruling if feed else rules.ruling_for(connection, visit.task.url)
-        is_settled = not feed and pages.needs_no_request(connection, visit)
-    if isinstance(is_settled, Feed):
+        blog = None if feed else pages.known_blog(connection, visit.task)
+        is_dead_end = not feed and pages.is_dead_end(connection, visit.task)
+    if blog:
         with visit.recording() as connection:
-            pages.lead_to(connection, visit, is_settled, Role.PAGE)
-    elif is_settled or ruling == "block" or (feed and feed.state in (FeedState.PAUSED, FeedState.REMOVED)):
+            pages.lead_to(connection, visit, blog, Role.PAGE)
+    elif is_dead_end or ruling == "block" or (feed and feed.state in (FeedState.PAUSED, FeedState.REMOVED)):
         # A blocked source keeps its place in the schedule, in case the block is undone.
         _pass_over(visit, after(schedule.LIST_INTERVAL) if visit.task.is_seed and not feed else None)
     elif feed:
@@ -104,7 +105,7 @@ def _is_unchanged(task: Task, response: Response) -> bool:
     return response.status == HTTPStatus.NOT_MODIFIED or digest_of(response.body) == task.digest
 
 
-def _read(visit: Visit, response: Response) -> tuple[Document, Response]:
+def _read(visit: Visit, response: Response) -> tuple[Reading, Response]:
     workers = visit.shared.workers
     if visit.task.role is Role.AGGREGATOR:
         context = Context(int(time.time()), visit.task.items, take_sample=False)
@@ -112,23 +113,23 @@ def _read(visit: Visit, response: Response) -> tuple[Document, Response]:
     return follow_refreshes(response, visit.client, lambda got: workers.call(read_document, got, _context(visit)))
 
 
-def _record(visit: Visit, document: Document, response: Response) -> None:
+def _record(visit: Visit, reading: Reading, response: Response) -> None:
     content = {**validators_of(response), "digest": digest_of(response.body)}
     if response.lasting_url and lane_of(response.lasting_url) == visit.task.lane:
         content["url"] = response.lasting_url  # a list that has moved; it keeps its id, and so stays the same source
-    match document:
+    match reading:
         case FeedReading() if visit.task.role is Role.AGGREGATOR:
-            listings.record_aggregator(visit, document, content)
+            listings.record_aggregator(visit, reading, content)
         case FeedReading():
-            _record_feed(visit, document)
+            _record_feed(visit, reading)
         case Page() if visit.task.role in (Role.PINGS, Role.OPML, Role.LIST):
             raise ParseError("it answered with a web page, not with its list")
         case Page():
-            pages.visit_page(visit, document, response, lambda: _context(visit))
+            pages.visit_page(visit, reading, response, lambda: _context(visit))
         case UrlList():
-            listings.record_url_list(visit, document, content)
+            listings.record_url_list(visit, reading, content)
         case PingList():
-            listings.record_ping_list(visit, document, content)
+            listings.record_ping_list(visit, reading, content)
 
 
 def _record_feed(visit: Visit, reading: FeedReading) -> None:

@@ -40,7 +40,7 @@ class FeedReading:
     on_subject: bool = True
 
 
-Document = FeedReading | Page | UrlList | PingList
+Reading = FeedReading | Page | UrlList | PingList
 
 
 def pack(hashes: Iterable[int]) -> bytes:
@@ -51,7 +51,7 @@ def unpack(items: bytes) -> set[int]:
     return set(array("Q", items))
 
 
-def read_document(response: Response, context: Context) -> Document:
+def read_document(response: Response, context: Context) -> Reading:
     kind = kinds.kind_of(response.body, response.content_type)
     if kind == "feed":
         return read_feed(response, context)

@@ -25,9 +25,7 @@ log = logging.getLogger(__name__)
 
 FOLDER = "index"
 BATCH = 4000
-# A post can be as long as a book, so a batch is read a little at a time, and ends early if it grows large.
-BATCH_CHARACTERS = 32_000_000
-POSTS_A_READ = 100
+BATCH_CHARACTERS = 32_000_000  # A batch of long posts ends early.
 
 
 def open_index(settings: Settings, store: Store) -> "StoreIndex":
@@ -106,7 +104,7 @@ class StoreIndex:
 
     def _rebuild(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
         def batches() -> Iterator[list[index.Document]]:
-            for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE, POSTS_A_READ):
+            for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE):
                 yield [documents.document_of(row) for row in rows]
                 indexed.update(changed.intersection(row.id for row in rows))
                 on_progress(len(rows))
@@ -133,7 +131,7 @@ class StoreIndex:
 def _read_posts(connection: Connection, changes: Mapping[int, int]) -> tuple[set[int], list[index.Document]]:
     """The ids of as many changed posts as fit in a batch, and those of them that are searchable."""
     changed, present, characters = set[int](), list[index.Document](), 0
-    for ids in chunked(dict.fromkeys(changes.values()), POSTS_A_READ):
+    for ids in chunked(dict.fromkeys(changes.values()), documents.POSTS_A_READ):
         rows = documents.searchable(connection, ids)
         changed.update(ids)
         present += map(documents.document_of, rows)

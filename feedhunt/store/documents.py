@@ -14,6 +14,8 @@ from feedhunt.store.tables import changes, feeds, posts
 from feedhunt.urls import is_on_host
 from index import Document, Standing
 
+POSTS_A_READ = 100  # A post can be as long as a book.
+
 
 class PostRow(NamedTuple):
     id: int
@@ -24,6 +26,7 @@ class PostRow(NamedTuple):
     language: str
     published: int | None
     seen: int
+    live: bool
     author: str
     tags: str
     is_page: bool
@@ -54,6 +57,7 @@ def document_of(row: PostRow) -> Document:
         language=row.language,
         published=row.published,
         seen=row.seen,
+        is_live=row.live,
         author=row.author,
         tags=tuple(row.tags.split("\n")) if row.tags else (),
         has_audio=row.enclosure_type.startswith("audio"),
@@ -75,12 +79,12 @@ def where(connection: Connection, which: ColumnElement[bool], *order: Any, limit
     return list(map(PostRow._make, connection.execute(_POSTS.where(which).order_by(*order).limit(limit))))
 
 
-def in_batches(store: Store, which: ColumnElement[bool], size: int) -> Iterator[Sequence[PostRow]]:
+def in_batches(store: Store, which: ColumnElement[bool]) -> Iterator[Sequence[PostRow]]:
     """Each batch is a read of its own, so that a slow consumer holds nothing open."""
     last = 0
     while True:
         with store.read() as connection:
-            rows = where(connection, which & (posts.c.id > last), posts.c.id, limit=size)
+            rows = where(connection, which & (posts.c.id > last), posts.c.id, limit=POSTS_A_READ)
         if not rows:
             return
         yield rows

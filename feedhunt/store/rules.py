@@ -1,12 +1,17 @@
 """The operator's allow and block rules."""
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, select, update
 
+from feedhunt.store import direct
 from feedhunt.store.records import Feed
 from feedhunt.store.tables import rules
 from feedhunt.urls import bare_host, host_and_parents, site_key
 
-_MATCHING = select(rules).where(rules.c.target.in_(bindparam("targets", expanding=True))).order_by(rules.c.id.desc())
+_MATCHING = (
+    select(rules.c.scope, rules.c.target, rules.c.action)
+    .where(direct.among(rules.c.target, "targets"))
+    .order_by(rules.c.id.desc())
+)
 
 
 def follow_move(connection: Connection, old_url: str, new_url: str) -> None:
@@ -30,6 +35,6 @@ def ruling_for(connection: Connection, *urls: str) -> str:
         *(("domain", domain) for domain in domains),
     ]
     actions: dict[tuple[str, str], str] = {}
-    for rule in connection.execute(_MATCHING, {"targets": [target for _, target in narrowest_first]}):
-        actions.setdefault((rule.scope, rule.target), rule.action)
+    for scope, target, action in direct.run(connection, _MATCHING, {"targets": [name for _, name in narrowest_first]}):
+        actions.setdefault((scope, target), action)
     return next((actions[key] for key in narrowest_first if key in actions), "")

@@ -84,7 +84,7 @@ class Collector:
     def _order(self, query: Query, request: Request, places: Array, count: int) -> tuple[Array, Array]:
         """At least the first `count` results, as indexes into `places`, and their scores."""
         if request.sort == "newest" or not (weights := self._weights(query)):
-            chosen = best(self._snapshot.dates.take(places), count, places, self._ids)
+            chosen = best(self._snapshot.column("date").take(places), count, places, self._ids)
             return chosen, np.zeros(len(chosen))
         scores = self._bm25(weights, places)
         if not request.rerank:

@@ -37,6 +37,7 @@ def _columns(documents: Sequence[Document], analysed: Analysed) -> dict[str, Arr
         "blog": np.array([document.blog for document in documents], "<i8"),
         "published": np.array([UNDATED if each.published is None else each.published for each in documents], "<i8"),
         "seen": np.array([document.seen for document in documents], "<i8"),
+        "date": np.array([document.date for document in documents], "<i8"),
         "language": np.array([document.language.encode("ascii", "replace") for document in documents], "S8"),
         "own_site": np.array([document.own_site for document in documents], bool),
         "is_page": np.array([document.is_page for document in documents], bool),

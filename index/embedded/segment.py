@@ -35,7 +35,7 @@ MAX_FREQUENCY = IN_TITLE - 1
 
 TABLES: dict[str, np.dtype[Any]] = {"stem": np.dtype("<u2"), "word": np.dtype("<u4"), "label": np.dtype("<u2")}
 COLUMNS = (
-    *("id", "blog", "published", "seen", "language", "own_site", "is_page"),
+    *("id", "blog", "published", "seen", "date", "language", "own_site", "is_page"),
     *("length", "title_length", "fingerprints", "lead"),
 )
 

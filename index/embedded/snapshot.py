@@ -10,7 +10,7 @@ from index import copies, ranking
 from index.arrays import Array, look_up, ranges, starts_of
 from index.embedded.part import Part
 from index.embedded.segment import Segment
-from index.model import UNDATED, Standing
+from index.model import Standing
 from index.stemming import scope_of
 
 _SAMPLED_LEADS = 1500
@@ -54,11 +54,6 @@ class Snapshot:
     def rows(self, name: str, places: Array) -> Array:
         """Part of a column, for sorted places, without reading the rest."""
         return np.concatenate([segment.columns[name][numbers] for segment, _, numbers in self.by_segment(places)])
-
-    @cached_property
-    def dates(self) -> Array:
-        published = self.column("published")
-        return np.where(published == UNDATED, self.column("seen"), published)
 
     @cached_property
     def norms(self) -> Array:

@@ -19,7 +19,7 @@ from index.opensearch.server import Json
 from index.stemming import STEMMER_VERSION
 from index.vocabulary import Analysed, key_of
 
-FORMAT = f"1, stemmers {STEMMER_VERSION}"
+FORMAT = f"2, stemmers {STEMMER_VERSION}"
 STAMP_ID = "stamp"
 """The one document that is no post."""
 WINDOW = 10_000
@@ -110,7 +110,7 @@ def sources(documents: Sequence[Document], analysed: Analysed, facts: Array) -> 
             "id": document.id,
             "blog": document.blog,
             "published": int(record["published"]),
-            "date": document.seen if published is None else published,
+            "date": document.date,
             "fingerprints": list(filter(None, record["fingerprints"].tolist())),
             "facts": b64encode(record.tobytes()).decode(),
             **({"sampled": True, "lead": b64encode(lead.tobytes()).decode()} if is_sampled else {}),

@@ -177,3 +177,11 @@ def test_retention_deletes_old_posts_for_good(open_app, web, limit):
     publish(web, A, posts=[old | {"author": "Ann"}, fresh])
     app.crawl(force=True)
     assert (total(app, "quince"), total(app, "plum")) == (0, 1)
+
+
+def test_an_undated_post_is_newest_only_if_it_was_seen_to_appear(app, web):
+    about, dated, note = post(A, 1, pubDate=""), post(A, 2), post(A, 3, pubDate="")
+    crawl(app, publish(web, A, posts=[about, dated]))
+    publish(web, A, posts=[note, about, dated])
+    app.crawl(force=True)
+    assert [hit.url for hit in app.posts.search("").hits] == [note["link"], dated["link"], about["link"]]

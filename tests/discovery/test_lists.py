@@ -53,7 +53,7 @@ def test_ping_list_dialects():
         <weblog name="B & B" url="http://a.test/?a=1&b=2" rssUrl="http://a.test/rss" when="60"/>
         <weblog name="b" url="http://b.test/" rss="http://b.test/rss" ts="20041127T22:51:59Z"/>
         <weblog name="c" url="javascript:x" when="soon"/></weblogUpdates>"""
-    assert kinds.kind_of(text.encode()) == "pings"
+    assert kinds.kind_of(text.encode()) == "weblogupdates"
     assert lists.read_ping_list(text).pings == [
         Ping("http://a.test/?a=1&b=2", "http://a.test/rss", 1128953340),
         Ping("http://b.test/", "http://b.test/rss", 1101595919),
