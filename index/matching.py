@@ -1,14 +1,13 @@
 """Matching a query against one document, with no index."""
 
 from functools import cached_property
-from itertools import repeat
 
 from index.analysis import fold, forms
 from index.labels import labels_of
 from index.model import Document
 from index.parser import parse
 from index.query import And, Label, Not, Or, Period, Prefix, Query, Term, Word
-from index.stemming import scope_of, stems
+from index.stemming import has_stem, scope_of, stems
 
 
 def matches(query: str, document: Document, now: int = 0) -> bool:
@@ -22,14 +21,12 @@ class Field:
     def __init__(self, found: list[str], scope: str) -> None:
         self._forms = found
         self._scope = scope
-        self._stems: list[tuple[str, str]] = []
 
     def occurrences(self, term: Term) -> list[tuple[int, int]]:
         """The numbers of the first and last token of each place where `term` stands."""
         if isinstance(term, Word):
-            self._stems = self._stems or list(map(stems, self._forms, repeat(self._scope)))
             wanted = stems(term.form, self._scope)
-            return [(n, n) for n, (stem, plain) in enumerate(self._stems) if stem in wanted or plain in wanted]
+            return [(n, n) for n, form in enumerate(self._forms) if has_stem(form, wanted, self._scope)]
         words = tuple(map(fold, self._forms))
         if isinstance(term, Prefix):
             return [(n, n) for n, word in enumerate(words) if word.startswith(term.start)]

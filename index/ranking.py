@@ -205,7 +205,8 @@ def _likeness(leads: Array, scores: Array, rarities: Array) -> Array:
     top = np.argsort(-scores, kind="stable")[:_FEEDBACK_POSTS]
     shares[top] = scores[top] ** 2 / (np.sum(scores[top] ** 2) or 1)
     centre = np.zeros(len(rarities), np.float32)
-    np.add.at(centre, codes, weights * shares.take(rows))
+    parts = weights * shares.take(rows)
+    np.add.at(centre, codes[parts > 0], parts[parts > 0])
     likeness = np.bincount(rows, weights * centre.take(codes), len(scores))
     # Being like itself is worth a little, or a lone exact answer would lose to a cluster of near misses.
     others: Array = np.maximum(likeness - (1 - _SELF_LIKENESS) * shares, 0)

@@ -10,7 +10,7 @@ from index.analysis import fold, is_unspaced, tokens
 from index.matching import Field
 from index.model import Document, Hit, Span
 from index.query import Phrase, Prefix, Term, Word
-from index.stemming import scope_of, stems
+from index.stemming import has_stem, scope_of, stems
 
 LENGTH = 220
 _LEAD_IN = 60
@@ -86,8 +86,13 @@ def _starting(beginning: str, text: str, lowered: str, term: Term, scope: str) -
     for _ in range(_GUESSES_A_TERM):
         if (start := lowered.find(beginning, start + 1)) < 0:
             return
-        if unspaced or not lowered[start - 1 : start].isalnum() or is_unspaced(lowered[start - 1]):
-            yield from _places(list(islice(tokens(text, start, start + _LONGEST_MATCH), size)), [term], scope)
+        if not unspaced and lowered[start - 1 : start].isalnum() and not is_unspaced(lowered[start - 1]):
+            continue
+        found = list(islice(tokens(text, start, start + _LONGEST_MATCH), size))
+        if not isinstance(term, Word):
+            yield from _places(found, [term], scope)
+        elif found and has_stem(found[0][0], stems(term.form, scope), scope):
+            yield found[0][1], found[0][2], term
 
 
 @lru_cache(maxsize=1000)

@@ -55,3 +55,8 @@ def stem_pair(form: str, scope: str) -> tuple[str, str]:
 
 
 stems = lru_cache(maxsize=50_000)(stem_pair)
+
+
+def has_stem(form: str, wanted: tuple[str, str], scope: str) -> bool:
+    stem, plain = stems(form, scope)
+    return stem in wanted or plain in wanted

@@ -13,7 +13,7 @@ from index.embedded.part import Part
 from index.embedded.segment import COLUMNS, MAX_DOCUMENTS, TABLES, first_positions, pack, writing
 from index.vocabulary import number_keys
 
-FAN_IN = 6
+FAN_IN = 4
 """So many segments of one tier are merged into one of the next."""
 _MAX_BYTES = 256 * 2**20
 _LOWEST_TIER = 1 / 1000

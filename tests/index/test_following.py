@@ -13,7 +13,7 @@ def commits(app):
 def test_long_posts_go_to_the_index_in_several_batches(app, web, monkeypatch):
     crawl(app, publish(web, "http://a.test/", count=7))
     *kept, erased = (post.id for post in app.posts.export())
-    monkeypatch.setattr(indexing, "POSTS_A_READ", 2)
+    monkeypatch.setattr(indexing.documents, "POSTS_A_READ", 2)
     monkeypatch.setattr(indexing, "BATCH_CHARACTERS", 1000)
     with app.store.write() as connection:
         for word in ("medlar ", "quince "):
