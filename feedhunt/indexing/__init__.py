@@ -17,7 +17,7 @@ from sqlalchemy import Connection
 import index
 from feedhunt.errors import StoreError
 from feedhunt.settings import Settings
-from feedhunt.store import arrivals, documents, facts, posts
+from feedhunt.store import arrivals, documents, facts, posts, tables
 from feedhunt.store.database import Store
 from feedhunt.store.sql import chunked
 
@@ -104,7 +104,7 @@ class StoreIndex:
 
     def _rebuild(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
         def batches() -> Iterator[list[index.Document]]:
-            for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE):
+            for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE & existing):
                 yield [documents.document_of(row) for row in rows]
                 indexed.update(changed.intersection(row.id for row in rows))
                 on_progress(len(rows))
@@ -116,6 +116,8 @@ class StoreIndex:
         stored = self._stored_stamp()
         with self._store.read() as connection:
             covered = documents.pending(connection, None)
+            # Later posts are in the queue. To go on after them would put off the commit for as long as a crawl lasts.
+            existing = tables.posts.c.id <= posts.last_id(connection)
         changed, indexed = set(covered.values()), set[int]()
         self.engine.rebuild(batches(), _successor(stored))
         self._settle(list(covered), indexed, stored)

@@ -64,6 +64,10 @@ def row_of(post: Post, identity: Identity) -> dict[str, Any]:
     }
 
 
+def last_id(connection: Connection) -> int:
+    return int(direct.scalar(connection, _LAST_ID, {}))
+
+
 def count_searchable(connection: Connection) -> int:
     return int(connection.scalar(select(func.sum(feeds.c.posts))) or 0)
 
@@ -130,7 +134,7 @@ def hand_over(connection: Connection, old_feed: int, new_feed: int) -> None:
 def add(connection: Connection, feed_id: int, rows: Sequence[dict[str, Any]], **shared: Any) -> None:
     """Store new posts, which share their `state`, `seen` and `live`. The caller keeps the feed's counts."""
     if rows:
-        last = direct.scalar(connection, _LAST_ID, {})
+        last = last_id(connection)
         direct.run_many(connection, _INSERT, [{**row, **shared, "feed_id": feed_id} for row in rows])
         direct.run(connection, _QUEUE_NEWER, {"last": last, "feed": feed_id})
 

@@ -1,6 +1,7 @@
 """The index, as it follows feedhunt's store."""
 
 from feedhunt import indexing
+from feedhunt.feeds import Identity, Post
 from feedhunt.store import documents, posts, tables
 from tests.crawl.helpers import crawl, total
 from tests.support.blogs import publish
@@ -25,3 +26,18 @@ def test_long_posts_go_to_the_index_in_several_batches(app, web, monkeypatch):
         assert documents.count_pending(connection) == 0
     assert (commits(app) - before, sorted(app.index.engine.ids())) == (4, kept)
     assert (total(app, "quince"), total(app, "medlar")) == (6, 0)
+
+
+def test_a_rebuild_ends_though_posts_keep_coming(app, web):
+    crawl(app, publish(web, "http://a.test/", count=3))
+    (feed,), read = app.feeds.all(), []
+
+    def add_a_post(count):
+        read.append(count)
+        assert len(read) < 5
+        with app.store.write() as connection:
+            row = posts.row_of(Post(url="http://a.test/late", text="quince"), Identity())
+            posts.add(connection, feed.id, [row], state=0, seen=1, live=True)
+
+    app.index.rebuild(add_a_post)
+    assert (read, total(app, "quince")) == ([3], 1)
