@@ -98,11 +98,7 @@ class Overview:
 
     def news(self, *, public: bool) -> list[Hit]:
         """A few of the newest posts. Suspect blogs, and a blog's further posts, only fill the room that is left."""
-        search = self._app.posts.search
-        # Undated items count as new when first seen, and so would bury the news under every new blog's About page.
-        hits = search("after:1971", limit=NEWS_CANDIDATES, public=public).hits
-        if len(hits) < NEWS_SHOWN:
-            hits = search("", limit=NEWS_CANDIDATES, public=public).hits
+        hits = self._app.posts.search("", limit=NEWS_CANDIDATES, public=public).hits
         with self._store.read() as connection:
             blogs = tables.feeds.c.id.in_({hit.feed_id for hit in hits})
             suspect = {feed.id for feed in feeds.where(connection, blogs & feeds.IS_SUSPECT)}

@@ -144,6 +144,7 @@ class Adoption:
         )
         if self.left_behind:
             feed.muted, feed.fetch_articles = self.left_behind.muted, self.left_behind.fetch_articles
+            feed.private |= self.left_behind.private
         elif task.origin is not Origin.OPERATOR:
             feed.state = screen(self._visit.settings, feed, reading)
         feeds.add(self._connection, feed)

@@ -171,3 +171,12 @@ def test_muting_a_blog_that_has_moved_hides_its_older_posts_too(app, web):
     assert app.posts.search("quince").total == 1
     app.feeds.mute("b.test")
     assert app.posts.search("quince").total == 0
+
+
+def test_a_private_blog_stays_so_when_it_moves(app, web):
+    app.sources.add(old := publish(web, A), depth=0)
+    app.crawl()
+    app.feeds.make_private(old)
+    web[old] = redirect(publish(web, "http://b.test/", "quince"), 301)
+    app.crawl(force=True)
+    assert (app.posts.search("quince").total, app.posts.search("quince", public=True).total) == (1, 0)
