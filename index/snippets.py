@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from os.path import commonprefix
+from unicodedata import category
 
 from index.analysis import fold, is_unspaced, tokens
 from index.matching import Field
@@ -21,7 +22,7 @@ _FIRST_SCAN = 200
 _SHORT_SCAN = 2 * LENGTH
 _SENTENCE_ENDS = (". ", "! ", "? ", "\n", "。", "！", "？", "। ")
 
-_NOT_PLAIN = re.compile(r"[^\x00-\x7f\u2010-\u2027]|\.[nN][eE][tT]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 _Place = tuple[int, int, Term]
 
@@ -34,7 +35,10 @@ def illustrate(hit: Hit, document: Document, weights: Mapping[Term, float]) -> H
     places = _guess_places(document.text, terms, scope)
     if terms and not places:
         # A match in the title explains the hit, so then the text may well hold none.
-        places = _scan_for_places(document.text[:_SHORT_SCAN] if title_highlights else document.text, terms, scope)
+        opening = document.text[:_SHORT_SCAN]
+        places = (
+            _all_places(opening, terms, scope) if title_highlights else _scan_for_places(document.text, terms, scope)
+        )
     snippet = _passage(document.text, _best_stretch(places, weights))
     return Hit(hit.id, hit.score, snippet, _highlights(snippet, terms, scope) if places else [], title_highlights)
 
@@ -46,10 +50,14 @@ def _places(found: list[tuple[str, int, int]], terms: Iterable[Term], scope: str
 
 def _all_places(text: str, terms: Collection[Term], scope: str) -> list[_Place]:
     """In plain English, only the words that begin like a term need analysing."""
-    if scope != "en" or _NOT_PLAIN.search(text):
+    if scope != "en" or ".net" in (lowered := _lowered_ascii(text)) or _has_other_letters(text):
         return _places(list(tokens(text)), terms, scope)
-    lowered = text.lower()
     return [place for term in terms for place in _starting(_english_beginning(term), text, lowered, term, scope)]
+
+
+def _has_other_letters(text: str) -> bool:
+    """Beyond ASCII, only punctuation, symbols and spaces are sure to be no part of a word."""
+    return not text.isascii() and any(category(other)[0] not in "PSZ" for other in _NOT_ASCII.findall(text))
 
 
 @lru_cache(maxsize=1000)
@@ -72,10 +80,17 @@ def _highlights(text: str, terms: Collection[Term], scope: str) -> list[Span]:
 
 def _guess_places(text: str, terms: list[Term], scope: str) -> list[_Place]:
     """Find terms by their first letters, which spares analysing the whole text. Odd spellings are missed."""
-    lowered = text.replace("İ", "i").lower()
+    beginnings = {term: _usual_beginning(term, scope) for term in terms}
+    is_ascii = all(map(str.isascii, beginnings.values())) and "İ" not in text
+    lowered = _lowered_ascii(text) if is_ascii else text.replace("İ", "i").lower()
     enough = 1 if len(terms) == 1 else max(2, _PLACES // max(len(terms), 1))
-    guesses = (_starting(_usual_beginning(term, scope), text, lowered, term, scope) for term in terms)
+    guesses = (_starting(beginning, text, lowered, term, scope) for term, beginning in beginnings.items())
     return [place for found in guesses for place in islice(found, enough)]
+
+
+def _lowered_ascii(text: str) -> str:
+    """With `?` for every other character. One curly quote makes `str.lower` several times slower."""
+    return text.encode("ascii", "replace").lower().decode()
 
 
 def _starting(beginning: str, text: str, lowered: str, term: Term, scope: str) -> Iterator[_Place]:
@@ -86,7 +101,7 @@ def _starting(beginning: str, text: str, lowered: str, term: Term, scope: str) -
     for _ in range(_GUESSES_A_TERM):
         if (start := lowered.find(beginning, start + 1)) < 0:
             return
-        if not unspaced and lowered[start - 1 : start].isalnum() and not is_unspaced(lowered[start - 1]):
+        if not unspaced and text[start - 1 : start].isalnum() and not is_unspaced(text[start - 1]):
             continue
         found = list(islice(tokens(text, start, start + _LONGEST_MATCH), size))
         if not isinstance(term, Word):

@@ -171,7 +171,7 @@ def _check_page(limit: int, offset: int) -> None:
 
 
 def _blog_counts(connection: Connection, matches: Mapping[int, int]) -> list[BlogCount]:
-    known = feeds.get_many(connection, matches)
+    known = feeds.get_many(connection, matches) if matches else {}
     return [
         BlogCount(key, feed.title or feed.host, feed.shown_url, redact(feed.home), count, feed.posts)
         for key, count in matches.items()

@@ -61,12 +61,11 @@ class Gate:
                 self._admit(call, endpoint)
                 arguments = endpoint.bind(await self._read(call, endpoint))
                 if is_async:
-                    result = await endpoint.handler(call, *arguments)
+                    response = _response_for(await endpoint.handler(call, *arguments))
                 else:
-                    result = await asyncio.get_running_loop().run_in_executor(
-                        threads, endpoint.handler, call, *arguments
+                    response = await asyncio.get_running_loop().run_in_executor(
+                        threads, lambda: _response_for(endpoint.handler(call, *arguments))
                     )
-                response = result if isinstance(result, Response) else _json(result)
             except Exception as error:
                 response = await self._refusal(call, error)
             self._site.latency.labels(endpoint.path, int(response.status_code)).observe(time.perf_counter() - started)
@@ -138,6 +137,10 @@ def _explained(error: Exception) -> tuple[int, str, dict[str, str]]:
     log.error("a request failed: %s", error, exc_info=None if is_foreseen else error)
     status = HTTPStatus.SERVICE_UNAVAILABLE if is_foreseen else HTTPStatus.INTERNAL_SERVER_ERROR
     return status, "the request failed; the server's log says why", {}
+
+
+def _response_for(result: object) -> Response:
+    return result if isinstance(result, Response) else _json(result)
 
 
 def _json(value: object, status: int = HTTPStatus.OK) -> Response:

@@ -1,7 +1,7 @@
 """Queries to arrays with an entry for every place, so that AND, OR and NOT are single numpy operations."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from index.arrays import Array, common, runs
 from index.embedded.segment import IN_TITLE, MAX_FREQUENCY, Segment, bounds_of
 from index.embedded.snapshot import Snapshot
 from index.query import And, Label, Not, Or, Period, Phrase, Prefix, Query, Term, Word
-from index.stemming import stems
+from index.stemming import stem_pair
 from index.vocabulary import key_of, key_prefixes, stem_key
 
 
@@ -78,9 +78,7 @@ class Matcher:
         return matched
 
     def _count_stems(self, form: str, counts: Array) -> None:
-        # Where a document holds both stems of an accented word, the count of the truer one is written last.
-        keys = [stem_key(stem, scope) for scope in self._snapshot.scopes for stem in reversed(stems(form, scope))]
-        bounds = bounds_of(dict.fromkeys(keys))
+        bounds = _stem_bounds(form, self._snapshot.scopes)
         for segment, places in self._snapshot.segments:
             table = segment.tables["stem"]
             edges = iter(table.edges(bounds).tolist())
@@ -101,6 +99,13 @@ class Matcher:
             positions = np.concatenate([table.values[span] for span in table.spans(bounds)])
             positions.sort()
             _tally(segment, positions, counts[places])
+
+
+@lru_cache(maxsize=2000)
+def _stem_bounds(form: str, scopes: tuple[str, ...]) -> Array:
+    """Where a document holds both stems of an accented word, the count of the truer one is written last."""
+    stemmed = ((stem, scope) for scope in scopes for stem in reversed(stem_pair(form, scope)))
+    return bounds_of(stem_key(*each) for each in dict.fromkeys(stemmed))
 
 
 def _in_a_row(lists: list[Array]) -> Array:

@@ -33,7 +33,7 @@ class Snapshot:
         self.live = np.concatenate([np.zeros(0, bool), *(part.live for part in parts)])
         self.twinned = np.concatenate([np.zeros(0, bool), *(part.twinned for part in parts)])
         self.live_count = int(np.count_nonzero(self.live))
-        self.scopes = sorted({scope_of(language) for part in parts for language in part.segment.languages})
+        self.scopes = tuple(sorted({scope_of(language) for part in parts for language in part.segment.languages}))
         self._columns: dict[str, Array] = {}
         self._views: list[View] = []
         self._viewing = threading.Lock()

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from index import matches
+from index import matches, snippets
 from index.analysis import chunks, forms, tokens
+from index.query import Phrase, Prefix, Word
 from tests.index.shelf import post
 
 # language, text, query, what is highlighted
@@ -96,3 +97,12 @@ def test_makes_no_false_match(shelf, language, text, query):
 def test_every_way_of_reading_text_gives_the_same_forms(text):
     assert forms(text) == [form for form, _, _ in tokens(text)]
     assert forms(text) == [form for chunk in chunks(text) for form in forms(chunk.decode())]
+
+
+PIECES = ["run", "Running", "die", "dying", "c++", ".NET", "café", "cafe", "x", " ", "’", "€", "\u00a0", "\u00ad", "日"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.sampled_from(["runs", "died", "cafe", "c++"]))
+def test_the_shortcut_for_english_finds_what_analysis_does(text, word):
+    terms = [Word(word), Prefix("ru"), Phrase(("run", "die"))]
+    assert snippets._all_places(text, terms, "en") == snippets._places(list(tokens(text)), terms, "en")
