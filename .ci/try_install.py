@@ -2,36 +2,44 @@
 
 import json
 import re
+import shlex
 import subprocess
 import sys
+import threading
 import time
 from http.client import HTTPConnection
 
+PATIENCE = 180
 
-def call(*args: str) -> str:
-    done = subprocess.run([sys.argv[1], *args], capture_output=True, text=True, check=True)
+
+def call(*command: str) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=PATIENCE)
     assert not done.stderr, done.stderr
     return done.stdout
 
 
-assert "smallweb" in call("sources", "packs")
+assert "smallweb" in call(sys.argv[1], "sources", "packs")
 command = [sys.argv[1], "demo", "--port", "0"]
 with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as demo:
+    # Ending the demo ends every wait below.
+    watchdog = threading.Timer(PATIENCE, demo.kill)
+    watchdog.start()
     try:
         said = ""
-        while not ((data := re.search(r'--data "(.+)"', said)) and (site := re.search(r"http://([\d.:]+)", said))):
+        while not (hint := re.search(r"^  (.+) search garden$", said, re.MULTILINE)):
             line = demo.stdout.readline()
-            assert line, demo.stderr.read()
+            assert line, f"the demo suggested no search:\n{said}{demo.stderr.read()}"
             said += line
-        deadline = time.monotonic() + 120
-        while not json.loads(call("--data", data[1], "search", "garden", "--json"))["total"]:
-            assert time.monotonic() < deadline, "the demo indexed nothing"
+        feedhunt = shlex.split(hint[1])
+        while not json.loads(call(*feedhunt, "search", "garden", "--json"))["total"]:
+            assert demo.poll() is None, "the demo indexed nothing"
             time.sleep(1)
-        assert "<table" in call("--data", data[1], "spam", "report", "--html")
-        connection = HTTPConnection(site[1])
+        assert "<table" in call(*feedhunt, "spam", "report", "--html")
+        connection = HTTPConnection(re.search(r"http://([\d.:]+)", said)[1])
         connection.request("GET", "/?q=garden")
         assert "<mark>" in connection.getresponse().read().decode()
     finally:
+        watchdog.cancel()
         demo.terminate()
     complaints = demo.communicate(timeout=30)[1]
 assert not complaints, complaints
