@@ -122,7 +122,12 @@ def _running(app: "Feedhunt", *, crawling: bool) -> Iterator[str]:
 
 
 def _advise_login(app: "Feedhunt") -> None:
-    say(f"For an admin's sign-in link: {_command_for(app)} login")
+    from feedhunt.config import ENV_PREFIX
+
+    # A cluster's addresses may hold passwords, so the variables are only named.
+    needed = [name for name in (f"{ENV_PREFIX}DATABASE_URL", f"{ENV_PREFIX}SEARCH_URL") if os.environ.get(name)]
+    condition = f", with the same {' and '.join(needed)}" if needed else ""
+    say(f"For an admin's sign-in link{condition}: {_command_for(app)} login")
 
 
 def _command_for(app: "Feedhunt") -> str:

@@ -1,8 +1,8 @@
 from tests.support.blogs import publish
 
 
-def test_searching_where_there_are_no_posts_says_so(cli, web):
-    assert f"no posts in {cli.data}" in cli("search", "quince").stderr
+def test_searching_where_there_are_no_posts_says_so(cli, app, web):
+    assert f"no posts in {app.store.place} yet" in cli("search", "quince").stderr
     cli("crawl", publish(web, "http://a.test/"))
     assert not cli("search", "quince").stderr
 

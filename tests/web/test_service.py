@@ -1,5 +1,6 @@
 import os
 import plistlib
+import re
 import shlex
 import shutil
 import signal
@@ -67,8 +68,10 @@ def test_the_data_is_not_replaced_under_a_web_server(tmp_path):
 def test_the_command_that_a_server_prints_works_elsewhere(cli):
     with cli.started("serve", "--port", 0) as server:
         address = address_printed_by(server)
-        command = next(line for line in server.stdout if "login" in line).partition(": ")[2]
-        assert subprocess.check_output(shlex.split(command), text=True).startswith(f"{address}login?")
+        advice, _, command = next(line for line in server.stdout if "login" in line).partition(": ")
+        named = {name: cli.settings[key.lower()] for name, key in re.findall(r"(FEEDHUNT_(\w+))", advice)}
+        link = subprocess.check_output(shlex.split(command), env=os.environ | named, text=True)
+        assert link.startswith(f"{address}login?")
 
 
 def test_a_port_in_use_is_one_line(cli):
