@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from feedhunt.errors import ParseError
 from feedhunt.feeds.limits import MAX_ENTITY_USES, MAX_ITEM_TAGS, MAX_ITEMS
 from feedhunt.feeds.text import unescape
@@ -20,7 +22,7 @@ _OPEN_SECTION = re.compile(r"(<([\w:]++)[^<>]*+>\s*+<!\[CDATA\[(?:[^<\]]++|<(?!/
 _FLAT_ENTITY = re.compile(r"""<!ENTITY\s++(\w++)\s++["']((?:[^"'<&]|&#){0,200}+)["']\s*+>""")
 
 
-class Element(NamedTuple):
+class Element(Struct, frozen=True, gc=False):
     name: str
     """In lower case, with its prefix."""
     raw_attributes: str

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
+
 
 class Identity(NamedTuple):
     """Signed 64-bit hashes by which a post is known again. Each is 0 where it is absent or tells nothing."""
@@ -14,8 +16,9 @@ class Identity(NamedTuple):
     date: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Post:
+class Post(Struct, frozen=True, gc=False):
+    """A Struct, as that passes between processes several times faster than a dataclass."""
+
     guid: str = ""
     """As the feed wrote it, never resolved against the feed's URL."""
     url: str = ""

@@ -5,7 +5,8 @@ import re
 import time
 import zlib
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from feedhunt.crawl.sites import formats
 from feedhunt.crawl.sites.addresses import page_key, page_url
