@@ -18,10 +18,15 @@ BLOG_PLATFORMS = frozenset({
 
 
 @cache
-def _suffixes(only_icann: bool) -> Any:
+def _suffixes(only_icann: bool, with_punycode: bool) -> Any:
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList(only_icann=only_icann)
+    return PublicSuffixList(only_icann=only_icann, accept_encoded_idn=with_punycode)
+
+
+def _below_suffix(host: str, *, only_icann: bool) -> str:
+    # Encoding the suffixes takes most of the time that the list needs to load.
+    return str(_suffixes(only_icann, "xn--" in host).privatesuffix(host) or host)
 
 
 def _is_address(host: str) -> bool:
@@ -33,7 +38,7 @@ def owner_of(host: str) -> str:
     """The part of a host name that one person controls."""
     if _is_address(host) or host.partition(".")[2] in BLOG_PLATFORMS:
         return host
-    return str(_suffixes(False).privatesuffix(host) or host)
+    return _below_suffix(host, only_icann=False)
 
 
 def lane_of(url: str) -> str:
@@ -43,5 +48,4 @@ def lane_of(url: str) -> str:
         return LOCAL_LANE
     if _is_address(host):
         return endpoint_of(url)
-    domain = _suffixes(True).privatesuffix(host) or host
-    return f"{domain}#{zlib.crc32(host.encode()) % LANES_A_DOMAIN}"
+    return f"{_below_suffix(host, only_icann=True)}#{zlib.crc32(host.encode()) % LANES_A_DOMAIN}"

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from feedhunt.domains import LANES_A_DOMAIN, lane_of, owner_of
 from feedhunt.urls import clean_url, holds_secret, host_of, is_below, redact
+from spamfilter.hosts import domain_of
 
 
 @pytest.mark.parametrize(
@@ -94,3 +95,8 @@ def test_a_platform_shares_a_few_lanes_but_each_blog_has_its_owner():
 )
 def test_a_token_with_dashes_is_a_secret_and_a_slug_is_not(path, is_secret):
     assert holds_secret(f"http://blog.test/{path}") == is_secret
+
+
+def test_a_public_suffix_is_known_in_punycode_too():
+    assert owner_of("www.shop.xn--55qx5d.cn") == domain_of("www.shop.xn--55qx5d.cn") == "shop.xn--55qx5d.cn"
+    assert owner_of("www.shop.com.cn") == domain_of("www.shop.com.cn") == "shop.com.cn"

@@ -38,8 +38,8 @@ def page_links(page: Page, *, has_feed: bool, is_named: bool) -> list[str]:
 
 def post_links(post: Post, home: str) -> list[str]:
     """The links by which a post points, and vouches, beyond its own blog."""
-    links = (clean_url(link) for link in post.links if link not in post.nofollow and not link.startswith(home))
-    return [link for link in _followable(filter(None, links)) if not is_below(link, home)]
+    links = [clean_url(link) for link in post.links if link not in post.nofollow and not link.startswith(home)]
+    return [link for link in _followable(filter(None, links)) if not is_below(link, home)] if links else []
 
 
 def few_for_each_blog(links: Iterable[str]) -> list[str]:
@@ -57,8 +57,7 @@ def few_for_each_blog(links: Iterable[str]) -> list[str]:
 def _followable(urls: Iterable[str]) -> list[str]:
     kept = []
     for url in urls:
-        hint = hints.hint_of(url)
-        if hint is hints.Hint.SKIP or hints.is_never_a_blog(bare_host(url)):
+        if hints.is_never_a_blog(bare_host(url)) or (hint := hints.hint_of(url)) is hints.Hint.SKIP:
             continue
         if hint is hints.Hint.FEED and (hints.is_comment_feed(url) or hints.is_section_feed(url)):
             url = likely_home(url) if not hints.is_comment_feed(likely_home(url)) else f"{origin_of(url)}/"

@@ -170,8 +170,10 @@ def _address(url: str) -> str:
     rest, _, fragment = _SCHEME.sub("", url, count=1).partition("#")
     page, _, query = rest.partition("?")
     host, _, path = page.partition("/")
-    kept = [part for part in (*query.split("&"), fragment) if part and not _TRACKING.match(part)]
-    return "&".join([f"{host.lower()}/{path.rstrip('/')}", *kept]) if url else ""
+    address = f"{host.lower()}/{path.rstrip('/')}" if url else ""
+    if not (query or fragment):
+        return address
+    return "&".join([address, *(part for part in (*query.split("&"), fragment) if part and not _TRACKING.match(part))])
 
 
 def _signed_hash(text: str) -> int:

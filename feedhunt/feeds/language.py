@@ -32,7 +32,7 @@ _RELATIVES = {
     "be": "uk", "sa": "hi mr ne",
 }  # fmt: skip
 # Addresses, handles, file names and identifiers.
-_NOT_WORDS = re.compile(r"(?<![!-~])(?:[!-\-0-?A-^`-~]|\.(?!\w))*+[./@_][!-~]*+")
+_NOT_WORDS = re.compile(r"(?<![!-~])(?:[!-\-0-?A-^`-~]++|\.(?!\w))*+[./@_][!-~]*+")
 _WINDOW = 120
 # Log odds in favour of the declared language, and of the commonest one in each script.
 _DECLARED_ODDS = 20.0

@@ -51,7 +51,8 @@ def read_html(markup: str) -> tuple[str, list[Anchor]]:
 
 def plain_text(text: str) -> str:
     """`text` without control characters, blank lines or runs of spaces."""
-    return "\n".join(filter(None, map(one_line, text[:MAX_BODY_CHARS].split("\n"))))
+    lines = filter(str.strip, text[:MAX_BODY_CHARS].split("\n"))
+    return "\n".join(filter(None, map(one_line, lines)))
 
 
 def one_line(text: str) -> str:
