@@ -18,15 +18,10 @@ BLOG_PLATFORMS = frozenset({
 
 
 @cache
-def _suffixes(only_icann: bool, with_punycode: bool) -> Any:
+def _suffixes(only_icann: bool) -> Any:
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList(only_icann=only_icann, accept_encoded_idn=with_punycode)
-
-
-def _below_suffix(host: str, *, only_icann: bool) -> str:
-    # Encoding the suffixes takes most of the time that the list needs to load.
-    return str(_suffixes(only_icann, "xn--" in host).privatesuffix(host) or host)
+    return PublicSuffixList(only_icann=only_icann)
 
 
 def _is_address(host: str) -> bool:
@@ -38,7 +33,7 @@ def owner_of(host: str) -> str:
     """The part of a host name that one person controls."""
     if _is_address(host) or host.partition(".")[2] in BLOG_PLATFORMS:
         return host
-    return _below_suffix(host, only_icann=False)
+    return str(_suffixes(False).privatesuffix(host) or host)
 
 
 def lane_of(url: str) -> str:
@@ -48,4 +43,5 @@ def lane_of(url: str) -> str:
         return LOCAL_LANE
     if _is_address(host):
         return endpoint_of(url)
-    return f"{_below_suffix(host, only_icann=True)}#{zlib.crc32(host.encode()) % LANES_A_DOMAIN}"
+    domain = _suffixes(True).privatesuffix(host) or host
+    return f"{domain}#{zlib.crc32(host.encode()) % LANES_A_DOMAIN}"

@@ -109,7 +109,7 @@ def site_key(url: str) -> str:
 
 def is_below(url: str, home: str) -> bool:
     """Whether a URL is the home page or lies under it."""
-    if bare_host(url) != bare_host(home):
+    if bare_host(url) != bare_host(home):  # as with most links, which spares them the slow `site_key`
         return False
     return (site_key(url).partition("?")[0] + "/").startswith(site_key(home).partition("?")[0] + "/")
 
@@ -126,7 +126,7 @@ def is_on_host(url: str, host: str) -> bool:
 
 def without_tracking(url: str) -> str:
     address, _, query = url.partition("?")
-    kept = query and "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
+    kept = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
     return f"{address}?{kept}" if kept else address
 
 

@@ -52,7 +52,7 @@ def host_of(url: str) -> str:
 @lru_cache(maxsize=8192)
 def domain_of(host: str) -> str:
     """The part of a host that one owner holds: example.co.uk, someone.github.io."""
-    return _public_suffixes("xn--" in host).privatesuffix(host) or host
+    return _public_suffixes().privatesuffix(host) or host
 
 
 def readable(host: str) -> str:
@@ -83,7 +83,7 @@ def _readable_label(label: str) -> str:
 
 
 @cache
-def _public_suffixes(with_punycode: bool) -> Any:
+def _public_suffixes() -> Any:
     from publicsuffixlist import PublicSuffixList  # slow to load, and most commands never judge a blog
 
-    return PublicSuffixList(accept_encoded_idn=with_punycode)  # which takes three times as long
+    return PublicSuffixList()

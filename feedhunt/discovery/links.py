@@ -38,8 +38,8 @@ def page_links(page: Page, *, has_feed: bool, is_named: bool) -> list[str]:
 
 def post_links(post: Post, home: str) -> list[str]:
     """The links by which a post points, and vouches, beyond its own blog."""
-    links = [clean_url(link) for link in post.links if link not in post.nofollow and not link.startswith(home)]
-    return [link for link in _followable(filter(None, links)) if not is_below(link, home)] if links else []
+    links = (clean_url(link) for link in post.links if link not in post.nofollow and not link.startswith(home))
+    return [link for link in _followable(filter(None, links)) if not is_below(link, home)]
 
 
 def few_for_each_blog(links: Iterable[str]) -> list[str]:

@@ -17,7 +17,7 @@ class Identity(NamedTuple):
 
 
 class Post(Struct, frozen=True, gc=False):
-    """A Struct, as that passes between processes several times faster than a dataclass."""
+    """A Struct, as that passes between processes faster than a dataclass."""
 
     guid: str = ""
     """As the feed wrote it, never resolved against the feed's URL."""

@@ -51,7 +51,7 @@ def read_html(markup: str) -> tuple[str, list[Anchor]]:
 
 def plain_text(text: str) -> str:
     """`text` without control characters, blank lines or runs of spaces."""
-    lines = filter(str.strip, text[:MAX_BODY_CHARS].split("\n"))
+    lines = filter(str.strip, text[:MAX_BODY_CHARS].split("\n"))  # HTML leaves many blank ones
     return "\n".join(filter(None, map(one_line, lines)))
 
 
