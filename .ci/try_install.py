@@ -9,7 +9,7 @@ import threading
 import time
 from http.client import HTTPConnection
 
-PATIENCE = 180
+PATIENCE = 120
 
 
 def call(*command: str) -> str:

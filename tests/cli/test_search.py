@@ -1,8 +1,10 @@
 from tests.support.blogs import publish
 
 
-def test_searching_where_there_are_no_posts_says_so(cli, app, web):
-    assert f"no posts in {app.store.place} yet" in cli("search", "quince").stderr
+def test_searching_where_there_are_no_posts_says_so(cli, web):
+    server = cli.settings.get("database_url", "").partition("@")[2]
+    place = f"postgresql://***@{server}" if server else cli.data
+    assert f"no posts in {place} yet" in cli("search", "quince").stderr
     cli("crawl", publish(web, "http://a.test/"))
     assert not cli("search", "quince").stderr
 
