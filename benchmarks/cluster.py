@@ -24,7 +24,7 @@ import psutil
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 
 from feedhunt import Feedhunt
-from feedhunt.store import documents, evidence, facts, feeds, tables
+from feedhunt.store import documents, evidence, feeds, meta, tables
 from index import Request
 from index.opensearch.engine import OpenSearchIndex
 from tests.support.cluster import empty_cluster, index_url
@@ -183,7 +183,7 @@ def scans(postgres: Postgres, opensearch: OpenSearch, folder: Path, count: int =
 
 def _search_after_a_verdict(app: Feedhunt) -> None:
     with app.store.write() as connection:
-        facts.standing_changed(connection)
+        meta.standing_changed(connection)
     app.posts.search("note")
 
 

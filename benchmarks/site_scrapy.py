@@ -17,8 +17,8 @@ from scrapy.http import HtmlResponse
 from scrapy.linkextractors import LinkExtractor
 
 import index
-from feedhunt.crawl.sites import formats, reading
 from feedhunt.fetch.response import Response
+from feedhunt.sites import formats, reading
 
 SETTINGS = {
     "LOG_LEVEL": "ERROR",

@@ -7,11 +7,11 @@ from feedhunt.errors import FeedhuntError, FetchError, NotFoundError, UsageError
 from feedhunt.version import __version__
 
 if TYPE_CHECKING:
-    from feedhunt.api.app import Feedhunt
-    from feedhunt.api.discovery import discover
-    from feedhunt.api.links import check_links
-    from feedhunt.api.spider import Action, Link
+    from feedhunt.app import Feedhunt
     from feedhunt.config import load_settings
+    from feedhunt.sites.link_check import check_links
+    from feedhunt.sites.spider import Action, Link
+    from feedhunt.sources.discover import discover
     from feedhunt.store.site_rules import SiteRules
 
 __all__ = [
@@ -31,12 +31,12 @@ __all__ = [
 
 # Imported on first use, so that each command and each worker process loads only what it needs.
 _LAZY = {
-    "Action": "api.spider",
-    "Feedhunt": "api.app",
-    "Link": "api.spider",
+    "Action": "sites.spider",
+    "Feedhunt": "app",
+    "Link": "sites.spider",
     "SiteRules": "store.site_rules",
-    "check_links": "api.links",
-    "discover": "api.discovery",
+    "check_links": "sites.link_check",
+    "discover": "sources.discover",
     "load_settings": "config",
 }
 

@@ -14,7 +14,7 @@ from feedhunt.store import crawlers, lanes
 from feedhunt.store.database import Store
 
 if TYPE_CHECKING:
-    from feedhunt.store.claims import Claims
+    from feedhunt.store.advisory_locks import AdvisoryLocks
 
 JOINING_SECONDS = 10.0
 # Long enough to outlast another command's glance at the lock.
@@ -40,7 +40,7 @@ def _holding(lock: BaseFileLock, patience: float) -> Iterator[bool]:
 
 def _is_held(settings: Settings, connection: Connection, name: str) -> bool:
     if settings.is_cluster:
-        from feedhunt.store.claims import is_claimed
+        from feedhunt.store.advisory_locks import is_claimed
 
         return is_claimed(connection, name)
     with _holding(_lock(settings, name), 0) as got_it:
@@ -88,14 +88,14 @@ def serving(settings: Settings, store: Store) -> Iterator[Callable[[str], bool]]
 
 
 @contextmanager
-def _in_cluster(store: Store, *names: str) -> Iterator["Claims"]:
+def _in_cluster(store: Store, *names: str) -> Iterator["AdvisoryLocks"]:
     from feedhunt.store.postgres import as_postgres
 
     as_postgres(store).check_clock()
     with as_postgres(store).claims() as claims:
         is_alone = claims.take("crawl")
         if not all(claims.share(name, JOINING_SECONDS) for name in names):
-            raise BusyError(f"the data in {store.place} is being replaced; try again when that has ended")
+            raise BusyError(f"the data in {store.location} is being replaced; try again when that has ended")
         if is_alone:
             _clear_up(store)
             claims.give_up("crawl")

@@ -1,4 +1,4 @@
-"""The command line: a thin face over `feedhunt.api`."""
+"""The command line: a thin face over the services of `feedhunt.app`."""
 
 import gc
 import io

@@ -11,7 +11,7 @@ from feedhunt.plain import json_line, one_line
 from feedhunt.urls import redact
 
 if TYPE_CHECKING:
-    from feedhunt.api.app import Feedhunt
+    from feedhunt.app import Feedhunt
     from feedhunt.settings import Settings
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
@@ -81,7 +81,7 @@ def current_settings() -> "Settings":
 
 
 def open_app() -> "Feedhunt":
-    from feedhunt.api.app import Feedhunt
+    from feedhunt.app import Feedhunt
 
     return click.get_current_context().with_resource(Feedhunt(current_settings()))
 

@@ -13,7 +13,7 @@ from feedhunt.cli.common import Command, counted, json_option, open_app, print_j
 from feedhunt.cli.sources import add_sources, depth_option, kind_option
 
 if TYPE_CHECKING:
-    from feedhunt.api.app import Feedhunt
+    from feedhunt.app import Feedhunt
     from feedhunt.crawl.once import CrawlSummary
 
 PLAIN_PROGRESS_EVERY = 10.0
@@ -115,7 +115,7 @@ def discover(url: str, as_json: bool) -> int:
     \b
     feedhunt discover https://example.org/
     """
-    from feedhunt.api import discovery
+    from feedhunt.sources import discover as discovery
 
     tried = discovery.discover(url, common.current_settings())
     if as_json:

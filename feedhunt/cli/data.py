@@ -26,10 +26,10 @@ def backup(file: Path) -> None:
     \b
     feedhunt backup feedhunt-2027-01-01.zip
     """
-    from feedhunt.api.backup import back_up, holds_data, place_of
+    from feedhunt.admin.backup import back_up, holds_data, location_of
 
     if not holds_data(settings := current_settings()):  # as when cron runs it as another user
-        raise UsageError(f"{place_of(settings)} holds no data to back up; name the directory with --data")
+        raise UsageError(f"{location_of(settings)} holds no data to back up; name the directory with --data")
     back_up(open_app(), file)
     say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
@@ -43,11 +43,11 @@ def restore(file: Path, yes: bool) -> None:
     \b
     feedhunt restore feedhunt-2027-01-01.zip
     """
-    from feedhunt.api import backup
+    from feedhunt.admin import backup
 
     settings = current_settings()
     is_agreed = yes or not backup.holds_data(settings)
-    question = f"Replace all feeds and posts in {backup.place_of(settings)}?"
+    question = f"Replace all feeds and posts in {backup.location_of(settings)}?"
     if note := backup.restore(settings, file, lambda: confirm(question, is_agreed)):
         say(note)
     click.get_current_context().invoke(reindex)
@@ -57,9 +57,9 @@ def restore(file: Path, yes: bool) -> None:
 @yes_option
 def reset(yes: bool) -> None:
     """Delete all sources, feeds, posts and decisions, after asking. Settings stay."""
-    from feedhunt.api import backup
+    from feedhunt.admin import backup
 
     settings = current_settings()
-    confirm(f"Delete all sources, feeds, posts and decisions in {backup.place_of(settings)}?", yes)
+    confirm(f"Delete all sources, feeds, posts and decisions in {backup.location_of(settings)}?", yes)
     backup.reset(settings)
     say("Started afresh.")

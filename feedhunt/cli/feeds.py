@@ -12,7 +12,7 @@ from feedhunt.store.records import STATUSES
 from feedhunt.times import iso, relative
 
 if TYPE_CHECKING:
-    from feedhunt.api.feeds import FeedInfo, Feeds, Unreached
+    from feedhunt.sources.feeds import FeedInfo, Feeds, Unreached
 
 blogs_argument = click.argument("names", nargs=-1, required=True, metavar="BLOG...")
 

@@ -21,7 +21,7 @@ def migrate() -> None:
     settings = current_settings()
     if not settings.is_cluster:
         raise UsageError("name the cluster to move to, with FEEDHUNT_DATABASE_URL and FEEDHUNT_SEARCH_URL")
-    from feedhunt.api import cluster
+    from feedhunt.admin import cluster
 
     console, bars = Console(stderr=True), dict[str, TaskID]()
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from feedhunt.api.queries import narrowed
 from feedhunt.cli.common import Command, counted, json_option, open_app, print_json, print_table, say, shortened, warn
 from feedhunt.errors import UsageError
 from feedhunt.plain import one_line
+from feedhunt.search.queries import narrowed
 from feedhunt.times import day_of
 
 if TYPE_CHECKING:
-    from feedhunt.api.app import Feedhunt
-    from feedhunt.api.results import Answer, PostInfo
+    from feedhunt.app import Feedhunt
+    from feedhunt.search.results import Answer, PostInfo
 
 limit_option = click.option("--limit", "-n", default=10, metavar="N", help="Results a page (default: 10).")
 any_option = click.option("--any", "any_word", is_flag=True, help="Some of the words must match, not all.")
@@ -91,7 +91,9 @@ def search(
             print_hits(answer)
             _print_counts(answer, first=(page - 1) * limit)
             if not answer.total and not app.posts.search("", limit=0).total:
-                warn(f"There are no posts in {app.store.place} yet. `feedhunt crawl URL` or `feedhunt run` finds some.")
+                warn(
+                    f"There are no posts in {app.store.location} yet. `feedhunt crawl URL` or `feedhunt run` finds some."
+                )
     return status
 
 

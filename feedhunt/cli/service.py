@@ -18,7 +18,7 @@ from feedhunt.cli.common import Command, keep_flag, open_app, say, warn
 from feedhunt.errors import FeedhuntError
 
 if TYPE_CHECKING:
-    from feedhunt.api.app import Feedhunt
+    from feedhunt.app import Feedhunt
     from feedhunt.crawl.service import Job
 
 CRAWLER_NICENESS = 10
@@ -70,7 +70,7 @@ def serve() -> None:
 @port_option
 def demo() -> None:
     """Run the service against a small invented web, offline, in a throwaway directory."""
-    from feedhunt.api.access import Access
+    from feedhunt.admin.access import Access
     from feedhunt.demo import demo_app
 
     common.current_settings()
@@ -90,7 +90,7 @@ def demo() -> None:
 @click.option("--reset", is_flag=True, help="First replace the secret, and sign every browser out.")
 def login(secret: bool, reset: bool) -> None:
     """Print a link that signs a browser in as the admin. It works once, within an hour."""
-    from feedhunt.api.access import Access
+    from feedhunt.admin.access import Access
     from feedhunt.web.addresses import address_of
 
     app = open_app()
@@ -116,7 +116,7 @@ def _running(app: "Feedhunt", *, crawling: bool) -> Iterator[str]:
         address = web.start(app.settings)
         public = f", and for others at {app.settings.public_url}" if app.settings.public_url else ""
         say(f"feedhunt is running at {address}{public}")
-        say(f"Its data is in {app.store.place}. Ctrl-C stops it.")
+        say(f"Its data is in {app.store.location}. Ctrl-C stops it.")
         yield address
         _wait(stop, web.is_alive)
 

@@ -132,7 +132,7 @@ def links(url: str, outside: bool, as_json: bool, **options: Any) -> int:
     \b
     feedhunt site links http://localhost:1313/ --delay 0 --no-outside
     """
-    from feedhunt.api.links import check_links
+    from feedhunt.sites.link_check import check_links
 
     shown_at = time.monotonic()
 

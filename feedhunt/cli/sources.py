@@ -13,7 +13,7 @@ from feedhunt.times import relative
 from feedhunt.urls import redact
 
 if TYPE_CHECKING:
-    from feedhunt.api.app import Feedhunt
+    from feedhunt.app import Feedhunt
 
 depth_option = click.option("--depth", type=int, metavar="N", help="Links to follow from these sources (default: 1).")
 kind_option = click.option(

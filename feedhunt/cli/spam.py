@@ -11,7 +11,7 @@ from feedhunt.cli.common import Group, counted, json_option, open_app, print_jso
 from feedhunt.times import iso
 
 if TYPE_CHECKING:
-    from feedhunt.api.spam.decisions import Outcome
+    from feedhunt.moderation.decisions import Outcome
 
 VERDICTS = ("accepted", "suspect", "rejected")
 
@@ -140,11 +140,11 @@ def rules(as_json: bool) -> None:
 @spam.command()
 def review() -> None:
     """Step through the doubtful blogs that you have not ruled on. A network's blogs are decided together."""
-    desk = open_app().spam
-    groups = desk.reports.queue()
+    moderation = open_app().spam
+    groups = moderation.reports.queue()
     while groups:
         group = groups.pop(0)
-        spam_views.print_group(group, desk.reports.why(group[0].id)[1])
+        spam_views.print_group(group, moderation.reports.why(group[0].id)[1])
         choices = {"a": "[a]llow", "b": "[b]lock", "s": "[s]kip", "q": "[q]uit"}
         choices |= {"o": "[o]ne by one"} if len(group) > 1 else {}
         question = f"{counted(len(groups), 'more group')}. {', '.join(choices.values())}"
@@ -154,9 +154,9 @@ def review() -> None:
         if answer == "o":
             groups[:0] = [[case] for case in group]
         elif answer == "a":
-            _tell("Allowed", desk.decisions.decide("allow", *(case.id for case in group)))
+            _tell("Allowed", moderation.decisions.decide("allow", *(case.id for case in group)))
         elif answer == "b":
-            _tell("Blocked", desk.decisions.decide("block", *(case.id for case in group)))
+            _tell("Blocked", moderation.decisions.decide("block", *(case.id for case in group)))
     say("Nothing is left to review.")
 
 

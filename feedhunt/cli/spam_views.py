@@ -15,7 +15,7 @@ from feedhunt.plain import for_spreadsheet, one_line
 from feedhunt.times import DAY, HOUR, day_of, iso
 
 if TYPE_CHECKING:
-    from feedhunt.api.spam.reports import Case, Report, SamplePost
+    from feedhunt.moderation.reports import Case, Report, SamplePost
 
 UNITS = {"h": HOUR, "d": DAY, "w": 7 * DAY}
 DAYS_SHOWN = 14

@@ -20,9 +20,9 @@ from feedhunt.fetch.client import Client
 from feedhunt.fetch.transport import Transport
 from feedhunt.fetch.uplink import WITNESSES, Uplink
 from feedhunt.settings import Settings
-from feedhunt.store import crawlers, facts, feeds, frontier, lanes, tasks
-from feedhunt.store.database import ConflictError, Store
-from feedhunt.store.hosts import StoredLedger
+from feedhunt.store import crawlers, feeds, frontier, lanes, meta, tasks
+from feedhunt.store.database import ConflictError, LockMode, Store
+from feedhunt.store.hosts import StoredHostState
 from feedhunt.store.records import Task
 
 log = logging.getLogger(__name__)
@@ -51,8 +51,8 @@ class Crawler:
         self.counts = Counter[str]()
         self.name = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(2)}"
         self._settings, self._store, self._on_failure, self._is_service = settings, store, on_failure, is_service
-        self._ledger = StoredLedger(store)
-        self._transport = Transport(settings, Uplink(self._ledger.last_reached(WITNESSES)))
+        self._hosts = StoredHostState(store)
+        self._transport = Transport(settings, Uplink(self._hosts.last_reached(WITNESSES)))
         count = settings.workers or min(os.cpu_count() or 1, 4)
         workers = Workers(count, seconds=READING_SECONDS, megabytes=READING_MEGABYTES)
         self._shared = Shared(settings, store, workers, judging.policy_of(settings), self._may_start_task)
@@ -79,7 +79,7 @@ class Crawler:
         self.beat()
         for lease in list(self._leases):
             self._next(lease, wants_more=False)
-        with self._store.write("beside anything") as connection:
+        with self._store.write(LockMode.NONE) as connection:
             crawlers.leave(connection, self.name, time.time())
 
     @property
@@ -105,10 +105,10 @@ class Crawler:
         now = time.time()
         with self._lock:
             counts, leases = self.counts.copy(), list(self._leases)
-        with self._store.write("beside anything") as connection:
+        with self._store.write(LockMode.NONE) as connection:
             lanes.renew(connection, leases, now)
             crawlers.beat(connection, self.name, now, is_service=self._is_service, paused_by=self.paused_by)
-            facts.count(connection, counts - self._reported, now)
+            meta.count(connection, counts - self._reported, now)
         self._reported = counts
         if time.monotonic() >= self._recount_at:
             self._count_feeds()
@@ -133,12 +133,12 @@ class Crawler:
             free = lanes.count_free(connection, now, BACKLOG)
             room = min(BACKLOG - free, 20 * BACKLOG - due, self._tasks_left - due, self._shared.room_for_feeds)
             if self._is_service:
-                room = min(room, self._settings.daily_pages - facts.counts_today(connection, now).get(ADMITTED, 0))
+                room = min(room, self._settings.daily_pages - meta.counts_today(connection, now).get(ADMITTED, 0))
         if room <= 0 or free > BACKLOG / 2:
             return 0
         with self._store.write() as connection:
             admitted = frontier.admit(connection, int(room), now)
-            facts.count(connection, {ADMITTED: admitted}, now)
+            meta.count(connection, {ADMITTED: admitted}, now)
         return admitted
 
     def dispatch(self) -> None:
@@ -183,7 +183,7 @@ class Crawler:
 
     def _next(self, done: lanes.Lease | None, *, wants_more: bool) -> tuple[lanes.Lease | None, Task | None]:
         now = time.time()
-        with self._store.write("beside anything") as connection:
+        with self._store.write(LockMode.NONE) as connection:
             if done:
                 lanes.release(connection, done, now)
                 self._leases.discard(done)
@@ -197,7 +197,7 @@ class Crawler:
         """Visit a lane's due tasks for a while. Returns whether the thread should take another lane."""
         until = time.monotonic() + LANE_SECONDS
         while task and self._may_start_task():
-            with Client(self._transport, self._ledger, self._settings, task.trust) as client:
+            with Client(self._transport, self._hosts, self._settings, task.trust) as client:
                 visit = Visit(self._shared, lease, client, task)
                 try:
                     self._visit(visit)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 import spamfilter
 from feedhunt.crawl import judging, leads, schedule
-from feedhunt.crawl.adoption import Adoption, is_private, merge
+from feedhunt.crawl.feed_matching import FeedMatcher, is_private, merge
 from feedhunt.crawl.reading import FeedReading, pack, sample_of, unpack
 from feedhunt.crawl.visit import Visit, after, validators_of
 from feedhunt.discovery.finder import Candidate
@@ -28,17 +28,17 @@ def record_feed(
     connection: Connection, visit: Visit, reading: FeedReading, page: str = "", found: Candidate | None = None
 ) -> Feed | None:
     """Returns the blog that the feed belongs to, or None if the ceiling on feeds leaves no room for it."""
-    adoption = Adoption(connection, visit, reading, page, found)
-    if (settled := adoption.settle()) is None:
+    matcher = FeedMatcher(connection, visit, reading, page, found)
+    if (settled := matcher.settle()) is None:
         return None
     feed, is_followed = settled
     if not is_followed:
         visit.counts["duplicate feeds"] += 1
         return feed
-    task = adoption.feed_task()
+    task = matcher.feed_task()
     _Poll(connection, visit, task, feed, reading).record()
-    if adoption.left_behind:
-        merge(connection, adoption.left_behind, feed)
+    if matcher.left_behind:
+        merge(connection, matcher.left_behind, feed)
     return feed
 
 

@@ -10,8 +10,8 @@ import spamfilter
 from feedhunt.crawl import schedule
 from feedhunt.errors import UsageError
 from feedhunt.settings import Settings
-from feedhunt.store import evidence, facts, feeds, posts, tables, tasks
-from feedhunt.store.database import ConflictError, Store
+from feedhunt.store import evidence, feeds, meta, posts, tables, tasks
+from feedhunt.store.database import ConflictError, LockMode, Store
 from feedhunt.store.records import Feed, PostState
 from feedhunt.store.sql import chunked
 from feedhunt.times import DAY
@@ -125,7 +125,7 @@ def judge_again(store: Store, policy: spamfilter.Policy) -> int:
     """Judge a batch of the blogs whose evidence has changed since their verdict. Returns how many."""
     now = time.time()
     waiting: list[Feed] = []
-    with suppress(ConflictError), store.write("beside visits") as connection:
+    with suppress(ConflictError), store.write(LockMode.SHARED) as connection:
         waiting = feeds.to_judge(connection, JUDGED_AT_ONCE)
         for feed in waiting:
             if feed.judged_at is None:
@@ -142,4 +142,4 @@ def count_inlinks(store: Store) -> None:
     for chunk in chunked(counts.items()):
         with store.write() as connection:
             evidence.set_inlinks(connection, dict(chunk))
-            facts.standing_changed(connection)
+            meta.standing_changed(connection)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
-from feedhunt.crawl.adoption import is_within_domains
+from feedhunt.crawl.feed_matching import is_within_domains
 from feedhunt.crawl.reading import FeedReading
 from feedhunt.crawl.visit import Visit
 from feedhunt.discovery import hints
@@ -28,7 +28,7 @@ def follow_posts(connection: Connection, visit: Visit, task: Task, feed: Feed, r
         frontier.add(connection, _article_leads(task, feed, reading), frontier.Referrer.of(task), time.time())
     if "nofollow" in robots.directives(reading.response.headers.get("x-robots-tag", "")):
         return
-    places = {(place["host"], place["folder"]) for place in map(feeds.place_of, reading.links)}
+    places = {(place["host"], place["folder"]) for place in map(feeds.host_and_folder, reading.links)}
     evidence.add_links(connection, feed.id, sorted(places), reading.cited)
     blogroll = [url] if reading.feed.blogroll and (url := clean_url(reading.feed.blogroll)) else []
     follow(connection, visit.settings, task, reading.links, blogroll, Origin.POST)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from feedhunt.crawl import leads, pings, schedule
-from feedhunt.crawl.adoption import is_dying, merge
+from feedhunt.crawl.feed_matching import is_dying, merge
 from feedhunt.crawl.ingest import record_feed
 from feedhunt.crawl.reading import Context, FeedReading, read_feed
 from feedhunt.crawl.visit import Visit, after, validators_of
@@ -108,7 +108,7 @@ def _record_search(connection: Connection, visit: Visit, page: Page, search: Sea
         return record_feed(connection, visit, search.read, page.url, search.chosen)
     feed = search.chosen and _followed_feed(connection, with_credentials_of(visit.task.url, search.chosen.url))
     if feed and is_below(page.url, feed.home) and feed.state is not FeedState.REMOVED:
-        feeds.change(connection, feed, advertised=True, site=feed.home, **feeds.place_of(feed.home))
+        feeds.change(connection, feed, advertised=True, site=feed.home, **feeds.host_and_folder(feed.home))
     return feed or None
 
 

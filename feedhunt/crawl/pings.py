@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 from xxhash import xxh3_64_intdigest
 
 from feedhunt.crawl import schedule
-from feedhunt.crawl.adoption import is_within_domains
+from feedhunt.crawl.feed_matching import is_within_domains
 from feedhunt.crawl.leads import blog_around
 from feedhunt.discovery import hints
 from feedhunt.discovery.findings import Ping, fallback

@@ -7,8 +7,6 @@ from feedhunt import files
 from feedhunt.crawl import ingest, listings, pages, schedule
 from feedhunt.crawl.articles import visit_article
 from feedhunt.crawl.reading import Context, FeedReading, Reading, read_document, read_feed
-from feedhunt.crawl.sites.archive import visit_archive
-from feedhunt.crawl.sites.visits import visit_site
 from feedhunt.crawl.visit import Visit, after, conditions_from, validators_of
 from feedhunt.discovery import hints
 from feedhunt.discovery.finder import follow_refreshes
@@ -17,6 +15,8 @@ from feedhunt.domains import lane_of
 from feedhunt.errors import FetchError, ParseError, PostponedError, RefusedError
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
+from feedhunt.sites.archive import visit_archive
+from feedhunt.sites.visits import visit_site
 from feedhunt.store import feeds, frontier, rules
 from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, digest_of, task_id
 

@@ -5,7 +5,7 @@ from sqlalchemy import ColumnElement, delete, func, select
 from feedhunt.crawl.reading import CITED_FOR
 from feedhunt.settings import Settings
 from feedhunt.store import posts, tables
-from feedhunt.store.database import Store
+from feedhunt.store.database import LockMode, Store
 from feedhunt.store.records import PostState
 from feedhunt.store.sql import chunked
 from feedhunt.times import DAY
@@ -26,9 +26,9 @@ def tidy(settings: Settings, store: Store, now: float) -> None:
         (tables.misses.c.expires, now),
         (tables.robots.c.expires, now - ROBOTS_KEPT),
     ):
-        with store.write("beside anything") as connection:
+        with store.write(LockMode.NONE) as connection:
             connection.execute(delete(column.table).where(column < before))
-    with store.write("beside anything") as connection:
+    with store.write(LockMode.NONE) as connection:
         hosts, passed = tables.hosts, min(now, store.clock(connection))
         connection.execute(delete(hosts).where(hosts.c.next_turn < passed, hosts.c.closed_until < passed))
     retain(settings, store, now)

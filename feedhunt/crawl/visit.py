@@ -18,7 +18,7 @@ from feedhunt.fetch.client import Client
 from feedhunt.fetch.response import Response
 from feedhunt.settings import Settings
 from feedhunt.store import lanes, tasks
-from feedhunt.store.database import Store
+from feedhunt.store.database import LockMode, Store
 from feedhunt.store.records import Task
 
 MAX_VALIDATOR = 1000
@@ -56,7 +56,7 @@ class Visit:
         """A transaction that holds only while the lane is ours. It brings `task` up to date first."""
         counted = self.counts.copy()
         try:
-            with self.shared.store.write("beside visits") as connection:
+            with self.shared.store.write(LockMode.SHARED) as connection:
                 lanes.confirm(connection, self.lease)
                 if (current := tasks.get(connection, self.task.id)) is None:
                     raise StoppedError("the task was removed")

@@ -18,7 +18,7 @@ from feedhunt.fetch import calls
 from feedhunt.fetch.guard import PUBLIC_ONLY
 from feedhunt.settings import Settings
 from feedhunt.store import feeds, tables
-from feedhunt.store.database import Store
+from feedhunt.store.database import LockMode, Store
 from feedhunt.store.sql import insert_new
 from feedhunt.store.web_tables import subscriptions
 from feedhunt.times import DAY, MINUTE
@@ -124,7 +124,7 @@ class WebSub:
         return row
 
     def _change(self, row: Any, *conditions: Any, **values: Any) -> bool:
-        with self._store.write("beside anything") as connection:
+        with self._store.write(LockMode.NONE) as connection:
             statement = update(subscriptions).where(_ROW.token == row.token, *conditions).values(values)
             return bool(connection.execute(statement).rowcount)
 

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from feedhunt.api.app import Feedhunt
+from feedhunt.app import Feedhunt
 from feedhunt.config import CONFIG_FILE
 from feedhunt.demo import blogosphere
 from feedhunt.settings import Settings

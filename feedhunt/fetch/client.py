@@ -11,7 +11,7 @@ from feedhunt import files
 from feedhunt.errors import FetchError, PostponedError, RefusedError
 from feedhunt.fetch import robots
 from feedhunt.fetch.guard import Guard
-from feedhunt.fetch.ledger import TURN_SECONDS, Ledger
+from feedhunt.fetch.host_state import TURN_SECONDS, HostState
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Memory, Request, Transport
 from feedhunt.settings import Settings
@@ -27,11 +27,11 @@ BARE_429_PAUSE = HOUR
 class Client:
     """Fetches for one piece of work, on one thread. Use it as a context manager."""
 
-    def __init__(self, transport: Transport, ledger: Ledger, settings: Settings, trust: str) -> None:
+    def __init__(self, transport: Transport, hosts: HostState, settings: Settings, trust: str) -> None:
         self.requests = 0
         self.delay = settings.host_delay
         self.veto: Callable[[str], bool] = lambda url: False  # asked before each request, redirects included
-        self._transport, self._ledger = transport, ledger
+        self._transport, self._hosts = transport, hosts
         self._guard = Guard(trust, settings.allow_networks, resolves_names=not settings.proxy)
         self._memory = Memory()
         self._robots: dict[str, tuple[str, float]] = {}
@@ -51,7 +51,7 @@ class Client:
 
     def robots(self, url: str) -> robots.Robots:
         origin, now = origin_of(url), time.time()
-        kept = self._robots.get(origin) or self._ledger.robots(origin)
+        kept = self._robots.get(origin) or self._hosts.robots(origin)
         if kept and kept[1] > now:
             self._robots[origin] = kept
             return robots.robots_from(kept[0])
@@ -63,10 +63,10 @@ class Client:
             if not kept:
                 raise
             rules, lifetime = kept[0], HOUR
-        self._ledger.keep_robots(origin, rules, now + lifetime)
+        self._hosts.keep_robots(origin, rules, now + lifetime)
         parsed = robots.robots_from(rules)
         if parsed.delay > self.delay:
-            self._ledger.end_turn(host_of(url), time.time() + parsed.delay)
+            self._hosts.end_turn(host_of(url), time.time() + parsed.delay)
         return parsed
 
     def _fetch_robots(self, origin: str) -> str:
@@ -103,7 +103,7 @@ class Client:
         self._guard.check(request.url)
         if obey_robots and self.veto(request.url):
             raise RefusedError(f"{host} is blocked; see `feedhunt spam rules`")
-        if (until := self._ledger.closed_until(host)) > time.time():
+        if (until := self._hosts.closed_until(host)) > time.time():
             raise _postponed(host, until)
         if obey_robots:
             rules = self.robots(request.url)
@@ -115,7 +115,7 @@ class Client:
             now = time.time()
             bare_pause = now + BARE_429_PAUSE if response.status == HTTPStatus.TOO_MANY_REQUESTS else 0
             if until := response.retry_after(now) or bare_pause:
-                self._ledger.close(host, until)
+                self._hosts.close(host, until)
                 raise _postponed(host, until, response.status)
         return response
 
@@ -123,7 +123,7 @@ class Client:
         while True:
             with self._transport.connection():
                 now = time.time()
-                wait = self._ledger.take_turn(host, now, now + delay + TURN_SECONDS) if delay else 0
+                wait = self._hosts.take_turn(host, now, now + delay + TURN_SECONDS) if delay else 0
                 # A process that was frozen after claiming its turn has lost it.
                 if not wait and time.time() < now + TURN_SECONDS:
                     self.requests += 1
@@ -131,7 +131,7 @@ class Client:
                         return self._transport.send(request, self._guard, self._memory)
                     finally:
                         if delay:
-                            self._ledger.end_turn(host, time.time() + delay)
+                            self._hosts.end_turn(host, time.time() + delay)
             self._transport.sleep(min(wait, delay))
 
 

@@ -17,8 +17,8 @@ from sqlalchemy import Connection
 import index
 from feedhunt.errors import StoreError
 from feedhunt.settings import Settings
-from feedhunt.store import arrivals, documents, facts, posts, tables
-from feedhunt.store.database import Store
+from feedhunt.store import arrivals, documents, meta, posts, tables
+from feedhunt.store.database import LockMode, Store
 from feedhunt.store.sql import chunked
 
 log = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ class StoreIndex:
 
     def _stored_stamp(self) -> str:
         with self._store.read() as connection:
-            return facts.read(connection, facts.INDEX_STAMP)
+            return meta.read(connection, meta.INDEX_STAMP)
 
     def _catch_up(self) -> None:
         try:
@@ -91,7 +91,7 @@ class StoreIndex:
     def _apply_batch(self) -> bool:
         """Returns whether the batch was full, so that more may be waiting."""
         with self._store.read() as connection:
-            stored = facts.read(connection, facts.INDEX_STAMP)
+            stored = meta.read(connection, meta.INDEX_STAMP)
             waiting = documents.pending(connection, BATCH)
             changed, present = _read_posts(connection, waiting)
         changes = [change for change, post in waiting.items() if post in changed]
@@ -111,8 +111,8 @@ class StoreIndex:
             self._store.flush()
 
         if not self._stored_stamp():
-            with self._store.write("beside anything") as connection:
-                facts.replace(connection, facts.INDEX_STAMP, "", f"{secrets.token_hex(8)} 0")
+            with self._store.write(LockMode.NONE) as connection:
+                meta.replace(connection, meta.INDEX_STAMP, "", f"{secrets.token_hex(8)} 0")
         stored = self._stored_stamp()
         with self._store.read() as connection:
             covered = documents.pending(connection, None)
@@ -123,8 +123,8 @@ class StoreIndex:
         self._settle(list(covered), indexed, stored)
 
     def _settle(self, changes: list[int], indexed: Collection[int], stored: str) -> None:
-        with self._store.write("beside anything") as connection:
-            if not facts.replace(connection, facts.INDEX_STAMP, stored, _successor(stored)):
+        with self._store.write(LockMode.NONE) as connection:
+            if not meta.replace(connection, meta.INDEX_STAMP, stored, _successor(stored)):
                 raise StoreError("another worker has taken over the index")
             arrivals.record(connection, indexed)
             documents.settle(connection, changes)

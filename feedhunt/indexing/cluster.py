@@ -8,16 +8,16 @@ from feedhunt.config import without_secrets
 from feedhunt.errors import UsageError
 from feedhunt.indexing import StoreIndex
 from feedhunt.settings import Settings
-from feedhunt.store import facts
-from feedhunt.store.claims import Claims
-from feedhunt.store.database import Store
+from feedhunt.store import meta
+from feedhunt.store.advisory_locks import AdvisoryLocks
+from feedhunt.store.database import LockMode, Store
 from feedhunt.store.postgres import as_postgres
 from index.opensearch.engine import OpenSearchIndex
 
 
 class ClusterIndex(StoreIndex):
     engine: OpenSearchIndex
-    _claims: Claims
+    _claims: AdvisoryLocks
 
     def __init__(self, settings: Settings, store: Store) -> None:
         engine = OpenSearchIndex(
@@ -31,16 +31,16 @@ class ClusterIndex(StoreIndex):
 
     def check_is_ours(self) -> None:
         """Two installations with one index, or one with two, would rebuild over each other without end."""
-        place = without_secrets(self._settings.search_url)
+        location = without_secrets(self._settings.search_url)
         if self._is_anothers():
             raise UsageError(
-                f"the index at {place} belongs to another database; end `search_url` with another name, "
+                f"the index at {location} belongs to another database; end `search_url` with another name, "
                 "such as /blogs, or replace that index with `feedhunt reindex`"
             )
         home = self.engine.home()
         with self._store.read() as connection:
-            if facts.read(connection, facts.INDEX_HOME) not in ("", home):
-                raise UsageError(f"this database's index is not at {place}; `feedhunt reindex` builds it there")
+            if meta.read(connection, meta.INDEX_HOME) not in ("", home):
+                raise UsageError(f"this database's index is not at {location}; `feedhunt reindex` builds it there")
 
     @contextmanager
     def erasing(self) -> Iterator[None]:
@@ -65,5 +65,5 @@ class ClusterIndex(StoreIndex):
     def _rebuild(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
         home = self.engine.home()
         super()._rebuild(on_progress)
-        with self._store.write("beside anything") as connection:
-            facts.write(connection, facts.INDEX_HOME, home)
+        with self._store.write(LockMode.NONE) as connection:
+            meta.write(connection, meta.INDEX_HOME, home)

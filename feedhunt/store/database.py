@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
+from enum import Enum, auto
 from pathlib import Path
-from typing import Literal, TypeAlias
 
 from sqlalchemy import Connection
 
@@ -14,13 +14,16 @@ from feedhunt.settings import Settings
 FILE_NAME = "feedhunt.db"
 BUSY_SECONDS = 120
 
-Company: TypeAlias = Literal["alone", "beside visits", "beside anything"]
-"""What else may write during a transaction. SQLite has one writer, so there the choice changes nothing.
 
-- `alone` waits for all visits and holds them off, so it may read and then write as it likes.
-- `beside visits` must read what it will change through `sql.for_change`, and may raise a ConflictError.
-- `beside anything` is for bookkeeping whose statements are each right by themselves: leases, turns, counts.
-"""
+class LockMode(Enum):
+    """What else may write during a transaction. SQLite has one writer, so there the choice changes nothing."""
+
+    EXCLUSIVE = auto()
+    """Waits for all visits and holds them off, so it may read and then write as it likes."""
+    SHARED = auto()
+    """Runs beside visits. It must read what it will change through `sql.for_change`, and may raise a ConflictError."""
+    NONE = auto()
+    """For bookkeeping whose statements are each right by themselves: leases, turns, counts."""
 
 
 class ConflictError(StoreError):
@@ -28,7 +31,7 @@ class ConflictError(StoreError):
 
 
 class Store(ABC):
-    place: str
+    location: str
     """Where the data is, fit to show."""
 
     @abstractmethod
@@ -36,7 +39,7 @@ class Store(ABC):
         """Each statement sees all that is committed when it begins."""
 
     @abstractmethod
-    def write(self, company: Company = "alone") -> AbstractContextManager[Connection]:
+    def write(self, mode: LockMode = LockMode.EXCLUSIVE) -> AbstractContextManager[Connection]:
         """One transaction."""
 
     @abstractmethod

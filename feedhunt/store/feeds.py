@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, true, update
 
-from feedhunt.store import direct, facts, posts, tables, tasks
+from feedhunt.store import direct, meta, posts, tables, tasks
 from feedhunt.store.records import Feed, FeedState, digest_of
 from feedhunt.store.sql import chunked, for_change, lock_names
 from feedhunt.store.tables import feeds
@@ -30,7 +30,7 @@ _INSERT = insert(feeds).returning(feeds.c.id)
 _UPDATE = update(feeds).where(feeds.c.id == bindparam("key"))
 
 
-def place_of(url: str) -> dict[str, str]:
+def host_and_folder(url: str) -> dict[str, str]:
     """The `host` and `folder` columns for a URL: enough to tell the blogs of one host apart."""
     folder = urlsplit(url).path[1:].partition("/")[0]
     return {"host": bare_host(url), "folder": "" if folder.startswith("index.") else folder[:200]}
@@ -38,7 +38,7 @@ def place_of(url: str) -> dict[str, str]:
 
 def reserve(connection: Connection, *urls: str) -> None:
     """Keep other visits from adopting a feed at these places until this transaction ends."""
-    lock_names(connection, ("/".join(place_of(url).values()) for url in urls if url))
+    lock_names(connection, ("/".join(host_and_folder(url).values()) for url in urls if url))
 
 
 def of_task(connection: Connection, task_id: int) -> Feed | None:
@@ -95,7 +95,7 @@ def add(connection: Connection, feed: Feed) -> None:
     row = {name: getattr(feed, name) for name in _NAMES[1:]}
     feed.id = direct.scalar(connection, _INSERT, row | {"site_hash": _site_hash(feed.site)})
     if feed.private or feed.ruling:
-        facts.standing_changed(connection)
+        meta.standing_changed(connection)
 
 
 def change(connection: Connection, feed: Feed, **values: Any) -> None:
@@ -108,7 +108,7 @@ def change(connection: Connection, feed: Feed, **values: Any) -> None:
     for name, value in changed.items():
         setattr(feed, name, value)
     if _STANDING_COLUMNS & changed.keys():
-        facts.standing_changed(connection)
+        meta.standing_changed(connection)
 
 
 def erase(connection: Connection, ids: Iterable[int], *, keep_row: bool = False) -> None:
@@ -120,4 +120,4 @@ def erase(connection: Connection, ids: Iterable[int], *, keep_row: bool = False)
             connection.execute(delete(table).where(table.c.feed_id.in_(chunk)))
         if not keep_row:
             connection.execute(delete(feeds).where(feeds.c.id.in_(chunk)))
-    facts.standing_changed(connection)
+    meta.standing_changed(connection)

@@ -10,7 +10,7 @@ from feedhunt.domains import lane_of, owner_of
 from feedhunt.fetch.guard import PUBLIC_ONLY
 from feedhunt.store import direct, lanes, tables, tasks
 from feedhunt.store.records import Lead, Origin, Role, Task
-from feedhunt.store.sql import chunked, insert_new, insert_or_set, is_in_company
+from feedhunt.store.sql import chunked, insert_new, insert_or_set, is_concurrent
 from feedhunt.store.tables import quotas, trails
 from feedhunt.urls import endpoint_of, host_of
 
@@ -48,7 +48,7 @@ def add(
         direct.run_many(connection, _add_task(connection), rows)
         lanes.wake(connection, {row["lane"]: now for row in rows if row["due"]})
     # Another visit may have added the same URL a moment sooner, with less authority.
-    raced = tasks.get_many(connection, new) if is_in_company(connection) else {}
+    raced = tasks.get_many(connection, new) if is_concurrent(connection) else {}
     for key, task in sorted((known | raced).items()):
         _promote(connection, task, by_id[key], now)
     if referrer.task_id is not None:
@@ -122,7 +122,7 @@ def _promote(connection: Connection, task: Task, lead: Lead, now: float) -> None
 
 def _within_quota(connection: Connection, leads: dict[int, Lead], most: int, now: float) -> dict[int, Lead]:
     owners = {key: owner_of(host_of(lead.url)) for key, lead in leads.items()}
-    if is_in_company(connection):
+    if is_concurrent(connection):
         unused = [{"owner": owner, "links": 0, "since": now} for owner in sorted(set(owners.values()))]
         direct.run_many(connection, _lock_quota(connection), unused)
     used = Counter[str](dict(direct.run(connection, _USED, {"owners": set(owners.values())})))

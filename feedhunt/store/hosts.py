@@ -1,4 +1,4 @@
-"""The fetcher's ledger, kept in the store so that it holds across workers and restarts."""
+"""The fetcher's hosts, kept in the store so that it holds across workers and restarts."""
 
 import threading
 import time
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import bindparam, select
 
 from feedhunt.store import direct
-from feedhunt.store.database import Store
+from feedhunt.store.database import LockMode, Store
 from feedhunt.store.sql import insert_or_set, upsert
 from feedhunt.store.tables import hosts, robots
 from feedhunt.urls import DEFAULT_PORTS
@@ -44,7 +44,7 @@ class _Claim(threading.local):
     until = 0.0
 
 
-class StoredLedger:
+class StoredHostState:
     """Turns are kept by the store's clock, so that a worker whose own is fast cannot cut a delay short."""
 
     def __init__(self, store: Store) -> None:
@@ -57,7 +57,7 @@ class StoredLedger:
         return tuple(rows[0]) if rows else None
 
     def keep_robots(self, origin: str, rules: str, expires: float) -> None:
-        with self._store.write("beside anything") as connection:
+        with self._store.write(LockMode.NONE) as connection:
             row = {"origin": origin, "rules": rules.replace("\0", ""), "expires": expires}
             direct.run(connection, _keep_robots(connection), row)
 
@@ -66,11 +66,11 @@ class StoredLedger:
             return direct.scalar(connection, _CLOSED_UNTIL, {"name": host}) or 0
 
     def close(self, host: str, until: float) -> None:
-        with self._store.write("beside anything") as connection:
+        with self._store.write(LockMode.NONE) as connection:
             connection.execute(_close(connection), {"name": host, "closed_until": until})
 
     def take_turn(self, host: str, now: float, until: float) -> float:
-        with self._store.write("beside anything") as connection:
+        with self._store.write(LockMode.NONE) as connection:
             now, length = self._store.clock(connection), until - now
             if direct.run(connection, _take_turn(connection), {"name": host, "next_turn": now + length, "now": now}):
                 self._claim.until = now + length
@@ -78,7 +78,7 @@ class StoredLedger:
             return max(float(direct.scalar(connection, _NEXT_TURN, {"name": host})) - now, 0.001)
 
     def end_turn(self, host: str, next_turn: float) -> None:
-        with self._store.write("beside anything") as connection:
+        with self._store.write(LockMode.NONE) as connection:
             left = next_turn - time.time()
             turn = {"name": host, "next_turn": self._store.clock(connection) + left, "claimed": self._claim.until}
             direct.run(connection, _end_turn(connection), turn)

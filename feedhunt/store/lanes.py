@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, case, delete, func, select, update
 
 from feedhunt.errors import StoppedError
 from feedhunt.store import direct
-from feedhunt.store.sql import is_in_company, upsert
+from feedhunt.store.sql import is_concurrent, upsert
 from feedhunt.store.tables import lanes, tasks
 
 LEASE_SECONDS = 60.0
@@ -83,7 +83,7 @@ def renew(connection: Connection, leases: Collection[Lease], now: float) -> None
 
 def release(connection: Connection, lease: Lease, now: float) -> None:
     held = {"lane": lease.lane, "held": lease.token}
-    if is_in_company(connection):
+    if is_concurrent(connection):
         # Whoever is waking the lane either commits before we look at its tasks, or wakes it after we have done.
         connection.execute(_HELD.with_for_update(), held)
     next_due = direct.scalar(connection, _NEXT_DUE, held)

@@ -5,23 +5,36 @@ from collections.abc import Callable
 from sqlalchemy import Connection, text
 
 from feedhunt.errors import StoreError
-from feedhunt.store import facts, site_tables, tables, web_tables  # noqa: F401 - each adds to the schema
+from feedhunt.store import meta, site_tables, tables, web_tables  # noqa: F401 - each adds to the schema
+
+
+def _to_format_2(connection: Connection) -> None:
+    for statement in (
+        "ALTER TABLE passes RENAME TO tokens",
+        "ALTER TABLE sites RENAME COLUMN lap TO crawl_number",
+        "ALTER TABLE site_entries RENAME COLUMN lap TO crawl_number",
+        "ALTER TABLE site_entries RENAME COLUMN place TO position",
+        "ALTER TABLE site_entries RENAME COLUMN fate TO status",
+    ):
+        connection.exec_driver_sql(statement)
+    _create_missing_tables(connection)
+
 
 # Step n turns format n into format n + 1. Steps are only ever appended.
-STEPS: list[Callable[[Connection], None]] = []
+STEPS: list[Callable[[Connection], None]] = [_to_format_2]
 FORMAT = len(STEPS) + 1
 
 
 def stored_format(connection: Connection) -> int | None:
-    if not connection.dialect.has_table(connection, tables.facts.name):
+    if not connection.dialect.has_table(connection, tables.meta.name):
         return None
-    return int(facts.read(connection, "format"))
+    return int(meta.read(connection, "format"))
 
 
 def bring_up_to_date(connection: Connection) -> None:
     found = stored_format(connection)
     if found is None:
-        _create(connection)
+        _create_missing_tables(connection)
     elif found > FORMAT:
         raise StoreError(f"this data is in format {found}, from a later feedhunt; this one reads up to {FORMAT}")
     else:
@@ -31,12 +44,12 @@ def bring_up_to_date(connection: Connection) -> None:
 
 
 def mark(connection: Connection) -> None:
-    facts.write(connection, "format", str(FORMAT))
+    meta.write(connection, "format", str(FORMAT))
 
 
-def _create(connection: Connection) -> None:
+def _create_missing_tables(connection: Connection) -> None:
     for table in tables.metadata.tables.values():
         for index in table.indexes:
             if "where" in index.info:
                 index.dialect_options[connection.dialect.name]["where"] = text(index.info["where"])
-    tables.metadata.create_all(connection, checkfirst=False)
+    tables.metadata.create_all(connection)

@@ -11,9 +11,9 @@ from sqlalchemy import Connection, Engine, create_engine, text
 from feedhunt.config import without_secrets
 from feedhunt.errors import UsageError
 from feedhunt.settings import Settings
-from feedhunt.store import facts, migrations, sql, transfer
-from feedhunt.store.claims import TURNS, Claims
-from feedhunt.store.database import BUSY_SECONDS, FILE_NAME, Company, Store
+from feedhunt.store import meta, migrations, sql, transfer
+from feedhunt.store.advisory_locks import TURNS, AdvisoryLocks
+from feedhunt.store.database import BUSY_SECONDS, FILE_NAME, LockMode, Store
 from feedhunt.store.postgres_driver import connect, explained
 from feedhunt.store.sqlite import SqliteStore
 from feedhunt.store.tables import metadata
@@ -23,10 +23,10 @@ WRITERS = 3
 MOST_CLOCK_ERROR = 2.0
 
 # One advisory lock is the gate that visits share, and that a transaction shuts to be alone.
-_BEGIN: dict[Company, str] = {
-    "alone": "BEGIN; SELECT pg_advisory_xact_lock(1, 0)",
-    "beside visits": "BEGIN; SELECT pg_advisory_xact_lock_shared(1, 0)",
-    "beside anything": "BEGIN",
+_BEGIN: dict[LockMode, str] = {
+    LockMode.EXCLUSIVE: "BEGIN; SELECT pg_advisory_xact_lock(1, 0)",
+    LockMode.SHARED: "BEGIN; SELECT pg_advisory_xact_lock_shared(1, 0)",
+    LockMode.NONE: "BEGIN",
 }
 _SEQUENCE = "pg_get_serial_sequence(:table, 'id')"
 
@@ -34,14 +34,14 @@ _SEQUENCE = "pg_get_serial_sequence(:table, 'id')"
 class PostgresStore(Store):
     def __init__(self, settings: Settings, *, to_replace: bool = False) -> None:
         self._url = settings.database_url
-        self.place = without_secrets(self._url)
+        self.location = without_secrets(self._url)
         self._readers, self._writers = self._pool("reader", READERS), self._pool("writer", WRITERS)
         try:
             with self.read() as connection:
                 found = migrations.stored_format(connection)
-                is_half_filled = found is not None and bool(facts.read(connection, transfer.PROGRESS))
+                is_half_filled = found is not None and bool(meta.read(connection, transfer.PROGRESS))
             if not to_replace and is_half_filled:
-                raise UsageError(f"the move to {self.place} is unfinished; `feedhunt migrate` goes on with it")
+                raise UsageError(f"the move to {self.location} is unfinished; `feedhunt migrate` goes on with it")
             if not to_replace and found is None and (settings.data / FILE_NAME).exists():
                 raise UsageError(
                     f"{settings.data} holds an embedded installation and the cluster is empty; "
@@ -74,18 +74,18 @@ class PostgresStore(Store):
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with explained(self.place), self._readers.connect() as connection:
+        with explained(self.location), self._readers.connect() as connection:
             yield connection
 
     @contextmanager
-    def write(self, company: Company = "alone") -> Iterator[Connection]:
-        with explained(self.place), self._writers.begin() as connection:
-            connection.info[sql.IN_COMPANY] = company != "alone"
-            connection.exec_driver_sql(_BEGIN[company])
+    def write(self, mode: LockMode = LockMode.EXCLUSIVE) -> Iterator[Connection]:
+        with explained(self.location), self._writers.begin() as connection:
+            connection.info[sql.CONCURRENT] = mode is not LockMode.EXCLUSIVE
+            connection.exec_driver_sql(_BEGIN[mode])
             yield connection
 
-    def claims(self) -> Claims:
-        return Claims(self._url, self.place)
+    def claims(self) -> AdvisoryLocks:
+        return AdvisoryLocks(self._url, self.location)
 
     def clock(self, connection: Connection) -> float:
         return float(connection.exec_driver_sql("SELECT date_part('epoch', clock_timestamp())").scalar_one())

@@ -82,16 +82,16 @@ def _unfitness(server: psycopg.ConnectionInfo) -> str:
 
 
 @contextmanager
-def explained(place: str) -> Iterator[None]:
+def explained(location: str) -> Iterator[None]:
     try:
         yield
     except exc.IntegrityError:
         raise
     except exc.TimeoutError as error:
-        raise StoreError(f"the database {place}: no connection came free in {BUSY_SECONDS} s") from error
+        raise StoreError(f"the database {location}: no connection came free in {BUSY_SECONDS} s") from error
     except (exc.DBAPIError, psycopg.Error) as error:
         cause = error.orig if isinstance(error, exc.DBAPIError) else error
-        message = f"the database {place}: {' '.join(str(cause).partition(chr(10))[0].split())}"
+        message = f"the database {location}: {' '.join(str(cause).partition(chr(10))[0].split())}"
         if isinstance(cause, psycopg.errors.DeadlockDetected):
             raise ConflictError(message) from error
         # The fault of one value, which trying again would not mend.

@@ -23,7 +23,7 @@ class Purpose(StrEnum):
         return self in (Purpose.PAGE, Purpose.ORIGINAL)
 
 
-class Fate(StrEnum):
+class PageStatus(StrEnum):
     """What the latest crawl made of an address."""
 
     WAITING = "waiting"
@@ -36,15 +36,15 @@ class Fate(StrEnum):
 
 
 @dataclass(slots=True)
-class Entry:
+class SitePage:
     key: int
     url: str
-    lap: int = 0  # the number of the latest crawl that reached it
-    place: int = 0  # in that crawl's queue
+    crawl_number: int = 0  # the number of the latest crawl that reached it
+    position: int = 0  # in that crawl's queue
     depth: int = 0
     away: int = 0  # links followed since the site was left
     purpose: Purpose = Purpose.PAGE
-    fate: Fate = Fate.WAITING
+    status: PageStatus = PageStatus.WAITING
     tries: int = 0
     error: str = ""
     stands_for: int = 0  # the key of the page that an alias leads to

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, LargeBinary, Table, Text
 
-from feedhunt.store.site_records import Fate, Purpose
+from feedhunt.store.site_records import PageStatus, Purpose
 from feedhunt.store.tables import Key, metadata, required, word
 
 sites = Table(
@@ -11,24 +11,24 @@ sites = Table(
     Column("feed_id", Key, primary_key=True, autoincrement=False),
     required("rules", JSON),
     required("by_spider", Boolean),  # a program's callback chooses its pages, so no crawler can
-    required("lap", Integer),  # the number of the crawl that is under way, or of the next
+    required("crawl_number", Integer),  # the number of the crawl that is under way, or of the next
     required("is_full", Boolean),
     Column("crawled_at", Double),
 )
 
-# Each address of a site. Those of the current lap that are still waiting are its queue.
+# Each address of a site. Those of the current crawl that are still waiting are its queue.
 site_entries = Table(
     "site_entries",
     metadata,
     Column("feed_id", BigInteger, primary_key=True),
     Column("key", BigInteger, primary_key=True),
     required("url", Text),
-    required("lap", Integer),
-    required("place", Integer),
+    required("crawl_number", Integer),
+    required("position", Integer),
     required("depth", Integer),
     required("away", Integer),
     required("purpose", word(Purpose)),
-    required("fate", word(Fate)),
+    required("status", word(PageStatus)),
     required("tries", Integer),
     required("error", Text),
     required("stands_for", BigInteger),

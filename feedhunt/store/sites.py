@@ -9,14 +9,14 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from feedhunt.feeds.model import Identity, Post
 from feedhunt.store import direct, feeds, posts, tables
 from feedhunt.store.records import Feed, FeedState, PostState, digest_of
-from feedhunt.store.site_records import Entry, Fate, Purpose, Reading
+from feedhunt.store.site_records import PageStatus, Purpose, Reading, SitePage
 from feedhunt.store.site_rules import SiteRules
 from feedhunt.store.site_tables import site_entries, site_readings, sites
 from feedhunt.store.sql import chunked, insert_or_set
 
 IS_SITE = tables.feeds.c.is_site & (tables.feeds.c.state != FeedState.REMOVED)
 
-_NAMES = [field.name for field in fields(Entry)]
+_NAMES = [field.name for field in fields(SitePage)]
 _keep_entries = insert_or_set(site_entries, *_NAMES[1:])
 _keep_readings = insert_or_set(site_readings, "reading")
 _READING = select(site_readings.c.reading).where(
@@ -29,7 +29,7 @@ class Site:
     feed_id: int
     rules: SiteRules
     by_spider: bool = False
-    lap: int = 1
+    crawl_number: int = 1
     is_full: bool = False
     crawled_at: float | None = None
 
@@ -60,22 +60,22 @@ def erase(connection: Connection, feed: Feed) -> None:
     feeds.erase(connection, [feed.id])
 
 
-def entries(connection: Connection, feed_id: int) -> list[Entry]:
+def entries(connection: Connection, feed_id: int) -> list[SitePage]:
     query = select(*(site_entries.c[name] for name in _NAMES)).where(site_entries.c.feed_id == feed_id)
-    return [Entry(*row) for row in connection.execute(query)]
+    return [SitePage(*row) for row in connection.execute(query)]
 
 
 def progress(connection: Connection, feed_id: int) -> tuple[int, int]:
     """How many addresses of the latest crawl are waiting, and how many have failed."""
     column = site_entries.c
     own = (column.feed_id == feed_id) & (column.purpose != Purpose.SITEMAP)
-    latest = select(func.max(column.lap)).where(own).correlate(None).scalar_subquery()
-    counts = func.count().filter(column.fate == Fate.WAITING), func.count().filter(column.error != "")
-    waiting, failed = connection.execute(select(*counts).where(own, column.lap == latest)).one()
+    latest = select(func.max(column.crawl_number)).where(own).correlate(None).scalar_subquery()
+    counts = func.count().filter(column.status == PageStatus.WAITING), func.count().filter(column.error != "")
+    waiting, failed = connection.execute(select(*counts).where(own, column.crawl_number == latest)).one()
     return waiting, failed
 
 
-def keep_entries(connection: Connection, feed_id: int, changed: Collection[Entry]) -> None:
+def keep_entries(connection: Connection, feed_id: int, changed: Collection[SitePage]) -> None:
     for chunk in chunked(changed, 10_000):
         rows = [{"feed_id": feed_id} | {name: getattr(entry, name) for name in _NAMES} for entry in chunk]
         direct.run_many(connection, _keep_entries(connection), rows)
@@ -84,7 +84,7 @@ def keep_entries(connection: Connection, feed_id: int, changed: Collection[Entry
 def forget_unreached(connection: Connection, site: Site) -> None:
     """Delete the addresses that the crawl just ended did not reach, unless their pages are in the index."""
     column = site_entries.c
-    stale = (column.feed_id == site.feed_id) & (column.lap != site.lap) & (column.indexed == 0)
+    stale = (column.feed_id == site.feed_id) & (column.crawl_number != site.crawl_number) & (column.indexed == 0)
     theirs = site_readings.c.key.in_(select(column.key).where(stale))
     connection.execute(delete(site_readings).where(site_readings.c.feed_id == site.feed_id, theirs))
     connection.execute(delete(site_entries).where(stale))

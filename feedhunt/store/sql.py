@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 Item = TypeVar("Item")
 Query = TypeVar("Query", bound=GenerativeSelect)
 CHUNK = 900
-IN_COMPANY = "in company"
+CONCURRENT = "concurrent"
 """Set in a connection's `info` while others may write during its transaction."""
 
 _LOCK_NAMES = text("SELECT pg_advisory_xact_lock(key) FROM unnest(CAST(:keys AS bigint[])) AS key")
@@ -25,19 +25,19 @@ def chunked(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
         yield chunk
 
 
-def is_in_company(connection: Connection) -> bool:
-    return bool(connection.info.get(IN_COMPANY))
+def is_concurrent(connection: Connection) -> bool:
+    return bool(connection.info.get(CONCURRENT))
 
 
 def for_change(query: Query) -> Callable[[Connection], Query]:
     """Declares a query whose rows, if it is run in a transaction, nobody else can change until that ends."""
     locking = query.with_for_update()
-    return lambda connection: locking if is_in_company(connection) else query
+    return lambda connection: locking if is_concurrent(connection) else query
 
 
 def lock_names(connection: Connection, names: Iterable[str]) -> None:
     """Wait for other transactions that have named any of these. It guards rows that do not exist yet."""
-    if is_in_company(connection):
+    if is_concurrent(connection):
         connection.execute(_LOCK_NAMES, {"keys": sorted({xxh3_64_intdigest(name.encode()) >> 1 for name in names})})
 
 

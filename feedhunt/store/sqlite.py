@@ -13,14 +13,14 @@ from sqlalchemy.exc import DatabaseError, IntegrityError
 
 from feedhunt.errors import StoreError
 from feedhunt.store import migrations
-from feedhunt.store.database import BUSY_SECONDS, Company, Store
+from feedhunt.store.database import BUSY_SECONDS, LockMode, Store
 
 READERS = 8
 
 
 class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
-        self.path, self.place = path, str(path.parent)
+        self.path, self.location = path, str(path.parent)
         with suppress(OSError):  # It exists, or SQLite will say what is wrong.
             path.touch(mode=0o600, exist_ok=False)  # Feed addresses may hold passwords.
         self._engine = create_engine(
@@ -57,7 +57,7 @@ class SqliteStore(Store):
             yield connection
 
     @contextmanager
-    def write(self, company: Company = "alone") -> Iterator[Connection]:
+    def write(self, mode: LockMode = LockMode.EXCLUSIVE) -> Iterator[Connection]:
         """This process's writers queue on a lock, which is fairer than SQLite's retries."""
         with self._writing, self._explained():
             self._writer = self._writer or self._engine.connect()

@@ -39,7 +39,8 @@ def partial_index(name: str, *columns: str, where: str) -> Index:
     return Index(name, *columns, info={"where": where})
 
 
-facts = Table("facts", metadata, Column("name", Text, primary_key=True), required("value", Text))
+# The table keeps its first name, by which every release finds out the format.
+meta = Table("facts", metadata, Column("name", Text, primary_key=True), required("value", Text))
 
 counters = Table(
     "counters",

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Table, delete, func, insert, select, tuple_
 
-from feedhunt.store import facts, migrations, tables
+from feedhunt.store import meta, migrations, tables
 from feedhunt.store.database import Store
 
 PROGRESS = "migration"
@@ -19,7 +19,7 @@ BATCH_BYTES = 32_000_000  # of posts' text
 
 _TABLES = [table for _, table in sorted(tables.metadata.tables.items()) if table is not tables.crawlers]
 # These describe one installation's index and servers, and not its data.
-_LOCAL_FACTS = (facts.INDEX_STAMP, facts.INDEX_HOME, PROGRESS, MIGRATED, "format")
+_LOCAL_FACTS = (meta.INDEX_STAMP, meta.INDEX_HOME, PROGRESS, MIGRATED, "format")
 
 Rows = list[dict[str, Any]]
 
@@ -56,12 +56,12 @@ def replace_all(origin: Store, source: Connection, target: Store) -> None:
 def copy_in_steps(origin: Store, target: Store, version: str, on_progress: Callable[[int], None]) -> None:
     """Each batch commits with a note of where it ends, from which a copy of the same `version` goes on."""
     with target.write() as connection:
-        noted, table_name, after, done = json.loads(facts.read(connection, PROGRESS) or '["", "", null, 0]')
+        noted, table_name, after, done = json.loads(meta.read(connection, PROGRESS) or '["", "", null, 0]')
         if noted != version:
             table_name, after, done = "", None, 0
             empty(connection)
             migrations.mark(connection)
-            facts.write(connection, PROGRESS, json.dumps([version, table_name, after, done]))
+            meta.write(connection, PROGRESS, json.dumps([version, table_name, after, done]))
     on_progress(done)
     with origin.read() as source:
         for table in (table for table in _TABLES if table.name >= table_name):
@@ -69,20 +69,20 @@ def copy_in_steps(origin: Store, target: Store, version: str, on_progress: Calla
                 done += len(rows)
                 with target.write() as connection:
                     connection.execute(insert(table), rows)
-                    facts.write(connection, PROGRESS, json.dumps([version, table.name, _key(table, rows), done]))
+                    meta.write(connection, PROGRESS, json.dumps([version, table.name, _key(table, rows), done]))
                 on_progress(len(rows))
         with target.write() as connection:
             target.set_last_ids(connection, origin.last_ids(source))
 
 
 def finish(connection: Connection, version: str) -> None:
-    facts.write(connection, MIGRATED, version)
-    connection.execute(delete(tables.facts).where(tables.facts.c.name == PROGRESS))
+    meta.write(connection, MIGRATED, version)
+    connection.execute(delete(tables.meta).where(tables.meta.c.name == PROGRESS))
 
 
 def _batches(source: Connection, table: Table, after: list[Any] | None) -> Iterator[Rows]:
     query = select(table).order_by(*table.primary_key).limit(BATCH)
-    if table is tables.facts:
+    if table is tables.meta:
         query = query.where(table.c.name.not_in(_LOCAL_FACTS))
     key = tuple_(*table.primary_key)
     while rows := _read(source, table, query.where(key > tuple(after)) if after else query):

@@ -5,8 +5,8 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Tabl
 from feedhunt.store.tables import Key, metadata, required
 
 # Sign-in links and sessions. Only a hash of each token is kept.
-passes = Table(
-    "passes",
+tokens = Table(
+    "tokens",
     metadata,
     Column("digest", Text, primary_key=True),
     required("kind", Text),

@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from feedhunt.api.alerts import SavedSearch
-from feedhunt.api.feeds import FeedInfo
-from feedhunt.api.overview import Cited, Profile
-from feedhunt.api.results import Answer, BlogCount, FullPost
-from feedhunt.api.sources import Added, SourceInfo
-from feedhunt.api.spam.decisions import Outcome
-from feedhunt.api.spam.reports import Case
-from feedhunt.api.status import Status
+from feedhunt.admin.status import Status
+from feedhunt.alerts.service import SavedSearch
+from feedhunt.moderation.decisions import Outcome
+from feedhunt.moderation.reports import Case
+from feedhunt.search.overview import Cited, Profile
+from feedhunt.search.results import Answer, BlogCount, FullPost
+from feedhunt.sources.feeds import FeedInfo
+from feedhunt.sources.service import Added, SourceInfo
 from feedhunt.web.call import Call
 from feedhunt.web.routing import ById, Id, Routes
 from feedhunt.web.searching import Limit, Search, post_of, similar_to

@@ -7,7 +7,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.responses import Response
 
-from feedhunt.api.app import Feedhunt
+from feedhunt.app import Feedhunt
 from feedhunt.web.call import Call
 from feedhunt.web.routing import Routes
 

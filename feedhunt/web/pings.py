@@ -9,8 +9,8 @@ from http import HTTPStatus
 import defusedxml.xmlrpc
 from starlette.responses import Response
 
-from feedhunt.api.pings import ping_from
 from feedhunt.errors import UsageError
+from feedhunt.sources.pings import ping_from
 from feedhunt.web.call import Call
 from feedhunt.web.routing import Routes
 

@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 from msgspec import Meta
 
-from feedhunt.api.privacy import Found, for_visitors
-from feedhunt.api.queries import narrowed
-from feedhunt.api.results import Answer, BlogCount, FullPost, Hit
+from feedhunt.privacy import Found, for_visitors
+from feedhunt.search.queries import narrowed
+from feedhunt.search.results import Answer, BlogCount, FullPost, Hit
 from feedhunt.web.call import Call
 from feedhunt.web.routing import Id
 

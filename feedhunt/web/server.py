@@ -6,7 +6,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Route
 
-from feedhunt.api.app import Feedhunt
+from feedhunt.app import Feedhunt
 from feedhunt.settings import Settings
 from feedhunt.web import json_api, monitoring, openapi, pings, render, syndication, websub
 from feedhunt.web.addresses import address_of, listen

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 from prometheus_client import CollectorRegistry, Histogram
 
-from feedhunt.api.access import Access
-from feedhunt.api.app import Feedhunt
-from feedhunt.api.overview import Overview
-from feedhunt.api.pings import Pings
+from feedhunt.admin.access import Access
+from feedhunt.app import Feedhunt
 from feedhunt.crawl.websub import WebSub
+from feedhunt.search.overview import Overview
+from feedhunt.sources.pings import Pings
 from feedhunt.urls import clean_url, host_of, origin_of
 from feedhunt.web.addresses import ip_address, is_loopback
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from starlette.responses import Response
 
-from feedhunt.api.results import Hit
+from feedhunt.search.results import Hit
 from feedhunt.times import DAY, MINUTE
 from feedhunt.urls import host_of
 from feedhunt.web import render

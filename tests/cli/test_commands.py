@@ -8,7 +8,7 @@ import pytest
 
 from feedhunt import Feedhunt
 from feedhunt.discovery.lists import read_opml
-from feedhunt.store import facts
+from feedhunt.store import meta
 from feedhunt.times import DAY
 from tests.support.blogs import post, publish, spam_posts
 from tests.support.command import eventually
@@ -158,7 +158,7 @@ def test_growth_is_judged_by_whole_days_after_the_first(app, web):
     assert app.status().growth_bytes_a_day == 0
     with app.store.write() as connection:
         for age, added in ((2, 9), (1, 1)):
-            facts.count(connection, {"posts added": added}, time.time() - age * DAY)
+            meta.count(connection, {"posts added": added}, time.time() - age * DAY)
     status = app.status()
     assert status.growth_bytes_a_day == status.disk_bytes // 10
 

@@ -30,7 +30,7 @@ def embedded(place, web):
 
 
 def rows_in(**settings):
-    kept = [table for table in tables.metadata.tables.values() if table not in (tables.facts, tables.crawlers)]
+    kept = [table for table in tables.metadata.tables.values() if table not in (tables.meta, tables.crawlers)]
     with Feedhunt.open(**settings) as app, app.store.read() as connection:
         return {table.name: sorted(map(repr, connection.execute(select(table)))) for table in kept}
 
@@ -51,7 +51,7 @@ def test_an_installation_moves_whole_and_goes_on_where_it_was(embedded, cli, pla
 
 @pytest.mark.parametrize("is_changed_meanwhile", [False, True])
 def test_an_interrupted_move_is_resumed(embedded, cli, place, monkeypatch, is_changed_meanwhile):
-    from feedhunt.api.cluster import migrate
+    from feedhunt.admin.cluster import migrate
 
     def interrupt(what, more, total):
         steps.append(more)

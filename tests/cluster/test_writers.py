@@ -12,9 +12,9 @@ from sqlalchemy import select, update
 
 from feedhunt.crawl.service import running_service
 from feedhunt.errors import NotFoundError, StoreError, UsageError
-from feedhunt.store import documents, facts, lanes, posts, tables, tasks
-from feedhunt.store.database import ConflictError
-from feedhunt.store.hosts import StoredLedger
+from feedhunt.store import documents, lanes, meta, posts, tables, tasks
+from feedhunt.store.database import ConflictError, LockMode
+from feedhunt.store.hosts import StoredHostState
 from feedhunt.store.records import task_id
 from index import IndexUnavailable
 from tests.crawl.helpers import crawl, total
@@ -42,9 +42,9 @@ def answering_together(web, urls):
 def test_a_change_that_commits_late_is_still_indexed(app, web):
     crawl(app, publish(web, A))
     first, second = (each.id for each in app.posts.export())
-    with app.store.write("beside visits") as slow:
+    with app.store.write(LockMode.SHARED) as slow:
         posts.edit(slow, {first: {"text": "quince"}})
-        with app.store.write("beside visits") as quick:
+        with app.store.write(LockMode.SHARED) as quick:
             posts.edit(quick, {second: {"text": "medlar"}})
         app.index.catch_up()
         assert (total(app, "quince"), total(app, "medlar")) == (0, 1)
@@ -81,11 +81,11 @@ def test_a_lane_that_is_woken_while_it_is_released_stays_due(app, postgres):
         tasks.change(connection, tasks.get(connection, task_id(A)), due=None)
 
     def release():
-        with app.store.write("beside anything") as connection:
+        with app.store.write(LockMode.NONE) as connection:
             lanes.release(connection, lease, time.time())
 
     with ThreadPoolExecutor(1) as pool:
-        with app.store.write("beside visits") as waker:
+        with app.store.write(LockMode.SHARED) as waker:
             tasks.change(waker, tasks.get(waker, task_id(A)), due=1.0)
             released = pool.submit(release)
             eventually(lambda: released.done() or postgres.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
@@ -98,29 +98,29 @@ def test_a_deadlock_undoes_one_transaction_and_says_so(app):
     barrier = Barrier(2)
 
     def write(*names):
-        with app.store.write("beside visits") as connection:
-            facts.write(connection, names[0], names[0])
+        with app.store.write(LockMode.SHARED) as connection:
+            meta.write(connection, names[0], names[0])
             barrier.wait(60)
-            facts.write(connection, names[1], names[0])
+            meta.write(connection, names[1], names[0])
 
     outcomes = together(lambda: write("x", "y"), lambda: write("y", "x"))
     assert {type(outcome) for outcome in outcomes} == {ConflictError, type(None)}
     with app.store.read() as connection:
-        assert facts.read(connection, "x") == facts.read(connection, "y") != ""
+        assert meta.read(connection, "x") == meta.read(connection, "y") != ""
 
 
 def test_writers_that_freeze_inside_a_transaction_do_not_hold_up_the_cluster(app, open_app):
     other = open_app()
     with suppress(StoreError, psycopg.Error), ExitStack() as frozen:
-        facts.write(frozen.enter_context(app.store.write("beside visits")), "idle", "lost")
-        driver = frozen.enter_context(app.store.write("beside visits")).connection.driver_connection
+        meta.write(frozen.enter_context(app.store.write(LockMode.SHARED)), "idle", "lost")
+        driver = frozen.enter_context(app.store.write(LockMode.SHARED)).connection.driver_connection
         frozen.enter_context(driver.pipeline())
         driver.execute("INSERT INTO facts VALUES ('midway', 'lost') RETURNING name").fetchall()
         with other.store.claims() as claims:
             assert claims.share("crawl")
             other.sources.add(A)
     with other.store.read() as connection:
-        assert facts.read(connection, "idle") == facts.read(connection, "midway") == ""
+        assert meta.read(connection, "idle") == meta.read(connection, "midway") == ""
     assert other.sources.any()
 
 
@@ -159,7 +159,7 @@ def test_each_job_has_one_worker_and_passes_on_when_that_stops(open_app):
 
 
 def test_a_fast_clock_cuts_no_delay_short_and_cannot_join(app, monkeypatch):
-    slow, fast, true_time = StoredLedger(app.store), StoredLedger(app.store), time.time
+    slow, fast, true_time = StoredHostState(app.store), StoredHostState(app.store), time.time
     assert not slow.take_turn("a.test", time.time(), time.time() + 50)
     fast.end_turn("a.test", time.time())  # as after a freeze
     monkeypatch.setattr(time, "time", lambda: true_time() + 100)

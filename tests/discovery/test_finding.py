@@ -1,8 +1,8 @@
 import pytest
 
-from feedhunt.api.discovery import discover
 from feedhunt.config import load_settings
 from feedhunt.discovery.hints import Hint, hint_of
+from feedhunt.sources.discover import discover
 from tests.support.blogs import page, post, prose, rss
 
 HOME = "http://a.test/"

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedhunt.api.spam.blocklists import read_domains
 from feedhunt.discovery import kinds, lists
 from feedhunt.discovery.findings import Ping
 from feedhunt.discovery.page import read_page
 from feedhunt.errors import ParseError
 from feedhunt.fetch import robots
 from feedhunt.fetch.response import Response
+from feedhunt.moderation.blocklists import read_domains
 
 URLS = ["http://a.test/feed", "https://b.test/?a=1&section=2"]
 

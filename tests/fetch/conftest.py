@@ -2,7 +2,7 @@ import pytest
 
 from feedhunt.config import load_settings
 from feedhunt.fetch.client import Client
-from feedhunt.fetch.ledger import MemoryLedger
+from feedhunt.fetch.host_state import MemoryHostState
 from feedhunt.fetch.transport import Request, Transport
 from feedhunt.fetch.uplink import Uplink
 from feedhunt.urls import endpoint_of
@@ -14,10 +14,10 @@ def fetcher(tmp_path, web):
 
     def make(trust=None, **given):
         settings = load_settings(**{"data": tmp_path, "host_delay": 0} | given)
-        transport, ledger = Transport(settings, Uplink()), MemoryLedger()
+        transport, hosts = Transport(settings, Uplink()), MemoryHostState()
 
         def fetch(url, **request):
-            with Client(transport, ledger, settings, endpoint_of(web.url) if trust is None else trust) as client:
+            with Client(transport, hosts, settings, endpoint_of(web.url) if trust is None else trust) as client:
                 return client.fetch(Request(url, **request))
 
         return fetch

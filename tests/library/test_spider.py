@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from feedhunt import Action, UsageError
-from feedhunt.crawl.sites.downloads import safe_name
+from feedhunt.sites.downloads import safe_name
 from tests.sites.pages import HOME, asked, html, indexed, put
 from tests.support.web import Reply
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from feedhunt import SiteRules, UsageError
-from feedhunt.crawl.sites.copies import LINKS_A_COPY, MOST_COPIES
+from feedhunt.sites.copies import LINKS_A_COPY, MOST_COPIES
 from tests.sites.pages import HOME, asked, html, indexed, put, sitemap
 from tests.support import blogs
 from tests.support.command import eventually

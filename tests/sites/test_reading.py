@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedhunt.crawl.sites.addresses import page_key, page_url
-from feedhunt.crawl.sites.reading import read_page
-from feedhunt.crawl.sites.sitemaps import MAX_BYTES, read_sitemap
 from feedhunt.discovery.article import read_article
 from feedhunt.errors import ParseError
 from feedhunt.fetch.response import Response
+from feedhunt.sites.addresses import page_key, page_url
+from feedhunt.sites.reading import read_page
+from feedhunt.sites.sitemaps import MAX_BYTES, read_sitemap
 from tests.sites.pages import HOME, put
 from tests.support.web import Reply
 

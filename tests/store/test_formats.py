@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import inspect
 
 from feedhunt import Feedhunt, FeedhuntError
-from feedhunt.store import facts, migrations
+from feedhunt.store import meta, migrations
 
 DUMPS = sorted(Path(__file__).parent.glob("format-*.sql"))
 
@@ -25,8 +25,8 @@ def schema_of(app):
         }
 
 
-def test_the_present_format_has_a_dump():
-    assert f"format-{migrations.FORMAT}.sql" in [dump.name for dump in DUMPS]
+def test_every_earlier_format_has_a_dump():
+    assert {f"format-{number}.sql" for number in range(1, migrations.FORMAT)} <= {dump.name for dump in DUMPS}
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.stem)
@@ -42,6 +42,6 @@ def test_a_released_store_opens_whole(dump, tmp_path):
 
 def test_a_store_from_a_later_release_is_refused(tmp_path):
     with Feedhunt.open(tmp_path) as app, app.store.write() as connection:
-        facts.write(connection, "format", str(migrations.FORMAT + 1))
+        meta.write(connection, "format", str(migrations.FORMAT + 1))
     with pytest.raises(FeedhuntError, match="later feedhunt"):
         Feedhunt.open(tmp_path)

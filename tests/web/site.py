@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import requests
 from bs4 import BeautifulSoup
 
-from feedhunt.api.access import Access
+from feedhunt.admin.access import Access
 from feedhunt.web.server import WebServer
 
 

@@ -3,7 +3,7 @@ import xmlrpc.client
 import pytest
 
 from feedhunt import Feedhunt
-from feedhunt.api.pings import NEW_ADDRESSES_A_SITE
+from feedhunt.sources.pings import NEW_ADDRESSES_A_SITE
 from feedhunt.store import frontier
 from tests.support.blogs import link, publish
 from tests.support.command import eventually

@@ -5,7 +5,7 @@ from email.utils import formatdate
 import pytest
 from lxml import etree
 
-from feedhunt.api.access import Access
+from feedhunt.admin.access import Access
 from feedhunt.web import protocol, server
 from feedhunt.web.limits import RateLimit
 from tests.support.blogs import link, post, publish, rss

@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from starlette.responses import Response
 
-from feedhunt.api.access import SESSION_SECONDS
+from feedhunt.admin.access import SESSION_SECONDS
 from feedhunt.web.call import Call
 from feedhunt.web.routing import Routes
 

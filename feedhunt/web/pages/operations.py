@@ -8,9 +8,9 @@ from itertools import islice
 from starlette.responses import Response
 
 import seeds
-from feedhunt.api import uploads
-from feedhunt.api.status import posts_added_by_day
+from feedhunt.admin.status import posts_added_by_day
 from feedhunt.errors import UsageError
+from feedhunt.sources import uploads
 from feedhunt.times import DAY
 from feedhunt.urls import redact
 from feedhunt.web import charts

@@ -40,8 +40,8 @@ class RuleName:
 
 @routes.get("/admin/spam", admin=True)
 def review(call: Call, wanted: Review) -> Response:
-    desk = call.app.spam
-    report, groups = desk.reports.report(), desk.reports.queue()
+    moderation = call.app.spam
+    report, groups = moderation.reports.report(), moderation.reports.queue()
     if wanted.signal:
         groups = [kept for group in groups if (kept := [case for case in group if wanted.signal in case.signals])]
     page = min(wanted.page, max(1, -(-len(groups) // GROUPS_A_PAGE)))  # a decision may have emptied the last
@@ -51,11 +51,11 @@ def review(call: Call, wanted: Review) -> Response:
         "spam.html",
         report=report,
         signal=wanted.signal,
-        queue=[(group, desk.reports.why(group[0].id)[1][:3]) for group in shown],
+        queue=[(group, moderation.reports.why(group[0].id)[1][:3]) for group in shown],
         waiting=sum(map(len, groups)),
         paging=(page, GROUPS_A_PAGE, len(groups)),
         chart=charts.by_day(doubted, DAYS_CHARTED, time.time()),
-        rules=desk.decisions.rules(RULES_SHOWN),
+        rules=moderation.decisions.rules(RULES_SHOWN),
     )
 
 

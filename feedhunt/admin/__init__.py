@@ -1,0 +1,1 @@
+"""Running an installation: signing in, status, backups and moving to a cluster."""

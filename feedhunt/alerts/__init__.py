@@ -1,0 +1,1 @@
+"""Saved searches, and the delivery of their matches."""

@@ -1,1 +1,0 @@
-"""Reviewing what the spam filter has decided, and overruling it."""

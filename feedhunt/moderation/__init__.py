@@ -1,0 +1,1 @@
+"""Reviewing the spam filter's verdicts, and overruling them."""

@@ -1,0 +1,188 @@
+"""Who was rejected or doubted, and why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, select
+
+from feedhunt.crawl.judging import policy_of
+from feedhunt.domains import owner_of
+from feedhunt.errors import UsageError
+from feedhunt.naming import find_blog
+from feedhunt.store import evidence, feeds, posts, tables
+from feedhunt.store.records import Feed, PostState
+from feedhunt.times import day_of
+from feedhunt.urls import bare_host, redact
+from spamfilter import SIGNALS, Reason
+
+if TYPE_CHECKING:
+    from feedhunt.app import Feedhunt
+
+VERDICTS = ("accepted", "suspect", "rejected")
+DOUBTFUL = ("suspect", "rejected")
+SAMPLE_POSTS = 5
+EXCERPT = 240
+# A reason that adds less than this to the log-odds is not counted against a blog.
+NOTABLE_WEIGHT = 0.5
+
+_BY_VERDICT = {"accepted": feeds.IS_ACCEPTED, "suspect": feeds.IS_SUSPECT, "rejected": feeds.IS_REJECTED}
+_RULINGS = {"allow": "you allowed it", "block": "you blocked it"}
+
+
+@dataclass(frozen=True)
+class Case:
+    """A blog and its verdict. Where the operator has ruled, that is the verdict, and the first reason says so."""
+
+    id: int
+    feed: str
+    title: str
+    home: str
+    verdict: str
+    score: float
+    ruling: str
+    reasons: list[Reason]
+    posts: int
+    rejected_posts: int
+    source: str
+    judged: float
+
+    @property
+    def signals(self) -> list[str]:
+        """The signals that weigh notably against it; at least the strongest."""
+        against = [reason for reason in self.reasons if reason.weight > 0 or reason.signal == "operator"]
+        return [reason.signal for rank, reason in enumerate(against) if not rank or reason.weight >= NOTABLE_WEIGHT]
+
+
+@dataclass(frozen=True)
+class SamplePost:
+    title: str
+    url: str
+    published: int | None
+    rejected: bool
+    excerpt: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """`totals` and `by_source` count every blog judged in the period; the rest, the cases listed."""
+
+    cases: list[Case]
+    totals: dict[str, int]
+    by_source: dict[str, dict[str, int]]
+    by_signal: dict[str, int]
+    by_day: dict[str, dict[str, int]]
+
+
+class Reports:
+    def __init__(self, app: "Feedhunt") -> None:
+        self._app, self._store = app, app.store
+
+    def report(
+        self,
+        verdicts: Iterable[str] = DOUBTFUL,
+        *,
+        signal: str | None = None,
+        since: float | None = None,
+        until: float | None = None,
+        closest_first: bool = False,
+    ) -> Report:
+        """The highest scores come first, or with `closest_first` those nearest to the line of rejection."""
+        if signal is not None and signal not in (*SIGNALS, "operator"):
+            raise UsageError(f"there is no signal {signal!r}; the signals are {', '.join(SIGNALS)}")
+        with self._store.read() as connection:
+            names = _source_names(connection)
+            by_source: dict[str, Counter[str]] = defaultdict(Counter)
+            for verdict, source_id, count in evidence.count_verdicts(connection, since, until):
+                by_source[names.get(source_id, "")][verdict] += count
+            judged = evidence.judged_between(since, until)
+            chosen = (
+                feed for verdict in set(verdicts) for feed in feeds.where(connection, judged & _BY_VERDICT[verdict])
+            )
+            cases = [_case(feed, names) for feed in chosen]
+        cases = [case for case in cases if signal is None or signal in case.signals]
+        line = policy_of(self._app.settings).reject_at
+        cases.sort(key=lambda case: (abs(case.score - line) if closest_first else -case.score, case.id))
+        by_day: dict[str, Counter[str]] = defaultdict(Counter)
+        for case in cases:
+            by_day[day_of(case.judged)][case.verdict] += 1
+        signals = Counter(name for case in cases if case.verdict != "accepted" for name in case.signals)
+        return Report(
+            cases,
+            totals={verdict: sum(counts[verdict] for counts in by_source.values()) for verdict in VERDICTS},
+            by_source={source: _by_verdict(counts) for source, counts in by_source.items()},
+            by_signal=dict(signals.most_common()),
+            by_day={day: _by_verdict(by_day[day]) for day in sorted(by_day)},
+        )
+
+    def why(self, name: str | int) -> tuple[Case, list[SamplePost]]:
+        with self._store.read() as connection:
+            feed = find_blog(connection, name)
+            rows = posts.newest(connection, feed.id, SAMPLE_POSTS)
+            case = _case(feed, _source_names(connection))
+        return case, [
+            SamplePost(
+                row.title, row.url, row.published, row.state == PostState.REJECTED, " ".join(row.text[:EXCERPT].split())
+            )
+            for row in rows
+        ]
+
+    def queue(self) -> list[list[Case]]:
+        """The doubtful blogs that the operator has not ruled on, closest calls first, each network as one group."""
+        cases = {case.id: case for case in self.report(closest_first=True).cases if not case.ruling}
+        with self._store.read() as connection:
+            pairs = evidence.doubtful_pairs(connection)
+        # One owner's subdomains are a network; the blogs in the folders of one host need not be.
+        first_of_owner: dict[str, int] = {}
+        for key, case in cases.items():
+            if (owner := owner_of(host := bare_host(case.home))) != host:
+                pairs.append((key, first_of_owner.setdefault(owner, key)))
+        return [[cases[key] for key in group] for group in _connected(list(cases), pairs)]
+
+
+def _connected(keys: list[int], pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """Groups keys that pairs join, keeping their order."""
+    leader = {key: key for key in keys}
+
+    def find(key: int) -> int:
+        while leader[key] != key:
+            leader[key] = leader[leader[key]]
+            key = leader[key]
+        return key
+
+    for one, other in pairs:
+        if one in leader and other in leader:
+            leader[find(one)] = find(other)
+    groups = defaultdict(list)
+    for key in keys:
+        groups[find(key)].append(key)
+    return list(groups.values())
+
+
+def _by_verdict(counts: Counter[str]) -> dict[str, int]:
+    return {verdict: counts[verdict] for verdict in VERDICTS}
+
+
+def _source_names(connection: Connection) -> dict[int | None, str]:
+    return {
+        key: redact(name) for key, name in connection.execute(select(tables.sources.c.id, tables.sources.c.location))
+    }
+
+
+def _case(feed: Feed, source_names: dict[int | None, str]) -> Case:
+    ruled = [Reason("operator", 0.0, _RULINGS[feed.ruling])] if feed.ruling else []
+    return Case(
+        id=feed.id,
+        feed=feed.shown_url,
+        title=feed.title or feed.host,
+        home=redact(feed.site),
+        verdict=feed.effective_verdict,
+        score=feed.score,
+        ruling=feed.ruling,
+        reasons=ruled + [Reason(**reason) for reason in feed.reasons],
+        posts=feed.posts,
+        rejected_posts=feed.rejected_posts,
+        source=source_names.get(feed.source_id, ""),
+        judged=feed.judged_at or feed.found_at,
+    )

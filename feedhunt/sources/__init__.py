@@ -1,0 +1,1 @@
+"""Managing sources and feeds: adding, listing, pausing and removing them, and taking pings."""

@@ -1,0 +1,92 @@
+"""Takes pings from strangers, and lists the blogs that have changed."""
+
+import time
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, select
+
+from feedhunt import privacy
+from feedhunt.crawl.pings import record_pings
+from feedhunt.discovery.findings import Ping
+from feedhunt.domains import owner_of
+from feedhunt.errors import UsageError
+from feedhunt.fetch.guard import PUBLIC_ONLY, is_private
+from feedhunt.settings import Settings
+from feedhunt.store import feeds, frontier, tables, tasks
+from feedhunt.store.database import Store
+from feedhunt.store.records import task_id
+from feedhunt.store.sql import insert_new
+from feedhunt.store.web_tables import pings
+from feedhunt.times import DAY
+from feedhunt.urls import clean_url, holds_secret, host_of, without_credentials
+
+NEW_ADDRESSES_A_SITE = 10  # in a day
+MOST_WAITING = 100_000  # unknown addresses from all of a day's pings
+MOST_CHANGES = 20_000
+
+_note = insert_new(pings)
+
+
+class Change(NamedTuple):
+    name: str
+    site: str
+    feed: str  # empty if its address is withheld
+    at: int
+
+
+def ping_from(site: str, feed: str = "") -> Ping:
+    """Raises UsageError for what no ping may name."""
+    return Ping(_public_url(site, "the blog's address"), _public_url(feed, "the feed's address") if feed else "")
+
+
+def _public_url(text: str, what: str) -> str:
+    if not (url := clean_url(text)):
+        raise UsageError(f"{what} is not an http(s) URL")
+    if is_private(host_of(url)) or without_credentials(url) != url:
+        raise UsageError(f"{what} is private")
+    return url
+
+
+class Pings:
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings, self._store = settings, store
+
+    def receive(self, ping: Ping) -> None:
+        """A known blog is polled soon. Any other joins the frontier, and none of its links are followed."""
+        now, key = time.time(), task_id(ping.feed or ping.site)
+        with self._store.write() as connection:
+            task = tasks.destination(connection, tasks.get(connection, key))
+            feed = task and feeds.of_task(connection, task.id)
+            if feed and feed.private:
+                return  # and the stranger does not learn that we know it
+            if not feed:
+                _count_unknown(connection, key, {owner_of(host_of(url)) for url in (ping.site, ping.feed) if url}, now)
+            record_pings(connection, self._settings, [ping], frontier.Referrer(None, "", None), 0, PUBLIC_ONLY, now)
+
+    def changes(self, seconds: float) -> list[Change]:
+        """The accepted public blogs that have lately had a new post, the latest first."""
+        column = tables.feeds.c
+        shown = feeds.IS_ACTIVE & feeds.IS_ACCEPTED & ~feeds.IS_HIDDEN & ~column.private & ~column.is_site
+        shown &= (column.posts > 0) & (column.updated_at >= int(time.time() - seconds))
+        query = select(column.id, column.title, column.host, column.site, column.url, column.updated_at).where(shown)
+        with self._store.read() as connection:
+            rows = connection.execute(query.order_by(column.updated_at.desc(), column.id).limit(MOST_CHANGES)).all()
+            withheld = privacy.withheld(connection, shown)
+        changes = []
+        for key, title, host, site, url, at in rows:
+            feed = "" if key in withheld else url
+            if home := feed if site == url or holds_secret(site) or is_private(host) else site:
+                changes.append(Change(title or host, home, feed, at))
+        return changes
+
+
+def _count_unknown(connection: Connection, key: int, owners: set[str], now: float) -> None:
+    """Made-up addresses on someone else's site must not turn into requests to it, whoever sends them."""
+    connection.execute(delete(pings).where(pings.c.at < now - DAY))
+    if connection.scalar(select(pings.c.at).offset(MOST_WAITING).limit(1)):
+        raise UsageError("too many new blogs have pinged today; try again tomorrow")
+    for owner in owners:
+        named = set(connection.scalars(select(pings.c.task_id).where(pings.c.owner == owner)))
+        if len(named | {key}) > NEW_ADDRESSES_A_SITE:
+            raise UsageError(f"too many different addresses on {owner} have been pinged today")
+        connection.execute(_note(connection), {"owner": owner, "task_id": key, "at": now})
