@@ -52,7 +52,7 @@ def _copy(origin: SqliteStore, target: PostgresStore, on_progress: OnProgress) -
         if meta.read(connection, transfer.MIGRATED) == version:
             return
         if transfer.holds_data(connection) and not meta.read(connection, transfer.PROGRESS):
-            raise UsageError(f"{target.location} holds data; name an empty database, or `feedhunt reset` this one")
+            raise UsageError(f"{target.location} holds data already; name an empty database, or `feedhunt reset` it")
     with origin.read() as connection:
         total = transfer.count_rows(connection)
     transfer.copy_in_steps(origin, target, version, lambda more: on_progress("rows", more, total))

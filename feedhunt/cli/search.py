@@ -91,9 +91,8 @@ def search(
             print_hits(answer)
             _print_counts(answer, first=(page - 1) * limit)
             if not answer.total and not app.posts.search("", limit=0).total:
-                warn(
-                    f"There are no posts in {app.store.location} yet. `feedhunt crawl URL` or `feedhunt run` finds some."
-                )
+                where = app.store.location
+                warn(f"There are no posts in {where} yet. `feedhunt crawl URL` or `feedhunt run` finds some.")
     return status
 
 
