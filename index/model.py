@@ -41,6 +41,8 @@ class Document:
     is_page: bool = False
     own_site: bool = True
     """Whether its URL is on the site of the feed that brought it."""
+    address: str = ""
+    """Its URL in the one spelling that tells copies apart. The caller gives it."""
 
     @property
     def date(self) -> int:
