@@ -35,10 +35,14 @@ class FetchError(FeedhuntError):
 
 
 class RefusedError(FetchError):
-    """We did not ask: the address is private, or robots.txt forbids it."""
+    """We did not ask: the address is private or blocked, or robots.txt forbids it."""
 
     def __init__(self, message: str) -> None:
         super().__init__(message, lasting=True)
+
+
+class RobotsError(RefusedError):
+    """robots.txt forbids the address."""
 
 
 class TooLargeError(FetchError):

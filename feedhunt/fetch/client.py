@@ -8,7 +8,8 @@ from typing import Self
 from urllib.parse import quote
 
 from feedhunt import files
-from feedhunt.errors import FetchError, PostponedError, RefusedError
+from feedhunt.domains import owner_of
+from feedhunt.errors import FetchError, PostponedError, RefusedError, RobotsError
 from feedhunt.fetch import robots
 from feedhunt.fetch.guard import Guard
 from feedhunt.fetch.host_state import TURN_SECONDS, HostState
@@ -92,7 +93,9 @@ class Client:
             private |= response.private
             if response.status not in REDIRECTS:
                 return replace(response, lasting_url=lasting_url, private=private)
-            request = replace(request, url=_redirect_target(response))
+            target = _redirect_target(response)
+            leaves_site = owner_of(host_of(target)) != owner_of(host_of(request.url))
+            request = replace(request, url=target, obey_robots=request.obey_robots or leaves_site)
             all_permanent &= response.status in PERMANENT_REDIRECTS
             if all_permanent:
                 lasting_url = request.url
@@ -105,10 +108,10 @@ class Client:
             raise RefusedError(f"{host} is blocked; see `feedhunt spam rules`")
         if (until := self._hosts.closed_until(host)) > time.time():
             raise _postponed(host, until)
-        if obey_robots:
+        if obey_robots and request.obey_robots:
             rules = self.robots(request.url)
             if not rules.allows(without_credentials(request.url)):
-                raise RefusedError("robots.txt forbids it")
+                raise RobotsError("robots.txt forbids it")
             delay = max(delay, rules.delay)
         response = self._send_in_turn(request, host, delay)
         if response.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):

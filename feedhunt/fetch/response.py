@@ -26,8 +26,12 @@ class Response:
 
     @property
     def max_age(self) -> int:
-        found = re.search(r"(?<![\w-])max-age=\"?(\d{1,10})", self.headers.get("cache-control", ""), re.IGNORECASE)
-        return int(found[1]) if found else 0
+        """The seconds for which the answer stays fresh. Of conflicting directives the strictest holds (RFC 9111)."""
+        directives = self.headers.get("cache-control", "").lower()
+        # `no-cache="set-cookie"` is about that header alone.
+        if re.search(r"(?<![\w-])no-(cache|store)(?![\w=-])", directives):
+            return 0
+        return min(map(int, re.findall(r"(?<![\w-])max-age=\"?(\d{1,10})", directives)), default=0)
 
     def retry_after(self, now: float) -> float | None:
         """The time that Retry-After names, in seconds or as a date."""

@@ -40,6 +40,7 @@ class Request:
     max_bytes: int = MAX_BODY
     truncate: bool = False  # keep the first max_bytes of a longer body, rather than fail
     wants: Callable[[str], bool] = lambda content_type: True  # an unwanted body is left unread
+    obey_robots: bool = True  # false for a personal subscription; other sites that it redirects to are still obeyed
 
 
 class Memory(ExitStack):

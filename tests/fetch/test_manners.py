@@ -5,8 +5,9 @@ from itertools import pairwise
 import pytest
 import trustme
 
-from feedhunt.errors import FetchError, PostponedError, RefusedError
+from feedhunt.errors import FetchError, PostponedError, RobotsError
 from feedhunt.fetch import robots
+from feedhunt.fetch.response import Response
 from tests.support.web import Reply, Web, redirect
 
 
@@ -52,7 +53,7 @@ def test_robots_is_asked_for_once_and_may_have_a_bom(fetcher, web):
     web[f"{web.url}/sly"] = redirect("/private")
     fetch = fetcher()
     fetch(f"{web.url}/open")
-    with pytest.raises(RefusedError, match="robots"):
+    with pytest.raises(RobotsError, match="robots"):
         fetch(f"{web.url}/sly")
     assert [seen.url.removeprefix(web.url) for seen in web.log] == ["/robots.txt", "/open", "/sly"]
 
@@ -63,6 +64,32 @@ def test_an_unavailable_robots_allows_all_and_an_unreachable_one_nothing(fetcher
     with pytest.raises(FetchError):
         fetcher()(f"{web.url}/missing")
     assert bool(web.asked()) == is_fetched
+
+
+def test_a_personal_subscription_passes_over_robots_on_its_own_site_only(fetcher, web):
+    for host in ("a.test", "feeds.a.test", "b.test"):
+        web[f"http://{host}/robots.txt"] = Reply("User-agent: *\nDisallow: /", "text/plain")
+        web[f"http://{host}/feed"] = Reply("hello")
+    web["http://a.test/near"] = redirect("http://feeds.a.test/feed")
+    web["http://a.test/far"] = redirect("http://b.test/feed")
+    fetch = fetcher(proxy=web.url)
+    assert fetch("http://a.test/near", obey_robots=False).body == b"hello"
+    with pytest.raises(RobotsError):
+        fetch("http://a.test/far", obey_robots=False)
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [
+        ("public, Max-Age=600, s-maxage=5", 600),
+        ("no-cache, max-age=315360000", 0),
+        ("max-age=600, No-Store", 0),
+        ('no-cache="set-cookie", max-age=600', 600),
+        ("max-age=315360000, max-age=60", 60),
+    ],
+)
+def test_freshness(header, seconds):
+    assert Response("", 200, {"cache-control": header}).max_age == seconds
 
 
 def test_crawl_delay_spaces_every_request(fetcher, web):
