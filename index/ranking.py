@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from zlib import crc32
 
 import numpy as np
 
 from index.analysis import fold
 from index.arrays import Array, run_heads, runs
-from index.model import BlogHit, Standing
+from index.model import BlogHit, Document, Standing
 from index.query import Query, Term, Word, wanted_terms
 from index.vocabulary import Analysed
 
@@ -112,6 +113,11 @@ def leads_of(analysed: Analysed) -> Array:
         start += length
     leads.sort()
     return leads
+
+
+def title_hashes(documents: Sequence[Document]) -> Array:
+    """A hash of each document's title, or 0 where it has none."""
+    return np.array([crc32(document.title.casefold().encode(errors="replace")) for document in documents], "<u4")
 
 
 def stem_rarities(leads: Array) -> Array:
