@@ -15,7 +15,7 @@ _READERS: dict[str, Callable[[str], UrlList | PingList]] = {
     "opml": lists.read_opml,
     "weblogupdates": lists.read_ping_list,
 }
-_ROOT = re.compile(rf"<({'|'.join(_READERS)}|html|head|body|!doctype html)[\s>/]", re.IGNORECASE)
+_ROOT = re.compile(rf"<({'|'.join(_READERS)}|redirect|html|head|body|!doctype html)[\s>/]", re.IGNORECASE)
 _MARKUP = re.compile(r"<(a|p|div|link|meta|title|script|\?xml)[\s>]", re.IGNORECASE)
 
 

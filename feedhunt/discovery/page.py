@@ -29,7 +29,7 @@ COMMENT_TITLE = re.compile(
     re.IGNORECASE,
 )
 _FEED_LABEL = re.compile(r"\b(rss|atom|feed)\b", re.IGNORECASE)
-_WANTED = SoupStrainer(["a", "area", "base", "link", "meta"])
+_WANTED = SoupStrainer(["a", "area", "base", "link", "meta", "newlocation"])
 
 
 @dataclass
@@ -88,6 +88,8 @@ def read_page(response: Response) -> Page:
         reader.base = clean_url(_get(base, "href"), url) or url
     for tag in soup.find_all("meta"):  # first, as a robots tag binds the links before it too
         reader.meta(tag)
+    if moved := soup.find("newlocation"):  # RSS's redirect document, for those who cannot send a 301
+        reader.page.refresh = clean_url(moved.get_text(), url)
     for href, given in header_links(response.headers.get("link", "")):
         rel, kind, title = (given.get(name, "") for name in ("rel", "type", "title"))
         reader.link(href and clean_url(href, url), rel, kind, title, "Link header")

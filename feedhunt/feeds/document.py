@@ -1,6 +1,6 @@
 """What the reader of each format hands on: a feed's own details, and items that are parsed only on demand."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -41,6 +41,7 @@ class Entry:
     language: str = ""
     enclosures: list[Enclosure] = field(default_factory=list)
     duration: str = ""
+    noindex: bool = False
 
 
 class Marks(NamedTuple):
@@ -60,7 +61,12 @@ class FeedDocument(Protocol):
     """The source of each item."""
     updated: str
     """The feed's own date, as written."""
+    tombstones: Mapping[str, str]
+    """The guid of each deleted entry, and when it was deleted, as written."""
 
     def marks(self, index: int) -> Marks: ...
+
+    def extras(self, index: int) -> list[str]:
+        """The item's files and, if it has no other date, that of its last change. They may tell it from its like."""
 
     def entries(self, indexes: Sequence[int]) -> list[Entry]: ...

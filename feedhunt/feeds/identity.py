@@ -51,12 +51,28 @@ class SharedMarks:
         for index, raw in enumerate(document.items):
             if index not in self._items and any(all(clue in raw for clue in some) for some in clues):
                 self._items[index] = marks(index)
+        self.repeats = self._find_repeats(document, set(asked_about))
+        """The items that are another one over again, under a different guid."""
         # Items that differ only in their text are versions of one post, if guid, title and date vouch for it.
         distinct = {
             item._replace(text="") if item.guid and item.title and item.date else item: item
-            for item in self._items.values()
+            for index, item in self._items.items()
+            if index not in self.repeats
         }
         self._counts = [Counter(column) for column in zip(*distinct.values(), strict=True)]
+
+    def _find_repeats(self, document: FeedDocument, new: set[int]) -> set[int]:
+        alike = defaultdict(list)
+        # The one that counts is an item known from an earlier poll, else the first.
+        for index in sorted(self._items, key=lambda index: (index in new, index)):
+            if self._items[index].link:
+                alike[self._items[index][1:]].append(index)
+        repeats = set()
+        for indexes in alike.values():
+            if len(indexes) > 1:
+                first = {tuple(document.extras(index)): index for index in reversed(indexes)}
+                repeats |= set(indexes).difference(first.values())
+        return repeats
 
     def of(self, index: int) -> set[str]:
         """The names of the fields that this item has in common with another."""
@@ -95,6 +111,11 @@ def identify(
     if not guid and not link and title and own_date:
         guid = f"{title}\n{own_date}"
     return Identity(*map(_signed_hash, (guid, link, title, text, str(published or ""))))
+
+
+def guid_hash(guid: str, home: str) -> int:
+    """The `Identity.guid` of the post with this guid."""
+    return identify(guid, "", "", "", None, home).guid
 
 
 def is_same_page(url: str, other: str) -> bool:

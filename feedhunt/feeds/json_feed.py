@@ -1,7 +1,7 @@
 """JSON Feed 1.0 and 1.1. A value of the wrong type counts as absent."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from feedhunt.errors import ParseError
@@ -36,6 +36,7 @@ class JsonFeed:
         if "jsonfeed.org" not in _string(head, "version") and not {"home_page_url", "items"} <= head.keys():
             raise ParseError("not a feed: JSON without a JSON Feed version")
         self._url = url
+        self.tombstones: Mapping[str, str] = {}
         self._author = _author(head)
         hubs = (absolute_url(_string(hub, "url"), url) for hub in _objects(head, "hubs") if _is_websub(hub))
         self.feed = ParsedFeed(
@@ -46,12 +47,17 @@ class JsonFeed:
             self_url=absolute_url(_string(head, "feed_url"), url),
             hubs=tuple(dict.fromkeys(filter(None, hubs))),
             older=absolute_url(_string(head, "next_url"), url),
+            expired=head.get("expired") is True,
         )
 
     def marks(self, index: int) -> Marks:
         entry = self._entry(self._objects[index])
         text = max((body.content for body in entry.bodies), key=len)
         return Marks(entry.guid, next(filter(None, entry.links), ""), entry.title, entry.published, text)
+
+    def extras(self, index: int) -> list[str]:
+        entry = self._entry(self._objects[index])
+        return [entry.published or entry.updated, *(file.url for file in entry.enclosures)]
 
     def entries(self, indexes: Sequence[int]) -> list[Entry]:
         return [self._entry(self._objects[index]) for index in indexes]

@@ -39,6 +39,8 @@ class Post(Struct, frozen=True, gc=False):
     duration: int | None = None
     is_teaser: bool = False
     """The text is absent, or looks like a cut-off excerpt."""
+    noindex: bool = False
+    """The item asks not to be listed, as `itunes:block` does."""
     identity: Identity | None = None
     """Set by `parse_feed`, which knows what the document's items share. Read it with `identity_of`."""
 
@@ -69,3 +71,9 @@ class ParsedFeed:
     blogroll: str = ""
     noindex: bool = False
     """The feed asks not to be indexed."""
+    deleted: frozenset[int] = frozenset()
+    """The `Identity.guid` of each entry that a tombstone (RFC 6721) withdraws. None of them is in `posts`."""
+    expired: bool = False
+    """The feed says that it will never change again."""
+    moved_to: str = ""
+    """The feed's new address, if it names one other than where it was fetched."""

@@ -108,6 +108,7 @@ def make_post(entry: Entry, content: Content, language: str, home: str, dates: D
         enclosure_type=enclosure.type,
         duration=parse_duration(entry.duration) if entry.duration else None,
         is_teaser=looks_cut_off(content.text) or (content.body.is_summary and len(content.text) < 500),
+        noindex=entry.noindex,
         identity=_identity(guid, url, home, enclosure, content, published, shared),
     )
 

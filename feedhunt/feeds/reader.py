@@ -8,7 +8,7 @@ from feedhunt.errors import ParseError
 from feedhunt.feeds.dates import DateReader
 from feedhunt.feeds.document import FeedDocument
 from feedhunt.feeds.formats import find_json, find_root
-from feedhunt.feeds.identity import SharedMarks, hash_text, identity_of, is_same_page
+from feedhunt.feeds.identity import SharedMarks, guid_hash, hash_text, identity_of, is_same_page
 from feedhunt.feeds.json_feed import JsonFeed
 from feedhunt.feeds.language import UNKNOWN, language_code
 from feedhunt.feeds.limits import MAX_FEED_BYTES
@@ -27,16 +27,23 @@ def parse(
     feed = document.feed
     if not feed.home or is_same_page(feed.home, url):
         feed.home = absolute_url("/", url)
+    if feed.moved_to == url:
+        feed.moved_to = ""
     feed.item_hashes = [hash_text(item) for item in document.items]
     declared, usual = language_code(feed.language), language_code(usual_language)
     feed.language = usual or declared or UNKNOWN
 
     seen = set(known)
     fresh = [index for index, item_hash in enumerate(feed.item_hashes) if item_hash not in seen]
+    if document.tombstones:
+        deleted = _deleted_guids(document, DateReader(now))
+        feed.deleted = frozenset(guid_hash(guid, feed.home) for guid in deleted)
+        fresh = [index for index in fresh if document.marks(index).guid not in deleted]
     if not fresh:
         return feed
 
     shared = SharedMarks(document, fresh)
+    fresh = [index for index in fresh if index not in shared.repeats]
     entries = document.entries(fresh)
     contents = [content_of(entry) for entry in entries]
     languages, feed.language = tag_languages(contents, declared, usual)
@@ -50,6 +57,17 @@ def parse(
             posts.setdefault(identity._replace(text=0) if identity.guid and identity.title else identity, post)
     feed.posts = list(posts.values())
     return feed
+
+
+def _deleted_guids(document: FeedDocument, dates: DateReader) -> set[str]:
+    """The guids that have a tombstone, unless the document has an entry that was changed after it (RFC 6721)."""
+    deleted = {guid: dates.read(when) or 0 for guid, when in document.tombstones.items()}
+    present = [index for index in range(len(document.items)) if document.marks(index).guid in deleted]
+    return deleted.keys() - {
+        entry.guid
+        for entry in document.entries(present)
+        if (dates.read(entry.updated or entry.published) or 0) > deleted.get(entry.guid, 0)
+    }
 
 
 def _open(body: bytes, url: str, content_type: str, *, is_first_poll: bool) -> FeedDocument:

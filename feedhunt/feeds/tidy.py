@@ -29,6 +29,9 @@ _PREFIXES = {
     "search.yahoo.com/mrss": "media:",
     "rssnamespace.org/feedburner/ext/1.0": "feedburner:",
     "source.scripting.com": "source:",
+    "www.google.com/schemas/play-podcasts/1.0": "googleplay:",
+    "podcastindex.org/namespace/1.0": "podcast:",
+    "purl.org/atompub/tombstones/1.0": "at:",
 }
 _UNDECLARED_PREFIXES = {"atom": "", "atom10": "", "a10": "", "rss": ""}
 
@@ -72,6 +75,7 @@ CHANNEL_FIELDS = _renamed(
     skipdays="skipdays",
     blogroll="source:blogroll blogchannel:blogroll",
     selfurl="source:self",
+    newurl="itunes:new-feed-url",
 )
 # What feedparser reads, with the attributes that it needs. The rest is plain text, or dates, which it would misread.
 _PARSED = {

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import feedparser
@@ -18,6 +18,7 @@ from feedhunt.feeds.urls import absolute_url, first_url
 
 _PERIODS = {"hourly": 3_600, "daily": 86_400, "weekly": 7 * 86_400, "monthly": 30 * 86_400, "yearly": 365 * 86_400}
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_OPT_OUTS = ("block", "meta", "restriction")
 _CHANNEL_TAG = re.compile(r"<(?:\w{1,20}:)?channel(?=[\s>])", re.IGNORECASE)
 _ENVELOPE = '<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel>{}</channel></rss>'
 
@@ -56,7 +57,11 @@ class XmlFeed:
         self.feed = _feed(head, self._base)
         self.feed.language = head.get("feedlanguage") or inherited.get("xml:lang", "")
         is_unlisted = any(key.endswith(":index") and value == "no" for key, value in inherited.items())
-        self.feed.noindex = is_unlisted or any(map(_forbids_indexing, fields))
+        self.feed.noindex = is_unlisted or _forbids_indexing(fields)
+        deletions = (field.attributes for field in fields if field.name in ("at:deleted-entry", "deleted-entry"))
+        self.tombstones: Mapping[str, str] = {
+            entry["ref"].strip(): entry.get("when", "") for entry in deletions if entry.get("ref", "").strip()
+        }
 
     def marks(self, index: int) -> Marks:
         found = dict.fromkeys(("guid", "link", "title", "posted", "dated"), "")
@@ -69,6 +74,14 @@ class XmlFeed:
                 text = field.inner
         link = found["link"] or found["guid"]
         return Marks(found["guid"], link, found["title"], found["posted"] or found["dated"], text)
+
+    def extras(self, index: int) -> list[str]:
+        names = ("enclosure", "media") if self.marks(index).date else ("enclosure", "media", "changed")
+        return [
+            field.raw_attributes + field.inner
+            for field in self._item(index)[1]
+            if ITEM_FIELDS.get(field.name) in names or (field.name == "link" and not _is_page_link(field))
+        ]
 
     def entries(self, indexes: Sequence[int]) -> list[Entry]:
         items = [self._item(index) for index in indexes]
@@ -107,6 +120,7 @@ class XmlFeed:
             language=parsed.get("itemlanguage") or attributes.get("xml:lang", ""),
             enclosures=enclosures,
             duration=parsed.get("duration") or (media[0].get("duration", "") if media else ""),
+            noindex=_forbids_indexing(fields),
         )
 
 
@@ -152,6 +166,7 @@ def _feed(head: Fields, base: str) -> ParsedFeed:
         hubs=tuple(dict.fromkeys(url for hub in related("hub") if (url := absolute_url(hub, base)))),
         older=first_url(related("prev-archive", "next"), base),
         blogroll=first_url([head.get("blogroll", ""), *related("blogroll")], base),
+        moved_to=absolute_url(head.get("newurl", ""), ""),
     )
 
 
@@ -167,14 +182,23 @@ def _count(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 8 else 0
 
 
-def _forbids_indexing(field: Element) -> bool:
-    """The robots meta element, and Bloglines' access restriction."""
-    match field.name.rpartition(":")[2]:
-        case "meta" if field.attributes.get("name", "").lower() in ("robots", "feedhunt"):
-            return bool(re.search(r"\b(?:noindex|none)\b", field.attributes.get("content", "").lower()))
-        case "restriction" if not field.name.startswith("media:"):
-            return field.attributes.get("relationship", "").lower() == "deny"
-    return False
+def _forbids_indexing(fields: list[Element]) -> bool:
+    """Whether a channel or an item opts out: by a podcast's block, a robots meta element or an access restriction."""
+    blocks: dict[str, bool] = {}  # by service: a podcast:block that names one binds no other
+    for field in fields:
+        if not field.name.endswith(_OPT_OUTS):
+            continue
+        given = {name: value.lower() for name, value in field.attributes.items()}
+        match field.name.rpartition(":"):
+            case ("itunes" | "googleplay" | "podcast", _, "block"):
+                service = given.get("id", "")
+                blocks[service] = blocks.get(service) or field.text.strip().lower() == "yes"
+            case (_, _, "meta") if given.get("name") in ("robots", "feedhunt"):
+                if re.search(r"\b(?:noindex|none)\b", given.get("content", "")):
+                    return True
+            case (prefix, _, "restriction") if prefix != "media" and given.get("relationship") == "deny":
+                return True
+    return bool(blocks.get("feedhunt", blocks.get("")))
 
 
 def _links(parsed: Fields, relation: str) -> list[Fields]:

@@ -4,6 +4,7 @@ from feedhunt.config import load_settings
 from feedhunt.discovery.hints import Hint, hint_of
 from feedhunt.sources.discover import discover
 from tests.support.blogs import page, post, prose, rss
+from tests.support.web import Reply
 
 HOME = "http://a.test/"
 POSTS = [post(HOME, 1), post(HOME, 2)]
@@ -101,3 +102,11 @@ def test_another_sites_feed_is_not_this_ones(find, web):
 )  # fmt: skip
 def test_hints(path, hint):
     assert hint_of(HOME + path) is hint
+
+
+@pytest.mark.parametrize("prolog", ["", '<?xml version="1.0"?>'])
+def test_an_xml_redirect_document(find, web, prolog):
+    moved = f"{prolog}<redirect>\n<newLocation>\n{HOME}new?a=1&amp;b=2</newLocation></redirect>"
+    web[HOME + "old.xml"] = Reply(moved.encode(), "text/xml")
+    web[HOME + "new?a=1&b=2"] = rss(HOME, POSTS)
+    assert find(HOME + "old.xml") == HOME + "new?a=1&b=2"

@@ -162,3 +162,18 @@ def test_a_sliding_window_never_loses_or_repeats_a_post(faults, window):
 def test_undated_posts_that_differ_only_in_their_pictures_and_links():
     one, two = (post(n, title="Photo", description=cdata(f'<img src="{n}.jpg">Today'), pubDate="") for n in (1, 2))
     assert len(stored_after([one], [two, one])) == 2
+
+
+def test_an_item_twice_under_two_guids():
+    one, again = post(1), post(1, guid="again")
+    assert stored_after([one, again, post(2)]) == ["Text 1", "Text 2"]
+    assert stored_after([one], [again, one], [again], [post(1, guid="again", description="Edited")]) == ["Edited"]
+    assert stored_after([one], [post(2)], [again, post(2)]) == ["Text 1", "Text 2"]
+
+
+def test_episodes_that_differ_only_in_guid_and_file():
+    episodes = [
+        post(1, guid=name).replace("</item>", f'<enclosure url="/{name}.mp3" type="audio/mpeg"/></item>')
+        for name in "ab"
+    ]
+    assert len(stored_after(episodes)) == 2
