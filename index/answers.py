@@ -7,7 +7,7 @@ from index.parser import parse
 from index.query import EVERYTHING
 from index.ranking import is_function_word, rank_blogs, term_weights
 from index.searcher import Searcher
-from index.snippets import illustrate
+from index.snippets import make_snippet
 from index.spelling import suggest
 
 
@@ -24,7 +24,7 @@ def answer(searcher: Searcher, request: Request, load: Loader) -> Results:
     if results.hits:
         documents = load([hit.id for hit in results.hits])
         shown = {term: weight for term, weight in weights.items() if not is_function_word(term)} or weights
-        results.hits = [illustrate(hit, documents[hit.id], shown) for hit in results.hits if hit.id in documents]
+        results.hits = [make_snippet(hit, documents[hit.id], shown) for hit in results.hits if hit.id in documents]
     elif not results.total and request.ids is None:
         results.suggestion = suggest(searcher, request, list(weights), load)
     return results

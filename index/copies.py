@@ -24,7 +24,7 @@ from index.vocabulary import Analysed
 
 ACROSS_BLOGS, ADDRESS = [0, 1, 2], 3
 """Columns of `fingerprints`."""
-FACTS = ("id", "blog", "published", "seen", "own_site", "is_page", "fingerprints")
+COLUMNS = ("id", "blog", "published", "seen", "own_site", "is_page", "fingerprints")
 """What deciding between twins needs to know of each."""
 _KINDS = 4
 _LEAST_WORDS = 20  # Shorter texts are alike by chance.
@@ -63,26 +63,26 @@ def _address(url: str) -> bytes:
     return address.encode(errors="replace") if parts.netloc else b""
 
 
-class Twins:
+class Duplicates:
     """Documents that share a fingerprint, in groups, each group in order of claim."""
 
-    def __init__(self, places: Array, facts: Mapping[str, Array], suspect: Array) -> None:
-        """`places` number the documents as the caller likes; `facts` has a column for each of FACTS."""
+    def __init__(self, places: Array, columns: Mapping[str, Array], suspect: Array) -> None:
+        """`places` number the documents as the caller likes; `columns` has a column for each of COLUMNS."""
         # The day on which a post was first seen counts before its own date, which a copier can set at will.
         seniority = (
-            facts["id"],
-            np.where(facts["published"] == UNDATED, facts["seen"], facts["published"]),
-            facts["seen"] // _DAY,
+            columns["id"],
+            np.where(columns["published"] == UNDATED, columns["seen"], columns["published"]),
+            columns["seen"] // _DAY,
         )
-        by_claim = np.lexsort((*seniority, suspect, facts["is_page"], ~facts["own_site"]))
-        prints = facts["fingerprints"][by_claim].ravel()
+        by_claim = np.lexsort((*seniority, suspect, columns["is_page"], ~columns["own_site"]))
+        prints = columns["fingerprints"][by_claim].ravel()
         order = prints.argsort()[np.count_nonzero(prints == 0) :]
         groups = np.cumsum(run_heads(prints[order]))
         # Back into order of claim within each group: two quick sorts beat one stable sort.
         order = np.sort(groups << 32 | order) & 0xFFFFFFFF
         rows, kinds = by_claim[order // _KINDS], order % _KINDS
-        # Twins of one party never stand for each other.
-        parties = np.where(kinds == ADDRESS, facts["is_page"][rows], facts["blog"][rows])
+        # Duplicates of one party never stand for each other.
+        parties = np.where(kinds == ADDRESS, columns["is_page"][rows], columns["blog"][rows])
         contested = np.isin(groups, groups[run_heads(parties) & ~run_heads(groups)])
         self._places: Array = places[rows[contested]]
         self._groups, self._parties = groups[contested], parties[contested]

@@ -10,7 +10,7 @@ from index.model import Document, Loader, Request, Results
 from index.query import Or, Phrase, Term, Word
 from index.ranking import is_function_word
 from index.searcher import Searcher
-from index.snippets import illustrate
+from index.snippets import make_snippet
 from index.vocabulary import Vocabulary
 
 _TERMS = 25
@@ -22,7 +22,7 @@ def similar(searcher: Searcher, document: Document, load: Loader, limit: int) ->
     terms = _telling_terms(searcher, document)
     found = searcher.find(Or(tuple(terms)), Request("", limit=limit + _SPARE_HITS)).hits
     others = _without_copies(document, list(load([hit.id for hit in found]).values()))
-    hits = [illustrate(hit, others[hit.id], {}) for hit in found if hit.id in others][:limit]
+    hits = [make_snippet(hit, others[hit.id], {}) for hit in found if hit.id in others][:limit]
     return Results(len(hits), hits)
 
 

@@ -27,7 +27,7 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _Place = tuple[int, int, Term]
 
 
-def illustrate(hit: Hit, document: Document, weights: Mapping[Term, float]) -> Hit:
+def make_snippet(hit: Hit, document: Document, weights: Mapping[Term, float]) -> Hit:
     """The hit with its snippet and highlights. `weights` says how much each term is worth showing."""
     scope = scope_of(document.language)
     title_highlights = _highlights(document.title, weights, scope) if weights else []

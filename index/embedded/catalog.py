@@ -18,21 +18,21 @@ from index.embedded.segment import Segment
 from index.model import IndexDamaged
 from index.stemming import STEMMER_VERSION
 
-FORMAT = f"4, stemmers {STEMMER_VERSION}"
+FORMAT = f"5, stemmers {STEMMER_VERSION}"
 """Change the number whenever analysis or the segment file changes: older indexes are then rebuilt."""
 _NAME = "MAIN"
 _EXTENSION = ".arrays"
 _SCHEMA = fields.Schema(id=fields.STORED, word=fields.TEXT, stem=fields.KEYWORD(scorable=True), label=fields.ID)
 
 
-class Entry(WhooshSegment):  # type: ignore[misc]
-    """A segment's entry in the TOC."""
+class SegmentInfo(WhooshSegment):  # type: ignore[misc]
+    """What the TOC records of a segment."""
 
     def __init__(self, part: Part) -> None:
         self.indexname, self.name = _NAME, part.name.removesuffix(_EXTENSION)
         self.size, self.file_size, self.modified = part.segment.size, part.segment.file_size, part.segment.modified
         self.checksum = part.checksum
-        self.live_bits, self.twinned_bits = np.packbits(part.live).tobytes(), np.packbits(part.twinned).tobytes()
+        self.live_bits, self.duplicated_bits = np.packbits(part.live).tobytes(), np.packbits(part.duplicated).tobytes()
 
     @property
     def file_name(self) -> str:
@@ -57,18 +57,20 @@ def _unpack(bits: bytes, size: int) -> Array:
     return np.unpackbits(np.frombuffer(bits, np.uint8), count=size).view(bool)
 
 
-class Commit(list[Entry]):
-    """The TOC's list of segments, which also carries what Whoosh has no place for."""
+class Commit(list[SegmentInfo]):
+    """The TOC's list of segments, which also carries what Whoosh does not record."""
 
-    def __init__(self, entries: Iterable[Entry] = (), stamp: str = "") -> None:
-        super().__init__(entries)
+    def __init__(self, infos: Iterable[SegmentInfo] = (), stamp: str = "") -> None:
+        super().__init__(infos)
         self.stamp = stamp
         self.format = FORMAT
         self.checksum = self.digest()
 
     def digest(self) -> int:
-        facts = [self.stamp, *(value for entry in self for value in vars(entry).values())]
-        return xxh3_64_intdigest(b"|".join(fact if isinstance(fact, bytes) else ascii(fact).encode() for fact in facts))
+        values = [self.stamp, *(value for info in self for value in vars(info).values())]
+        return xxh3_64_intdigest(
+            b"|".join(value if isinstance(value, bytes) else ascii(value).encode() for value in values)
+        )
 
 
 class Catalog(FileStorage):  # type: ignore[misc]
@@ -97,23 +99,23 @@ class Catalog(FileStorage):  # type: ignore[misc]
                 raise IndexDamaged("it was made by another version")
             if commit.checksum != commit.digest():
                 raise IndexDamaged("its table of contents has been altered")
-            return [self._open(entry, segments.get(entry.file_name)) for entry in commit], commit.stamp
+            return [self._open(info, segments.get(info.file_name)) for info in commit], commit.stamp
         except Exception as error:  # Unpickling a damaged TOC can raise anything.
             if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
                 raise  # A lack of rights or of memory, which no rebuild would mend.
             raise IndexDamaged(f"the search index in {self.path} cannot be read: {error}") from error
 
-    def _open(self, entry: Entry, known: Segment | None) -> Part:
-        segment = known or Segment(self.path / entry.file_name)
-        part = Part(entry.file_name, segment, entry.checksum, entry.live(), _unpack(entry.twinned_bits, entry.size))
+    def _open(self, info: SegmentInfo, known: Segment | None) -> Part:
+        segment = known or Segment(self.path / info.file_name)
+        part = Part(info.file_name, segment, info.checksum, info.live(), _unpack(info.duplicated_bits, info.size))
         # Reading every byte is slow, so only a file that has been written to, or copied, is checked.
-        if not known and (segment.file_size, segment.modified) != (entry.file_size, entry.modified):
+        if not known and (segment.file_size, segment.modified) != (info.file_size, info.modified):
             part.verify()
         return part
 
     def commit(self, parts: Sequence[Part], stamp: str) -> None:
         """Make `parts` the index, durably, then remove every other file: older commits', and a crash's leftovers."""
-        commit, generation = Commit(map(Entry, parts), stamp), self.generation() + 1
+        commit, generation = Commit(map(SegmentInfo, parts), stamp), self.generation() + 1
         TOC(_SCHEMA, commit, generation).write(self, _NAME)
         clean_files(self, _NAME, generation, commit)
         for unfinished in self.path.glob(f"_{_NAME}_*.toc.*"):

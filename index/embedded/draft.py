@@ -10,11 +10,11 @@ import numpy as np
 
 from index.arrays import Array
 from index.embedded.catalog import Catalog
+from index.embedded.duplicates import mark_duplicates
 from index.embedded.inverter import invert
 from index.embedded.merging import merge, next_merge
 from index.embedded.part import Part
 from index.embedded.segment import Segment
-from index.embedded.twinning import mark_twins
 from index.model import Document
 from index.vocabulary import Vocabulary, portions
 
@@ -37,7 +37,7 @@ class Draft:
             latest = {document.id: document for document in portion}
             self.delete(latest)
             new = self._write(partial(invert, list(latest.values()), self._vocabulary), np.zeros(len(latest), bool))
-            self._parts = mark_twins([*self._parts, new], new)
+            self._parts = mark_duplicates([*self._parts, new], new)
             self._merge()
 
     def delete(self, ids: Collection[int]) -> None:
@@ -64,17 +64,19 @@ class Draft:
 
     def _merge(self) -> None:
         while chosen := next_merge(self._parts):
-            merged = self._write(partial(merge, chosen), np.concatenate([part.twinned[part.live] for part in chosen]))
+            merged = self._write(
+                partial(merge, chosen), np.concatenate([part.duplicated[part.live] for part in chosen])
+            )
             names = {part.name for part in chosen}
             self._parts = [part for part in self._parts if part.name not in names] + [merged]
             self._discard(names & self._uncommitted)
 
-    def _write(self, fill: Callable[[Path], None], twinned: Array) -> Part:
+    def _write(self, fill: Callable[[Path], None], duplicated: Array) -> Part:
         name = self._catalog.new_segment_name()
         self._uncommitted.add(name)
         fill(self._catalog.path / name)
         segment = Segment(self._catalog.path / name)
-        return Part(name, segment, segment.checksum(), np.ones(segment.size, bool), twinned)
+        return Part(name, segment, segment.checksum(), np.ones(segment.size, bool), duplicated)
 
     def _discard(self, names: set[str]) -> None:
         self._uncommitted -= names

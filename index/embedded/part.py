@@ -14,7 +14,7 @@ class Part:
     checksum: int
     live: Array
     """Which of its documents are not deleted."""
-    twinned: Array
+    duplicated: Array
     """Which of its documents may share a fingerprint with another."""
 
     def verify(self) -> None:

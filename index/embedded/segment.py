@@ -94,7 +94,7 @@ class Segment:
         self.columns = {name: arrays[name] for name in COLUMNS}
         self.tables = {name: Table(*(arrays[f"{name}.{part}"] for part in Table.__match_args__)) for name in TABLES}
         self.owners, self.first_positions = arrays["owners"], arrays["first_positions"]
-        self.print_lookup = arrays["print_lookup"]
+        self.sorted_fingerprints = arrays["sorted_fingerprints"]
         """Every fingerprint, sorted, with its document's number in place of its lowest bits."""
         self.languages = frozenset(code.decode() for code in arrays["languages"].tolist())
         self.size = len(self.columns["id"])
@@ -121,7 +121,7 @@ class SegmentWriter:
         self._add("owners", np.arange(len(firsts) - 1).astype("<u2").repeat(np.diff(firsts) // BLOCK))
         prints = columns["fingerprints"]
         numbered = prints >> NUMBER_BITS << NUMBER_BITS | np.arange(len(prints), dtype=np.uint64)[:, None]
-        self._add("print_lookup", np.sort(numbered[prints != 0]))
+        self._add("sorted_fingerprints", np.sort(numbered[prints != 0]))
         self._add("languages", np.array(sorted(set(columns["language"].tolist())), "S"))
 
     def add_table(self, name: str, keys: Array, blocks: Iterable[Array]) -> None:

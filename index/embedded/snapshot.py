@@ -31,7 +31,7 @@ class Snapshot:
         """Each segment, with the places of its documents."""
         self.size = bases[-1]
         self.live = np.concatenate([np.zeros(0, bool), *(part.live for part in parts)])
-        self.twinned = np.concatenate([np.zeros(0, bool), *(part.twinned for part in parts)])
+        self.duplicated = np.concatenate([np.zeros(0, bool), *(part.duplicated for part in parts)])
         self.live_count = int(np.count_nonzero(self.live))
         self.scopes = tuple(sorted({scope_of(language) for part in parts for language in part.segment.languages}))
         self._columns: dict[str, Array] = {}
@@ -81,18 +81,18 @@ class View:
         self.standing = standing
         self._parts, self._blogs = snapshot.parts, snapshot.column("blog")
         self._visible = snapshot.live & ~_among(self._blogs, standing.hidden) if standing.hidden else snapshot.live
-        places = (snapshot.twinned & self._visible).nonzero()[0]
-        self._twins = None
+        places = (snapshot.duplicated & self._visible).nonzero()[0]
+        self._duplicates = None
         if len(places):
-            facts = {name: snapshot.rows(name, places) for name in copies.FACTS}
-            self._twins = copies.Twins(places, facts, _among(facts["blog"], standing.suspect))
+            columns = {name: snapshot.rows(name, places) for name in copies.COLUMNS}
+            self._duplicates = copies.Duplicates(places, columns, _among(columns["blog"], standing.suspect))
         self._priors: tuple[int, Array] | None = None
 
     def narrow(self, matched: Array) -> Array:
         """Unmark, in place, the documents that are deleted, hidden, or copies of other matches."""
         matched &= self._visible
-        if self._twins:
-            matched[self._twins.copies(matched)] = False
+        if self._duplicates:
+            matched[self._duplicates.copies(matched)] = False
         return matched
 
     def priors(self, now: int) -> Array:

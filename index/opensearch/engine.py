@@ -22,11 +22,11 @@ from index.model import (
 )
 from index.opensearch import schema
 from index.opensearch.clauses import IS_POST
+from index.opensearch.duplicates import have_duplicates
 from index.opensearch.lexicon import Lexicon
 from index.opensearch.reranking import Reranker
 from index.opensearch.searching import Searching, View
 from index.opensearch.server import Json, Server
-from index.opensearch.twins import have_twins
 from index.parser import parse
 from index.ranking import rank_blogs
 from index.vocabulary import Vocabulary, portions
@@ -147,11 +147,11 @@ class OpenSearchIndex:
 
     def _lines(self, alias: str, documents: Sequence[Document]) -> Iterator[Json]:
         analysed = self._vocabulary.analyse(documents)
-        facts = schema.facts_of(documents, analysed)
-        marks, version = have_twins(self._server, alias, facts), self._fence()
-        for source, is_twinned in zip(schema.sources(documents, analysed, facts), marks, strict=True):
+        records = schema.copy_records(documents, analysed)
+        marks, version = have_duplicates(self._server, alias, records), self._fence()
+        for source, is_duplicated in zip(schema.sources(documents, analysed, records), marks, strict=True):
             yield {"index": _addressed(source["id"], version)}
-            yield source | {"twinned": is_twinned}
+            yield source | {"duplicated": is_duplicated}
 
     def _own_indexes(self, *, in_use: bool) -> list[str]:
         """Those that a rebuild has made. Any other that has our name is somebody else's, and is never touched."""

@@ -19,14 +19,14 @@ from index.opensearch.server import Json
 from index.stemming import STEMMER_VERSION
 from index.vocabulary import Analysed, key_of
 
-FORMAT = f"2, stemmers {STEMMER_VERSION}"
+FORMAT = f"3, stemmers {STEMMER_VERSION}"
 STAMP_ID = "stamp"
 """The one document that is no post."""
 WINDOW = 10_000
 """The most hits that OpenSearch returns at once."""
 SAMPLED_LEADS = 1500
 
-_FACTS = np.dtype(
+_RECORD = np.dtype(
     [(name, "<i8") for name in ("id", "blog", "published", "seen")]
     + [("own_site", "?"), ("is_page", "?"), ("fingerprints", "<i8", 4)]
 )
@@ -62,8 +62,8 @@ def definition(shards: int, replicas: int) -> Json:
                 "labels": {"type": "keyword", "doc_values": False},
                 **{name: {"type": "keyword"} for name in ("language", "month", "stamp", "format")},
                 **{name: {"type": "long"} for name in ("id", "blog", "published", "date", "fingerprints")},
-                **{name: {"type": "boolean"} for name in ("twinned", "sampled")},
-                "facts": packed,
+                **{name: {"type": "boolean"} for name in ("duplicated", "sampled")},
+                "copy_record": packed,
                 "lead": packed,
             },
         },
@@ -74,7 +74,7 @@ def term(key: bytes) -> str:
     return key.decode(errors="replace")
 
 
-def facts_of(documents: Sequence[Document], analysed: Analysed) -> Array:
+def copy_records(documents: Sequence[Document], analysed: Analysed) -> Array:
     """What deciding between twins needs to know, a record for each document."""
     prints = fingerprints(documents, analysed).view(np.int64)
     return np.array(
@@ -82,11 +82,11 @@ def facts_of(documents: Sequence[Document], analysed: Analysed) -> Array:
             (it.id, it.blog, UNDATED if it.published is None else it.published, it.seen, it.own_site, it.is_page, row)
             for it, row in zip(documents, prints, strict=True)
         ],
-        _FACTS,
+        _RECORD,
     )
 
 
-def sources(documents: Sequence[Document], analysed: Analysed, facts: Array) -> Iterator[Json]:
+def sources(documents: Sequence[Document], analysed: Analysed, records: Array) -> Iterator[Json]:
     words, stems, plain_stems = (analysed.entries[name].astype(object) for name in ("word", "stem", "plain_stem"))
     spans = pairwise(starts_of(analysed.lengths).tolist())
 
@@ -94,7 +94,7 @@ def sources(documents: Sequence[Document], analysed: Analysed, facts: Array) -> 
         return _lines([*stems[tokens], *filter(None, plain_stems[tokens])])
 
     for document, (start, end), title_length, record, lead in zip(
-        documents, spans, analysed.title_lengths, facts, ranking.leads_of(analysed), strict=True
+        documents, spans, analysed.title_lengths, records, ranking.leads_of(analysed), strict=True
     ):
         tokens, published = analysed.tokens[start:end], document.published
         title = _lines(words[tokens[:title_length]])
@@ -112,13 +112,13 @@ def sources(documents: Sequence[Document], analysed: Analysed, facts: Array) -> 
             "published": int(record["published"]),
             "date": document.date,
             "fingerprints": list(filter(None, record["fingerprints"].tolist())),
-            "facts": b64encode(record.tobytes()).decode(),
+            "copy_record": b64encode(record.tobytes()).decode(),
             **({"sampled": True, "lead": b64encode(lead.tobytes()).decode()} if is_sampled else {}),
         }
 
 
-def facts_in(hits: Iterable[Json]) -> Array:
-    return np.frombuffer(_unpacked(hits, "facts"), _FACTS)
+def copy_records_in(hits: Iterable[Json]) -> Array:
+    return np.frombuffer(_unpacked(hits, "copy_record"), _RECORD)
 
 
 def leads_in(hits: Iterable[Json]) -> Array:

@@ -11,11 +11,11 @@ from index import ranking
 from index.model import Hit, Loader, Request, Results, Standing
 from index.opensearch import clauses
 from index.opensearch.clauses import IS_POST, all_of, among
+from index.opensearch.duplicates import copies_among
 from index.opensearch.lexicon import Lexicon, Survey
 from index.opensearch.reranking import Reranker
 from index.opensearch.schema import WINDOW
 from index.opensearch.server import Json, Server
-from index.opensearch.twins import copies_among
 from index.query import EVERYTHING, Query, Term
 
 MOST_BLOGS = 5000

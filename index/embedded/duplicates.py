@@ -10,9 +10,9 @@ from index.embedded.part import Part
 from index.embedded.segment import MAX_DOCUMENTS, NUMBER_BITS
 
 
-def mark_twins(parts: Sequence[Part], new: Part) -> list[Part]:
+def mark_duplicates(parts: Sequence[Part], new: Part) -> list[Part]:
     """The parts, `new` among them, with each live document marked that shares a fingerprint with a new one."""
-    prints = np.unique(new.segment.print_lookup >> NUMBER_BITS)
+    prints = np.unique(new.segment.sorted_fingerprints >> NUMBER_BITS)
     found = [_holders(part, prints) for part in parts]
     held = np.sort(np.concatenate(found) >> NUMBER_BITS)
     starts, sizes = runs(held)
@@ -23,7 +23,7 @@ def mark_twins(parts: Sequence[Part], new: Part) -> list[Part]:
 
 
 def _holders(part: Part, prints: Array) -> Array:
-    lookup, least = part.segment.print_lookup, prints << NUMBER_BITS
+    lookup, least = part.segment.sorted_fingerprints, prints << NUMBER_BITS
     starts, ends = lookup.searchsorted(least), lookup.searchsorted(least | (MAX_DOCUMENTS - 1), "right")
     entries = lookup[ranges(starts, ends - starts)]
     live: Array = entries[part.live[entries % MAX_DOCUMENTS]]
@@ -31,6 +31,6 @@ def _holders(part: Part, prints: Array) -> Array:
 
 
 def _marked(part: Part, entries: Array, shared: Array) -> Part:
-    twinned = part.twinned.copy()
-    twinned[entries[np.isin(entries >> NUMBER_BITS, shared)] % MAX_DOCUMENTS] = True
-    return replace(part, twinned=twinned)
+    duplicated = part.duplicated.copy()
+    duplicated[entries[np.isin(entries >> NUMBER_BITS, shared)] % MAX_DOCUMENTS] = True
+    return replace(part, duplicated=duplicated)
