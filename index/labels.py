@@ -12,7 +12,7 @@ MAX_FOLDERS = 4
 
 def labels_of(document: Document) -> set[str]:
     host, path = host_and_path(document.url)
-    labels = {f"lang:{document.language}", "is:page" if document.is_page else "is:post"}
+    labels = {f"lang:{document.language}", "is:page" if document.is_page else "is:post", blog_label(document.blog)}
     labels.update(_host_labels(host), author_labels(document.author), map(tag_label, document.tags))
     folders = path.split("/")[1 : MAX_FOLDERS + 1]
     labels.update(site_label(host, folders[: depth + 1]) for depth, name in enumerate(folders) if name)
@@ -33,6 +33,10 @@ def split_url(url: str) -> SplitResult:
 def host_and_path(url: str) -> tuple[str, str]:
     parts = split_url(url)
     return _ascii_host(parts.hostname or ""), unquote(parts.path)
+
+
+def blog_label(blog: int) -> str:
+    return f"blog:{blog}"
 
 
 def site_label(host: str, folders: list[str]) -> str:

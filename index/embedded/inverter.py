@@ -18,7 +18,7 @@ from index.embedded.segment import (
 )
 from index.labels import labels_of
 from index.model import UNDATED, Document
-from index.ranking import leads_of
+from index.ranking import leads_of, title_hashes
 from index.vocabulary import KEY, Analysed, Vocabulary, key_of, number_keys
 
 
@@ -43,6 +43,7 @@ def _columns(documents: Sequence[Document], analysed: Analysed) -> dict[str, Arr
         "is_page": np.array([document.is_page for document in documents], bool),
         "length": analysed.lengths.astype("<u4"),
         "title_length": analysed.title_lengths.astype("<u4"),
+        "title_hash": title_hashes(documents),
         "fingerprints": fingerprints(documents, analysed),
         "lead": leads_of(analysed),
     }

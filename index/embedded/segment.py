@@ -36,7 +36,7 @@ MAX_FREQUENCY = IN_TITLE - 1
 TABLES: dict[str, np.dtype[Any]] = {"stem": np.dtype("<u2"), "word": np.dtype("<u4"), "label": np.dtype("<u2")}
 COLUMNS = (
     *("id", "blog", "published", "seen", "date", "language", "own_site", "is_page"),
-    *("length", "title_length", "fingerprints", "lead"),
+    *("length", "title_length", "title_hash", "fingerprints", "lead"),
 )
 
 # While it is built or merged, a posting is one integer, so that one sort puts a table in order.
