@@ -19,8 +19,17 @@ FREE_HOSTS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# These give each customer a subdomain, but are not all on the public suffix list.
+BLOG_PLATFORMS = frozenset(
+    """
+    bearblog.dev blog.fc2.com blogspot.com dreamwidth.org ghost.io hashnode.dev hatenablog.com livejournal.com
+    mataroa.blog medium.com micro.blog neocities.org over-blog.com pixnet.net substack.com tistory.com tumblr.com
+    typepad.com weebly.com wordpress.com
+    """.split()  # noqa: SIM905
+)
+
 # Where everyone's code, references, videos, share buttons and redirects live: linking there often promotes nobody.
-COMMONS = frozenset(
+COMMON_SITES = frozenset(
     """
     apple.com archive.org arxiv.org bsky.app codeberg.org creativecommons.org doi.org facebook.com feedblitz.com
     feedburner.com feedsportal.com flickr.com github.com gitlab.com google.com instagram.com linkedin.com
@@ -49,15 +58,25 @@ def host_of(url: str) -> str:
     return match[1].lower().rstrip(".") if match else ""
 
 
+def is_address(host: str) -> bool:
+    """Whether a host is an IP address."""
+    return ":" in host or host.rpartition(".")[2].isdigit()
+
+
 @lru_cache(maxsize=8192)
-def domain_of(host: str) -> str:
-    """The part of a host that one owner holds: example.co.uk, someone.github.io."""
+def owner_of(host: str) -> str:
+    """The part of a host name that one person controls: example.co.uk, someone.github.io."""
+    if is_address(host) or host.partition(".")[2] in BLOG_PLATFORMS:
+        return host
     return _public_suffixes().privatesuffix(host) or host
 
 
-def readable(host: str) -> str:
+domain_of = owner_of
+
+
+def decode_host(host: str) -> str:
     """A host with its punycode decoded, since the hyphens of that encoding are not the owner's."""
-    return ".".join(map(_readable_label, host.split(".")))
+    return ".".join(map(_decode_label, host.split(".")))
 
 
 def free_host_of(host: str, free_hosts: Collection[str]) -> str | None:
@@ -67,7 +86,7 @@ def free_host_of(host: str, free_hosts: Collection[str]) -> str | None:
     return host or None
 
 
-def pays_commission(url: str, domain: str) -> bool:
+def is_affiliate_link(url: str, domain: str) -> bool:
     """Whether a link to this domain goes through an affiliate network or carries an affiliate's id."""
     if domain in _AFFILIATE_NETWORKS:
         return True
@@ -75,7 +94,7 @@ def pays_commission(url: str, domain: str) -> bool:
     return "?" in url and pattern.search(url.lower()) is not None
 
 
-def _readable_label(label: str) -> str:
+def _decode_label(label: str) -> str:
     if label.startswith("xn--"):
         with suppress(UnicodeError):
             return label.removeprefix("xn--").encode().decode("punycode")

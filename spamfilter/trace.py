@@ -10,7 +10,7 @@ from itertools import islice
 from msgspec import Struct
 from xxhash import xxh3_64_digest
 
-from spamfilter.hosts import domain_of, host_of, pays_commission
+from spamfilter.hosts import host_of, is_affiliate_link, owner_of
 from spamfilter.words import keywords
 
 # Only a post's opening is read, so a long post costs no more than a short one.
@@ -131,8 +131,8 @@ def _fingerprints(words: list[bytes], starts: Iterable[int]) -> tuple[int, ...]:
 
 def _outlinks(post: Post) -> tuple[tuple[str, ...], bool]:
     """The other sites that a post links to, and whether any of those links pays."""
-    own = domain_of(host_of(post.url))
+    own = owner_of(host_of(post.url))
     pages = (link for link in post.links[:_LINKS_READ] if not link.lower().endswith(_MEDIA))
-    outlinks = {link: domain for link in pages if (domain := domain_of(host_of(link))) != own}
+    outlinks = {link: domain for link in pages if (domain := owner_of(host_of(link))) != own}
     domains = tuple(dict.fromkeys(outlinks.values()))[:_DOMAINS_KEPT]
-    return domains, any(map(pays_commission, outlinks, outlinks.values()))
+    return domains, any(map(is_affiliate_link, outlinks, outlinks.values()))

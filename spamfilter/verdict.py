@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from spamfilter.blog import Blog
-from spamfilter.hijack import turning_points
+from spamfilter.hijack import change_points
 from spamfilter.policy import Policy
 from spamfilter.signals import examine
 from spamfilter.signals.base import CLEAR, Case
@@ -38,22 +38,22 @@ def judge(blog: Blog, policy: Policy = _DEFAULT_POLICY) -> Verdict:
     """Judge a blog by its sample or, if it has turned to spam, by its posts since then."""
     posts, free_hosts = blog.sample.traces, policy.free_hosts
     if blog.hijacked_since is not None and all(post.arrived >= blog.hijacked_since for post in posts):
-        blog = _unvouched(blog)  # the older posts have left the sample, but the hijacker has not
+        blog = _without_reputation(blog)  # the older posts have left the sample, but the hijacker has not
     whole = Case(blog, posts, free_hosts)
-    verdict = _weigh(whole, policy)
-    for turn in turning_points(whole, is_spam=verdict.label == "rejected"):
-        recent = _weigh(Case(_unvouched(blog), posts[:turn], free_hosts), policy)
-        if recent.label == "rejected" and _weigh(Case(blog, posts[turn:], free_hosts), policy).label != "rejected":
+    verdict = _score(whole, policy)
+    for turn in change_points(whole, is_spam=verdict.label == "rejected"):
+        recent = _score(Case(_without_reputation(blog), posts[:turn], free_hosts), policy)
+        if recent.label == "rejected" and _score(Case(blog, posts[turn:], free_hosts), policy).label != "rejected":
             return recent
     return verdict
 
 
-def _unvouched(blog: Blog) -> Blog:
-    """Its good name was earned by the older posts, and does not cover whoever writes now."""
+def _without_reputation(blog: Blog) -> Blog:
+    """The blog without the links and listing that its older posts earned, which do not cover a hijacker."""
     return replace(blog, inlinks=0, listed=False)
 
 
-def _weigh(case: Case, policy: Policy) -> Verdict:
+def _score(case: Case, policy: Policy) -> Verdict:
     findings = examine(case)
     outright = {name for name in policy.reject_on if name in findings and findings[name].strength >= CLEAR}
     reasons = [

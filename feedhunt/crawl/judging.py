@@ -1,4 +1,4 @@
-"""Puts a blog before the spam filter, and makes its posts follow the verdict."""
+"""Runs the spam filter on stored blogs, and applies its verdicts to their posts and polls."""
 
 import time
 from contextlib import suppress
@@ -10,9 +10,9 @@ import spamfilter
 from feedhunt.crawl import schedule
 from feedhunt.errors import UsageError
 from feedhunt.settings import Settings
-from feedhunt.store import evidence, feeds, meta, posts, tables, tasks
+from feedhunt.store import evidence, feeds, meta, posts, verdicts
 from feedhunt.store.database import ConflictError, LockMode, Store
-from feedhunt.store.records import Feed, PostState
+from feedhunt.store.records import Feed
 from feedhunt.store.sql import chunked
 from feedhunt.times import DAY
 from spamfilter import Sample, Verdict
@@ -84,22 +84,20 @@ def verdict_columns(feed: Feed, verdict: Verdict, now: float) -> dict[str, Any]:
 
 def align_posts(connection: Connection, feed: Feed) -> None:
     """Reject the posts that the verdict covers or, if it covers none, bring back those that were."""
-    own = tables.posts.c.feed_id == feed.id
     if feed.rejected_since is not None and feed.ruling != "allow":
-        posts.set_state(connection, own & (tables.posts.c.seen >= feed.rejected_since), PostState.REJECTED)
+        verdicts.reject_posts(connection, feed, feed.rejected_since)
     else:
-        posts.set_state(connection, own, PostState.SEARCHABLE)
+        verdicts.restore_posts(connection, feed)
 
 
 def align_polling(connection: Connection, feed: Feed, now: float) -> None:
-    """After a change of mind about a feed: stop polling it, look in rarely, or read it afresh."""
-    task = tables.tasks.c.id == feed.task_id
+    """Reschedule a feed whose verdict or ruling has changed: stop polling it, poll it rarely, or read it afresh."""
     if not feed.is_polled:
-        tasks.change_all(connection, task, None)
+        verdicts.reschedule(connection, feed, None)
     elif feed.effective_verdict == "rejected":
-        tasks.change_all(connection, task, now + schedule.REJECTED_INTERVAL)
+        verdicts.reschedule(connection, feed, now + schedule.REJECTED_INTERVAL)
     else:
-        tasks.change_all(connection, task, now, **tasks.FORGET_CONTENT)
+        verdicts.reschedule(connection, feed, now, afresh=True)
 
 
 def apply_verdict(connection: Connection, feed: Feed, columns: dict[str, Any], now: float) -> None:

@@ -4,29 +4,25 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
+from sqlalchemy import Connection
 
 from feedhunt import files
 from feedhunt.crawl import judging
 from feedhunt.discovery.lists import address_from
 from feedhunt.errors import NotFoundError, UsageError
+from feedhunt.indexing import StoreIndex
 from feedhunt.moderation.blocklists import read_domains
 from feedhunt.naming import find_blog
-from feedhunt.store import feeds, rules, tables
-from feedhunt.store.records import FeedState
-from feedhunt.store.sql import chunked, is_id
-from feedhunt.urls import bare_host, clean_host, host_and_parents, redact, site_key
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
+from feedhunt.store import feeds, rules
+from feedhunt.store.database import Store
+from feedhunt.store.rules import Target
+from feedhunt.store.sql import is_id
+from feedhunt.urls import bare_host, clean_host, redact, site_key
 
 Action = Literal["allow", "block"]
 Scope = Literal["feed", "host", "domain"]
-Target = tuple[str, str]  # a scope, and what it names
-
-_RULE = tables.rules.c
 
 
 @dataclass(frozen=True)
@@ -45,14 +41,14 @@ class Outcome:
 
 
 class Decisions:
-    def __init__(self, app: "Feedhunt") -> None:
-        self._app, self._store = app, app.store
+    def __init__(self, store: Store, index: StoreIndex) -> None:
+        self._store, self._index = store, index
 
     def decide(self, action: Action, *names: str | int, scope: Scope | None = None) -> Outcome:
-        """Without a scope, a bare host name means that host, and anything else one blog."""
+        """Allow or block. Without a scope, a bare host name means that host, and anything else one blog."""
         with self._store.write() as connection:
-            outcome = _make(connection, action, [_target(connection, str(name), scope) for name in names], "")
-        self._app.index.catch_up(wait=False)
+            outcome = _add_rules(connection, action, [_target(connection, str(name), scope) for name in names], "")
+        self._index.catch_up(wait=False)
         return outcome
 
     def block_list(self, path: Path) -> tuple[Outcome, list[str]]:
@@ -61,30 +57,30 @@ class Decisions:
         if not targets:
             raise UsageError(f"{path} holds no domain names")
         with self._store.write() as connection:
-            ruled = set(map(tuple, connection.execute(select(_RULE.scope, _RULE.target))))
+            ruled = rules.all_targets(connection)
             # A list never overrules what the operator has decided, and importing it again adds only what is new.
-            return _make(connection, "block", [target for target in targets if target not in ruled], path.name), skipped
+            return _add_rules(
+                connection, "block", [target for target in targets if target not in ruled], path.name
+            ), skipped
 
     def undo(self, *names: str | int) -> Outcome:
         """Take back the rules on these blogs, hosts, domains or imported lists; with no name, the latest decision."""
         with self._store.write() as connection:
-            latest = _RULE.made_at == select(func.max(_RULE.made_at)).scalar_subquery()
             targets: list[Target] = []
             for name in names or [""]:
-                which = _rules_on(connection, str(name)) if names else latest
-                taken = connection.execute(delete(tables.rules).where(which).returning(_RULE.scope, _RULE.target)).all()
+                taken = _remove_rules(connection, str(name)) if names else rules.remove_latest(connection)
                 if not taken:
                     on = f" on {redact(str(name))}" if names else ""
                     raise NotFoundError(f"there is no rule{on} to undo; `feedhunt spam rules` lists them")
-                targets += [(scope, target) for scope, target in taken]
-            outcome = Outcome(len(targets), _enforce(connection, targets))
-        self._app.index.catch_up(wait=False)
+                targets += taken
+            outcome = Outcome(len(targets), _apply_rules(connection, targets))
+        self._index.catch_up(wait=False)
         return outcome
 
     def rules(self, limit: int | None = None) -> list[Rule]:
-        """The latest first."""
+        """The operator's rules, the latest first."""
         with self._store.read() as connection:
-            rows = connection.execute(select(tables.rules).order_by(_RULE.id.desc()).limit(limit)).all()
+            rows = rules.latest(connection, limit)
         return [Rule(row.action, row.scope, redact(f"x://{row.target}")[4:], row.made_at, row.note) for row in rows]
 
 
@@ -101,37 +97,25 @@ def _target(connection: Connection, name: str, scope: Scope | None) -> Target:
     return ("feed", site_key(url)) if scope in (None, "feed") else (str(scope), bare_host(url))
 
 
-def _rules_on(connection: Connection, name: str) -> ColumnElement[bool]:
-    if connection.scalar(select(_RULE.id).where(_RULE.note == Path(name).name, _RULE.note != "").limit(1)):
-        return _RULE.note == Path(name).name
+def _remove_rules(connection: Connection, name: str) -> list[Target]:
+    if removed := rules.remove_list(connection, Path(name).name):
+        return removed
     targets = {_target(connection, name, None)[1], name.strip().lower()}
     if url := address_from(name):
         targets.add(site_key(url))
-    return _RULE.target.in_(targets)
+    return rules.remove_on(connection, targets)
 
 
-def _make(connection: Connection, action: Action, targets: Sequence[Target], note: str) -> Outcome:
-    now = time.time()
-    for chunk in chunked(dict.fromkeys(targets), 10_000):
-        rows = [
-            {"scope": scope, "target": target, "action": action, "made_at": now, "note": note}
-            for scope, target in chunk
-        ]
-        connection.execute(insert(tables.rules), rows)
-    return Outcome(len(set(targets)), _enforce(connection, targets))
+def _add_rules(connection: Connection, action: Action, targets: Sequence[Target], note: str) -> Outcome:
+    rules.add(connection, action, dict.fromkeys(targets), note, time.time())
+    return Outcome(len(set(targets)), _apply_rules(connection, targets))
 
 
-def _enforce(connection: Connection, targets: Iterable[Target]) -> int:
+def _apply_rules(connection: Connection, targets: Iterable[Target]) -> int:
     """Bring the blogs that these rules touch into line with all the rules. Returns how many changed."""
     hosts = {target.partition("/")[0].partition("?")[0].removeprefix("www.") for _, target in targets}
     hosts |= {host.rpartition(":")[0].strip("[]") for host in hosts}
-    column = tables.feeds.c
-    everyone = connection.execute(select(column.id, column.url, column.host).where(column.state != FeedState.REMOVED))
-    touched = {
-        key
-        for key, url, host in everyone
-        if any(not hosts.isdisjoint(host_and_parents(name)) for name in {host, bare_host(url)})
-    }
+    touched = rules.feeds_under(connection, hosts)
     # A blog that has moved has left posts with its former feeds, and a rule on it covers those too.
     successors = feeds.successors(connection)
     touched |= {key for key, successor in successors.items() if successor.id in touched}

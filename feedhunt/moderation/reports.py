@@ -1,24 +1,23 @@
-"""Who was rejected or doubted, and why."""
+"""Reports on the spam filter's verdicts and their reasons."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from feedhunt.crawl.judging import policy_of
 from feedhunt.domains import owner_of
 from feedhunt.errors import UsageError
 from feedhunt.naming import find_blog
-from feedhunt.store import evidence, feeds, posts, tables
+from feedhunt.settings import Settings
+from feedhunt.store import evidence, posts
+from feedhunt.store import verdicts as stored_verdicts
+from feedhunt.store.database import Store
 from feedhunt.store.records import Feed, PostState
 from feedhunt.times import day_of
 from feedhunt.urls import bare_host, redact
 from spamfilter import SIGNALS, Reason
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
 VERDICTS = ("accepted", "suspect", "rejected")
 DOUBTFUL = ("suspect", "rejected")
@@ -27,7 +26,6 @@ EXCERPT = 240
 # A reason that adds less than this to the log-odds is not counted against a blog.
 NOTABLE_WEIGHT = 0.5
 
-_BY_VERDICT = {"accepted": feeds.IS_ACCEPTED, "suspect": feeds.IS_SUSPECT, "rejected": feeds.IS_REJECTED}
 _RULINGS = {"allow": "you allowed it", "block": "you blocked it"}
 
 
@@ -76,8 +74,8 @@ class Report:
 
 
 class Reports:
-    def __init__(self, app: "Feedhunt") -> None:
-        self._app, self._store = app, app.store
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings, self._store = settings, store
 
     def report(
         self,
@@ -88,21 +86,17 @@ class Reports:
         until: float | None = None,
         closest_first: bool = False,
     ) -> Report:
-        """The highest scores come first, or with `closest_first` those nearest to the line of rejection."""
+        """List blogs by verdict: the highest scores first, or with `closest_first` the closest calls."""
         if signal is not None and signal not in (*SIGNALS, "operator"):
             raise UsageError(f"there is no signal {signal!r}; the signals are {', '.join(SIGNALS)}")
         with self._store.read() as connection:
             names = _source_names(connection)
             by_source: dict[str, Counter[str]] = defaultdict(Counter)
-            for verdict, source_id, count in evidence.count_verdicts(connection, since, until):
+            for verdict, source_id, count in stored_verdicts.count(connection, since, until):
                 by_source[names.get(source_id, "")][verdict] += count
-            judged = evidence.judged_between(since, until)
-            chosen = (
-                feed for verdict in set(verdicts) for feed in feeds.where(connection, judged & _BY_VERDICT[verdict])
-            )
-            cases = [_case(feed, names) for feed in chosen]
+            cases = [_case(feed, names) for feed in stored_verdicts.blogs_with(connection, verdicts, since, until)]
         cases = [case for case in cases if signal is None or signal in case.signals]
-        line = policy_of(self._app.settings).reject_at
+        line = policy_of(self._settings).reject_at
         cases.sort(key=lambda case: (abs(case.score - line) if closest_first else -case.score, case.id))
         by_day: dict[str, Counter[str]] = defaultdict(Counter)
         for case in cases:
@@ -143,17 +137,17 @@ class Reports:
 
 def _connected(keys: list[int], pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
     """Groups keys that pairs join, keeping their order."""
-    leader = {key: key for key in keys}
+    parent = {key: key for key in keys}
 
     def find(key: int) -> int:
-        while leader[key] != key:
-            leader[key] = leader[leader[key]]
-            key = leader[key]
+        while parent[key] != key:
+            parent[key] = parent[parent[key]]
+            key = parent[key]
         return key
 
     for one, other in pairs:
-        if one in leader and other in leader:
-            leader[find(one)] = find(other)
+        if one in parent and other in parent:
+            parent[find(one)] = find(other)
     groups = defaultdict(list)
     for key in keys:
         groups[find(key)].append(key)
@@ -165,9 +159,7 @@ def _by_verdict(counts: Counter[str]) -> dict[str, int]:
 
 
 def _source_names(connection: Connection) -> dict[int | None, str]:
-    return {
-        key: redact(name) for key, name in connection.execute(select(tables.sources.c.id, tables.sources.c.location))
-    }
+    return {key: redact(name) for key, name in stored_verdicts.source_locations(connection).items()}
 
 
 def _case(feed: Feed, source_names: dict[int | None, str]) -> Case:

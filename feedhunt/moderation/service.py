@@ -12,6 +12,6 @@ if TYPE_CHECKING:
 
 class Moderation:
     def __init__(self, app: "Feedhunt") -> None:
-        self.reports = Reports(app)
-        self.decisions = Decisions(app)
-        self.tuning = Tuning(app)
+        self.reports = Reports(app.settings, app.store)
+        self.decisions = Decisions(app.store, app.index)
+        self.tuning = Tuning(app.settings, app.store, app.index)

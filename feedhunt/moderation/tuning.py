@@ -2,18 +2,15 @@
 
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
-
-from sqlalchemy import select
 
 import spamfilter
 from feedhunt.crawl import judging
 from feedhunt.errors import UsageError
-from feedhunt.store import feeds, tables
+from feedhunt.indexing import StoreIndex
+from feedhunt.settings import Settings
+from feedhunt.store import feeds, verdicts
+from feedhunt.store.database import Store
 from feedhunt.store.sql import chunked
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
 BATCH = 200
 LEAST_DECISIONS = 2
@@ -29,17 +26,15 @@ class Change:
 
 
 class Tuning:
-    def __init__(self, app: "Feedhunt") -> None:
-        self._app, self._store = app, app.store
+    def __init__(self, settings: Settings, store: Store, index: StoreIndex) -> None:
+        self._settings, self._store, self._index = settings, store, index
 
     def rescore(self, *, dry_run: bool = False) -> list[Change]:
         """Judge every stored blog under the present settings. Returns the verdicts that change."""
-        settings, column = self._app.settings, tables.feeds.c
+        settings = self._settings
         policy, changes = judging.policy_of(settings), []
         with self._store.read() as connection:
-            ids = connection.scalars(
-                select(column.id).where(column.updated_at.is_not(None), ~column.is_site).order_by(column.id)
-            ).all()
+            ids = verdicts.blog_ids(connection)
         for chunk in chunked(ids, BATCH):
             with self._store.read() if dry_run else self._store.write() as connection:
                 now = time.time()
@@ -55,21 +50,20 @@ class Tuning:
                         )
                     if not dry_run:
                         judging.apply_verdict(connection, feed, columns, now)
-        self._app.index.catch_up(wait=False)
+        self._index.catch_up(wait=False)
         return changes
 
     def refit(self) -> dict[str, float]:
         """Weights that agree better with the blogs that the operator has allowed and blocked, for `spam_weights`."""
-        column, now = tables.feeds.c, time.time()
+        now = time.time()
         with self._store.read() as connection:
-            ruled = list(feeds.where(connection, (column.ruling != "") & column.updated_at.is_not(None)))
             examples = [
                 (
                     judging.blog_of(connection, feed, judging.stored_sample(connection, feed, keep=False), now),
                     feed.ruling == "block",
                 )
-                for feed in ruled
+                for feed in verdicts.ruled_blogs(connection)
             ]
         if len(examples) < LEAST_DECISIONS:
             raise UsageError(f"refitting needs at least {LEAST_DECISIONS} blogs that you have allowed or blocked")
-        return spamfilter.refit(examples, judging.policy_of(self._app.settings))
+        return spamfilter.refit(examples, judging.policy_of(self._settings))

@@ -1,13 +1,13 @@
-"""What the spam filter is shown of a blog: its sample, the text that it shares, and who links to it."""
+"""Stores what the spam filter knows of a blog: its sample, the text that it shares, and who links to it."""
 
 from collections.abc import Collection, Iterable, Mapping
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from feedhunt.domains import owner_of
 from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
-from feedhunt.store.records import RULED, Feed, FeedState
+from feedhunt.store.records import Feed
 from feedhunt.store.sql import insert_new, insert_or_set
 from feedhunt.store.tables import citations, feeds, fingerprints, links, samples
 from spamfilter import Sample, Sighting
@@ -57,41 +57,25 @@ def keep_sample(connection: Connection, feed_id: int, old: Sample, new: Sample) 
 
 
 def sightings(connection: Connection, feed_id: int, marks: Iterable[int]) -> list[Sighting]:
-    """Where else a blog's text stands."""
+    """The other blogs that have any of these fingerprints."""
     return [Sighting(*row) for row in direct.run(connection, _SIGHTINGS, {"prints": marks, "feed": feed_id})]
 
 
 def hand_over(connection: Connection, old_feed: int, new_feed: int) -> bool:
-    """Let a blog's new feed be the only holder of the text that it brought along. Returns whether there was any."""
+    """Delete the fingerprints that a blog's old feed shares with its new one. Returns whether there were any."""
     brought = sample(connection, old_feed).fingerprints.keys() & sample(connection, new_feed).fingerprints.keys()
     direct.run_many(connection, _DROP_PRINT, [{"print": mark, "feed": old_feed} for mark in brought])
     return bool(brought)
 
 
 def alert_holders(connection: Connection, feed_id: int, marks: Collection[int]) -> None:
-    """The other blogs with this text were judged before it turned up here, and must be judged again."""
+    """Mark the other blogs that have these fingerprints to be judged again."""
     if marks:
         holders = select(fingerprints.c.feed_id).where(fingerprints.c.fingerprint.in_(marks)).limit(MOST_ALERTED)
         others = select(feeds.c.id).where(feeds.c.id.in_(holders), feeds.c.id != feed_id).correlate(None)
         # Two copies that are recorded at once would each wait for the other. Their next posts have them judged.
         free = others.with_for_update(skip_locked=True)
         connection.execute(update(feeds).where(feeds.c.id.in_(free)).values(needs_judging=True))
-
-
-def judged_between(since: float | None, until: float | None) -> ColumnElement[bool]:
-    """Selects the blogs that the filter or the operator has judged, in a period that may be open at either end."""
-    which = (feeds.c.judged_at.is_not(None) | (feeds.c.ruling != "")) & (feeds.c.state != FeedState.REMOVED)
-    moment = func.coalesce(feeds.c.judged_at, feeds.c.found_at)
-    return which & (moment >= (since or 0)) & (moment < (until or 2**62))
-
-
-def count_verdicts(
-    connection: Connection, since: float | None, until: float | None
-) -> list[tuple[str, int | None, int]]:
-    """How many blogs have each verdict, by source."""
-    groups = feeds.c.ruling, feeds.c.verdict, feeds.c.source_id
-    rows = connection.execute(select(*groups, func.count()).where(judged_between(since, until)).group_by(*groups))
-    return [(RULED.get(ruling, verdict), source_id, count) for ruling, verdict, source_id, count in rows]
 
 
 def doubtful_pairs(connection: Connection) -> list[tuple[int, int]]:

@@ -6,15 +6,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from spamfilter.blog import Blog
-from spamfilter.hosts import domain_of, host_of
-from spamfilter.signals.measures import ramp, typical
+from spamfilter.hosts import host_of, owner_of
+from spamfilter.signals.measures import median_or_zero, ramp
 from spamfilter.trace import Trace
 
 # The strength from which a signal counts as plainly present.
 CLEAR = 0.5
 # Posts cannot be said to resemble each other, or to keep a rhythm, until there are this many.
 FEWEST_TO_COMPARE = 4
-_POSTS_FOR_FULL_TRUST = 5
+_POSTS_FOR_CONFIDENCE = 5
 # Dates this close were stamped by one import or one build of the site, and say nothing about posting.
 _SAME_STAMP = 5
 
@@ -26,15 +26,15 @@ class Case:
         self.blog, self.posts, self.free_hosts = blog, posts, free_hosts
         self.host = host_of(blog.url)
         # How far so many posts can speak for a blog, from 0 to 1.
-        self.trust = min(1.0, len(posts) / _POSTS_FOR_FULL_TRUST)
+        self.confidence = min(1.0, len(posts) / _POSTS_FOR_CONFIDENCE)
         # 1 for an ordinary blog, down to 0 for a numbered series, which is regular by nature.
         self.unnumbered = 1 - _numbering(posts)
-        self.usual_length = typical([post.length for post in posts])
+        self.usual_length = median_or_zero([post.length for post in posts])
         self.dates = _dates(posts)
         self.likenesses = _likenesses(posts)
         self.posts_by_domain = Counter([domain for post in posts for domain in post.domains])
         # A link blog's posts carry other sites' addresses, which makes its own look foreign.
-        self.posts_by_domain.pop(domain_of(self.host), None)
+        self.posts_by_domain.pop(owner_of(self.host), None)
         self._findings: dict[Finder, Finding | None] = {}
 
     def finding(self, find: "Finder") -> "Finding | None":

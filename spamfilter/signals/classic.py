@@ -5,7 +5,7 @@ Their weights are fixed: a sample's hosts and names tell where it was collected,
 
 import re
 
-from spamfilter.hosts import free_host_of, readable
+from spamfilter.hosts import decode_host, free_host_of
 from spamfilter.signals.base import CLEAR, Case, Finding, signal
 from spamfilter.signals.measures import ramp
 from spamfilter.signals.timing import burst
@@ -16,7 +16,7 @@ _JOINING_HYPHEN = re.compile(r"(?<=[^\W\d_]{2})-(?=[^\W\d_]{2})")
 
 @signal(prior=1.0, is_fixed=True)
 def hyphens(case: Case) -> Finding | None:
-    host = readable(case.host)
+    host = decode_host(case.host)
     # The hyphen of over-blog.com is not its users' choice.
     chosen = host.removesuffix(free_host_of(host, case.free_hosts) or "")
     in_host, in_name = chosen.count("-"), len(_JOINING_HYPHEN.findall(case.blog.name))

@@ -30,7 +30,7 @@ def copied(case: Case) -> Finding | None:
         return None
     strength = ramp(sources.total() / len(case.posts), *_SHARE_RANGE) * (1 if len(sources) > 1 else _SINGLE_SOURCE)
     detail = f"{sources.total()} of {len(case.posts)} posts appeared earlier on {_some(sources)}"
-    return Finding(strength * case.trust, detail)
+    return Finding(strength * case.confidence, detail)
 
 
 @signal(prior=8.0)
@@ -45,7 +45,7 @@ def network(case: Case) -> Finding | None:
     if not count:
         return None
     detail = f"{count} of {len(case.posts)} posts share their text with {_some(members)}"
-    return Finding(ramp(count / len(case.posts), *_SHARE_RANGE) * case.trust, detail)
+    return Finding(ramp(count / len(case.posts), *_SHARE_RANGE) * case.confidence, detail)
 
 
 def _twins(case: Case) -> Iterator[tuple[Trace, list[Sighting]]]:

@@ -10,7 +10,7 @@ def ramp(value: float, low: float, high: float) -> float:
     return 0.0 if value <= low else 1.0 if value >= high else (value - low) / (high - low)
 
 
-def typical(values: Sequence[float]) -> float:
+def median_or_zero(values: Sequence[float]) -> float:
     return median(values) if values else 0
 
 

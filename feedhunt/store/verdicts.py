@@ -1,0 +1,60 @@
+"""Finds blogs by their verdicts, and applies a verdict to a blog's posts and polls."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, Connection, func, or_, select
+
+from feedhunt.store import feeds as feed_rows
+from feedhunt.store import posts as post_rows
+from feedhunt.store import tables, tasks
+from feedhunt.store.records import RULED, Feed, FeedState, PostState
+from feedhunt.store.tables import feeds, posts, sources
+
+_BY_VERDICT = {"accepted": feed_rows.IS_ACCEPTED, "suspect": feed_rows.IS_SUSPECT, "rejected": feed_rows.IS_REJECTED}
+_HAS_BEEN_READ = feeds.c.updated_at.is_not(None) & ~feeds.c.is_site
+
+
+def blogs_with(connection: Connection, verdicts: Iterable[str], since: float | None, until: float | None) -> list[Feed]:
+    """The blogs that came to one of these verdicts in a period, which may be open at either end."""
+    chosen = or_(False, *(_BY_VERDICT[verdict] for verdict in verdicts))
+    return list(feed_rows.where(connection, _judged_between(since, until) & chosen))
+
+
+def count(connection: Connection, since: float | None, until: float | None) -> list[tuple[str, int | None, int]]:
+    """How many blogs came to each verdict in a period: the verdict, the blogs' source and their number."""
+    groups = feeds.c.ruling, feeds.c.verdict, feeds.c.source_id
+    rows = connection.execute(select(*groups, func.count()).where(_judged_between(since, until)).group_by(*groups))
+    return [(RULED.get(ruling, verdict), source_id, number) for ruling, verdict, source_id, number in rows]
+
+
+def _judged_between(since: float | None, until: float | None) -> ColumnElement[bool]:
+    which = (feeds.c.judged_at.is_not(None) | (feeds.c.ruling != "")) & (feeds.c.state != FeedState.REMOVED)
+    moment = func.coalesce(feeds.c.judged_at, feeds.c.found_at)
+    return which & (moment >= (since or 0)) & (moment < (until or 2**62))
+
+
+def source_locations(connection: Connection) -> dict[int, str]:
+    return {row.id: row.location for row in connection.execute(select(sources.c.id, sources.c.location))}
+
+
+def blog_ids(connection: Connection) -> list[int]:
+    """The blogs that have had posts, and so can be judged."""
+    return list(connection.scalars(select(feeds.c.id).where(_HAS_BEEN_READ).order_by(feeds.c.id)))
+
+
+def ruled_blogs(connection: Connection) -> list[Feed]:
+    """The blogs that have had posts, and that the operator has allowed or blocked."""
+    return list(feed_rows.where(connection, _HAS_BEEN_READ & (feeds.c.ruling != "")))
+
+
+def reject_posts(connection: Connection, feed: Feed, since: int) -> None:
+    post_rows.set_state(connection, (posts.c.feed_id == feed.id) & (posts.c.seen >= since), PostState.REJECTED)
+
+
+def restore_posts(connection: Connection, feed: Feed) -> None:
+    post_rows.set_state(connection, posts.c.feed_id == feed.id, PostState.SEARCHABLE)
+
+
+def reschedule(connection: Connection, feed: Feed, due: float | None, *, afresh: bool = False) -> None:
+    """Set a feed's next poll; None stops polling. `afresh` has it read in full even if it has not changed."""
+    tasks.change_all(connection, tables.tasks.c.id == feed.task_id, due, **(tasks.FORGET_CONTENT if afresh else {}))
