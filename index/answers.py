@@ -1,21 +1,43 @@
-"""From a request to results, on any engine's searcher."""
+"""Answers requests, on any engine's searcher."""
 
+from abc import ABC, abstractmethod
 from dataclasses import replace
 
-from index.model import BlogHit, Loader, QueryError, Request, Results, Standing
+from index import related
+from index.model import NO_STANDING, BlogHit, Document, Loader, QueryError, Request, Results, Standing
 from index.parser import parse
-from index.query import EVERYTHING
 from index.ranking import is_function_word, rank_blogs, term_weights
+from index.retrieval import find
 from index.searcher import Searcher
 from index.snippets import make_snippet
 from index.spelling import suggest
 
 
-def answer(searcher: Searcher, request: Request, load: Loader) -> Results:
+class Searchable(ABC):
+    """The methods of an Engine that only read."""
+
+    @abstractmethod
+    def searcher(self, standing: Standing, load: Loader) -> Searcher:
+        """The last commit, for one request's use."""
+
+    def search(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> Results:
+        return _answer(self.searcher(standing, load), request, load)
+
+    def similar(self, document: Document, load: Loader, standing: Standing = NO_STANDING, limit: int = 10) -> Results:
+        return related.similar(self.searcher(standing, load), document, load, limit)
+
+    def blogs(self, request: Request, standing: Standing = NO_STANDING) -> list[BlogHit]:
+        searcher = self.searcher(standing, lambda ids: {})
+        matches = searcher.select(parse(request.query, request.now, request.any_word), request).facets().blogs
+        ranked = rank_blogs(matches, searcher.blog_sizes(matches, request), standing)
+        return ranked[request.offset : request.offset + request.limit]
+
+
+def _answer(searcher: Searcher, request: Request, load: Loader) -> Results:
     if request.limit < 0 or request.offset < 0:
         raise QueryError("a search's limit and offset cannot be negative")
     query = parse(request.query, request.now, request.any_word)
-    results = searcher.find(query, request)
+    results = find(searcher, query, request)
     weights = term_weights(query)
     if request.word_counts:
         alone = [replace(term, in_title=False) for term in weights if term.typed]
@@ -28,10 +50,3 @@ def answer(searcher: Searcher, request: Request, load: Loader) -> Results:
     elif not results.total and request.ids is None:
         results.suggestion = suggest(searcher, request, list(weights), load)
     return results
-
-
-def best_blogs(searcher: Searcher, request: Request, standing: Standing) -> list[BlogHit]:
-    counting = replace(request, limit=0, facets=True)
-    matches = searcher.find(parse(request.query, request.now, request.any_word), counting).blogs
-    posts = searcher.find(EVERYTHING, counting).blogs
-    return rank_blogs(matches, posts, standing)[request.offset : request.offset + request.limit]

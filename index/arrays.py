@@ -10,7 +10,7 @@ Array: TypeAlias = NDArray[Any]
 
 
 def starts_of(sizes: Array) -> Array:
-    """Where each of some stretches starts when they are laid end to end, and last, where they all end."""
+    """Where each of some slices starts when they are laid end to end, and last, where they all end."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
@@ -59,8 +59,8 @@ def look_up(mapping: Mapping[int, float], keys: Array, default: float) -> Array:
     return table.take(numbers)
 
 
-def best(values: Array, count: int, places: Array, ids: Array) -> Array:
-    """Indexes of the `count` greatest values, greatest first. Of equals, the greater `ids[places]` comes first."""
+def best(values: Array, count: int, docs: Array, ids: Array) -> Array:
+    """Indexes of the `count` greatest values, greatest first. Of equals, the greater `ids[docs]` comes first."""
     if count <= 0 or not len(values):
         return np.zeros(0, np.intp)
     if len(values) <= max(count, 200):
@@ -73,7 +73,7 @@ def best(values: Array, count: int, places: Array, ids: Array) -> Array:
         floor = np.partition(kept, -count)[-count]
         above, level = chosen[kept > floor], chosen[kept == floor]
         if len(level) > count:
-            level = level[np.argpartition(ids[places[level]], -count)[-count:]]
+            level = level[np.argpartition(ids[docs[level]], -count)[-count:]]
         chosen = np.concatenate((above, level))
-    order: Array = chosen[np.lexsort((ids[places[chosen]], values[chosen]))[::-1][:count]]
+    order: Array = chosen[np.lexsort((ids[docs[chosen]], values[chosen]))[::-1][:count]]
     return order

@@ -1,12 +1,8 @@
-"""How results are scored, for every engine.
-
-An engine scores all matches by BM25 times a prior, and takes a shortlist of the best. Only the shortlist
-is reranked, by evidence that is dearer to get: exact forms, closeness, and likeness to the other top results.
-"""
+"""The formulas by which results are scored, on every engine."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from zlib import crc32
@@ -24,20 +20,15 @@ B = 0.75
 TITLE = 0.3
 """What a term earns by standing in the title, where endless repetition in the text earns 1."""
 
-SHORTLIST = 50
 LEAD = 256
 """How many of a document's first words stand for its subject."""
-
-_CROWD = 10
-"""A blog with so many posts in the shortlist may be keeping others out of it."""
-_WIDENINGS = 3
 
 _FUNCTION_WORD = 0.1
 _EXACT = 0.2
 _CLOSE = 0.35
 _WHOLE_TITLE = 0.5
-_LIKENESS = 3.0
-_SELF_LIKENESS = 0.2
+_SIMILARITY = 3.0
+_SELF_SIMILARITY = 0.2
 _FEEDBACK_POSTS = 5
 
 FRESH = 0.15
@@ -45,7 +36,7 @@ _DAY = 86_400
 FRESH_SECONDS = 30 * _DAY
 _LINKED = 0.15
 _SUSPECT = 0.4
-_THINNING = np.array([1, 1, 0.85, 0.6, 0.35, 0.1, 0.03])
+_SAME_BLOG = np.array([1, 1, 0.85, 0.6, 0.35, 0.1, 0.03])
 """What a blog's first, second and later results are multiplied by."""
 
 # English words that say nothing of a subject, yet can be rare in a collection. They must still match.
@@ -57,7 +48,7 @@ _FUNCTION_WORDS = frozenset(
 
 
 def term_weights(query: Query) -> dict[Term, float]:
-    """How much each term of a query counts, before its rarity: once for each time that it is typed."""
+    """How much each term of a query counts, before its idf: once for each time that it is typed."""
     counts = Counter(wanted_terms(query))
     return {term: count * (_FUNCTION_WORD if is_function_word(term) else 1.0) for term, count in counts.items()}
 
@@ -66,7 +57,7 @@ def is_function_word(term: Term) -> bool:
     return isinstance(term, Word) and term.form in _FUNCTION_WORDS
 
 
-def rarity(holders: int, documents: int) -> float:
+def idf(holders: int, documents: int) -> float:
     """BM25's inverse document frequency."""
     return math.log(1 + (documents - holders + 0.5) / (holders + 0.5))
 
@@ -120,41 +111,22 @@ def title_hashes(documents: Sequence[Document]) -> Array:
     return np.array([crc32(document.title.casefold().encode(errors="replace")) for document in documents], "<u4")
 
 
-def stem_rarities(leads: Array) -> Array:
-    """The rarity of every stem hash, judged by a sample of leads."""
+def stem_idfs(leads: Array) -> Array:
+    """The idf of every stem hash, judged by a sample of leads."""
     codes = leads.ravel()
     holders = np.bincount(codes[run_heads(codes)], minlength=2**16)
-    rarities: Array = np.log((len(leads) + 1) / (holders + 1)).astype(np.float32)
-    rarities[0] = 0
-    return rarities
-
-
-def shortlisted(best_outside: Callable[[list[int], int], Mapping[int, int]]) -> list[int]:
-    """The best matches, and if a few blogs crowd those, the best from other blogs too.
-
-    `best_outside` gives so many of the best matches outside some blogs, each with its blog. The result is sorted.
-    """
-    latest = best_outside([], SHORTLIST)
-    chosen, crowding = set(latest), []
-    for _ in range(_WIDENINGS if len(latest) == SHORTLIST else 0):
-        more = [blog for blog, posts in Counter(latest.values()).items() if posts >= _CROWD]
-        if not more:
-            break
-        crowding += more
-        latest = best_outside(crowding, 2 * _CROWD)
-        chosen.update(latest)
-    return sorted(chosen)
+    idfs: Array = np.log((len(leads) + 1) / (holders + 1)).astype(np.float32)
+    idfs[0] = 0
+    return idfs
 
 
 @dataclass(frozen=True)
-class Shortlist:
-    """What reranking needs to know of the best matches, a row for each, best first."""
+class Features:
+    """What reranking needs to know of some documents, a row for each."""
 
-    scores: Array
-    blogs: Array
     leads: Array
     title_lengths: Array
-    places: Mapping[str, Array]
+    positions: Mapping[str, Array]
     """For each of `exact_words`, where it stands, as sorted values of `row << 32 | position`. Titles come first."""
 
 
@@ -163,29 +135,29 @@ def exact_words(query: Query) -> list[tuple[str, Word]]:
     return [(fold(term.form), term) for term in wanted_terms(query) if isinstance(term, Word)]
 
 
-def rerank(shortlist: Shortlist, words: Sequence[tuple[str, float]], rarities: Array) -> Array:
-    """New scores. `words` are the query's exact words, in order, with their weights."""
-    scores = shortlist.scores * (1 + _wording(shortlist, words))
-    scores *= 1 + _LIKENESS * _likeness(shortlist.leads, scores, rarities)
-    return _thin_out(scores, shortlist.blogs)
+def rerank(scores: Array, blogs: Array, features: Features, words: Sequence[tuple[str, float]], idfs: Array) -> Array:
+    """Adjust first-pass scores. `words` are the query's exact words, in order, with their weights."""
+    scores = scores * (1 + _wording(features, words))
+    scores *= 1 + _SIMILARITY * _similarity(features.leads, scores, idfs)
+    return _diversify(scores, blogs)
 
 
-def _wording(shortlist: Shortlist, words: Sequence[tuple[str, float]]) -> Array:
+def _wording(features: Features, words: Sequence[tuple[str, float]]) -> Array:
     """The reward for holding the words as they were typed: in that form, close together, or as the title."""
-    size = len(shortlist.scores)
+    size = len(features.leads)
     reward, titled = np.zeros(size), np.zeros(size)
     whole = sum(weight for _, weight in words)
     for word, weight in words:
-        places = shortlist.places[word]
-        firsts = places[run_heads(places >> 32)]
+        positions = features.positions[word]
+        firsts = positions[run_heads(positions >> 32)]
         rows = firsts >> 32
         reward[rows] += _EXACT * weight / whole
-        titled[rows] += (firsts & 0xFFFFFFFF) < shortlist.title_lengths[rows]
-    reward += _WHOLE_TITLE * (titled / np.maximum(shortlist.title_lengths, max(len(words), 1))) ** 2
+        titled[rows] += (firsts & 0xFFFFFFFF) < features.title_lengths[rows]
+    reward += _WHOLE_TITLE * (titled / np.maximum(features.title_lengths, max(len(words), 1))) ** 2
     pairs = [(first, second, min(one, other)) for (first, one), (second, other) in pairwise(words) if first != second]
     whole = sum(weight for _, _, weight in pairs)
     for first, second, weight in pairs:
-        reward += _CLOSE * weight / whole * _closeness(shortlist.places[first], shortlist.places[second], size)
+        reward += _CLOSE * weight / whole * _closeness(features.positions[first], features.positions[second], size)
     return reward
 
 
@@ -201,25 +173,25 @@ def _closeness(first: Array, second: Array, size: int) -> Array:
     return closeness
 
 
-def _likeness(leads: Array, scores: Array, rarities: Array) -> Array:
+def _similarity(leads: Array, scores: Array, idfs: Array) -> Array:
     """Each document's mean tf-idf cosine with the best few: good results resemble each other."""
     starts, frequencies = runs(leads.ravel())
     rows, codes = starts // LEAD, leads.take(starts).astype(np.intp)
-    weights = rarities.take(codes) * (1 + np.log(frequencies, dtype=np.float32))
+    weights = idfs.take(codes) * (1 + np.log(frequencies, dtype=np.float32))
     weights /= np.sqrt(np.bincount(rows, weights * weights, len(scores)) + 1e-9).astype(np.float32).take(rows)
     shares = np.zeros(len(scores), np.float32)
     top = np.argsort(-scores, kind="stable")[:_FEEDBACK_POSTS]
     shares[top] = scores[top] ** 2 / (np.sum(scores[top] ** 2) or 1)
-    centre = np.zeros(len(rarities), np.float32)
+    centre = np.zeros(len(idfs), np.float32)
     parts = weights * shares.take(rows)
     np.add.at(centre, codes[parts > 0], parts[parts > 0])
-    likeness = np.bincount(rows, weights * centre.take(codes), len(scores))
+    similarity = np.bincount(rows, weights * centre.take(codes), len(scores))
     # Being like itself is worth a little, or a lone exact answer would lose to a cluster of near misses.
-    others: Array = np.maximum(likeness - (1 - _SELF_LIKENESS) * shares, 0)
+    others: Array = np.maximum(similarity - (1 - _SELF_SIMILARITY) * shares, 0)
     return others
 
 
-def _thin_out(scores: Array, blogs: Array) -> Array:
+def _diversify(scores: Array, blogs: Array) -> Array:
     """Lower a blog's third result, and each further one more, so that it leaves room for other blogs."""
     shown: Counter[int] = Counter()
     earlier = np.zeros(len(scores), np.intp)
@@ -227,8 +199,8 @@ def _thin_out(scores: Array, blogs: Array) -> Array:
     for row, blog in zip(order.tolist(), blogs[order].tolist(), strict=True):
         earlier[row] = shown[blog]
         shown[blog] += 1
-    thinned: Array = scores * _THINNING.take(earlier, mode="clip")
-    return thinned
+    lowered: Array = scores * _SAME_BLOG.take(earlier, mode="clip")
+    return lowered
 
 
 def rank_blogs(matches: Mapping[int, int], posts: Mapping[int, int], standing: Standing) -> list[BlogHit]:

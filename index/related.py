@@ -9,6 +9,7 @@ from index.copies import ACROSS_BLOGS, fingerprints
 from index.model import Document, Loader, Request, Results
 from index.query import Or, Phrase, Term, Word
 from index.ranking import is_function_word
+from index.retrieval import find
 from index.searcher import Searcher
 from index.snippets import make_snippet
 from index.vocabulary import Vocabulary
@@ -20,7 +21,7 @@ _SPARE_HITS = 5
 
 def similar(searcher: Searcher, document: Document, load: Loader, limit: int) -> Results:
     terms = _telling_terms(searcher, document)
-    found = searcher.find(Or(tuple(terms)), Request("", limit=limit + _SPARE_HITS)).hits
+    found = find(searcher, Or(tuple(terms)), Request("", limit=limit + _SPARE_HITS)).hits
     others = _without_copies(document, list(load([hit.id for hit in found]).values()))
     hits = [make_snippet(hit, others[hit.id], {}) for hit in found if hit.id in others][:limit]
     return Results(len(hits), hits)

@@ -1,20 +1,69 @@
-"""What an engine must do for itself. All else in answering a request is written once, on top of this."""
+"""What each engine implements. Ranking, spelling and the rest are written once, on top of this."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
+from index.arrays import Array
 from index.model import Request, Results
-from index.query import Query
+from index.query import Query, Term
+from index.ranking import Features
+
+
+class Candidate(NamedTuple):
+    """A match with its first-pass score."""
+
+    id: int
+    score: float
+    blog: int
+    doc: int = 0
+    """The engine's own number for the document, if it has one."""
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The first pass: BM25 with these weights, which include each term's idf."""
+
+    weights: Mapping[Term, float]
+    with_priors: bool = True
+
+
+class Selection(Protocol):
+    """A query's matches, without hidden documents and copies."""
+
+    @property
+    def total(self) -> int:
+        """How many there are."""
+
+    def facets(self) -> Results:
+        """The total, and the counts by language, blog and month."""
+
+    def top(
+        self, start: int, stop: int, *, but_blogs: Collection[int] = (), but: Collection[Candidate] = ()
+    ) -> list[Candidate]:
+        """A slice of the matches, best first, or newest first if there is no scoring. Ties go to the greater id."""
 
 
 class Searcher(Protocol):
-    """One state of an index, seen under one Standing."""
+    """One state of an index, seen under one Standing. Serves one request."""
 
-    def find(self, query: Query, request: Request) -> Results:
-        """The total, the facets if asked for, and the page of hits without snippets."""
+    def select(self, query: Query, request: Request, scoring: Scoring | None = None) -> Selection:
+        """The matches within the request's `blog` and `ids`."""
 
     def count(self, query: Query) -> int:
         """How many results the query has."""
+
+    def document_counts(self, queries: Sequence[Query]) -> list[int]:
+        """How many documents match each query, hidden ones and copies included."""
+
+    def blog_sizes(self, blogs: Collection[int], request: Request) -> Mapping[int, int]:
+        """How many documents each of these blogs has, without copies."""
+
+    def features(self, candidates: Sequence[Candidate], words: Sequence[str]) -> Features:
+        """What reranking needs to know of the candidates, which are sorted by `doc`."""
+
+    def stem_idfs(self) -> Array:
+        """The idf of every stem hash."""
 
     def frequencies(self, words: Sequence[str]) -> list[int]:
         """Roughly how often each exact word occurs. Hidden and deleted documents may be counted."""

@@ -10,6 +10,7 @@ from index.analysis import fold, is_unspaced, tokens
 from index.model import Document, Loader, QueryError, Request
 from index.parser import parse
 from index.query import Phrase, Term, Word
+from index.retrieval import find
 from index.searcher import Searcher
 
 _MOST_UNKNOWN = 3
@@ -61,7 +62,7 @@ def _try(searcher: Searcher, request: Request, text: str) -> list[int]:
         query = parse(text, request.now, request.any_word)
     except QueryError:
         return []
-    return [hit.id for hit in searcher.find(query, replace(request, limit=1, offset=0, rerank=False)).hits]
+    return [hit.id for hit in find(searcher, query, replace(request, limit=1, offset=0, rerank=False)).hits]
 
 
 def _words(term: Term) -> tuple[str, ...]:

@@ -1,8 +1,9 @@
 """Searching a snapshot: matches are counted, scored and ordered as whole arrays."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from index import ranking
 from index.arrays import Array, best
 from index.embedded.matcher import Matcher
 from index.embedded.segment import MAX_FREQUENCY, bounds_of
-from index.embedded.snapshot import Snapshot
-from index.model import UNDATED, Hit, IndexDamaged, Request, Results, Standing
-from index.query import Query, Term
+from index.embedded.snapshot import Snapshot, View
+from index.model import UNDATED, IndexDamaged, Request, Results, Standing
+from index.query import EVERYTHING, Query
+from index.searcher import Candidate, Scoring
 from index.vocabulary import SHORTENED, key_of
 
 _NEAR_WORDS = 150
+_EVERYWHERE = Request("")
 
 
 @contextmanager
@@ -34,23 +37,37 @@ class Collector:
         self._snapshot = snapshot
         self._view = snapshot.view(standing)
         self._matcher = Matcher(snapshot)
-        self._ids = snapshot.column("id")
 
     @_noticing_damage()
-    def find(self, query: Query, request: Request) -> Results:
-        places = self._results(query, request).nonzero()[0]
-        results = Results(len(places))
-        if request.limit and request.offset < len(places):
-            chosen, scores = self._order(query, request, places, request.offset + request.limit)
-            page = slice(request.offset, request.offset + request.limit)
-            results.hits = list(map(Hit, self._ids[places[chosen[page]]].tolist(), scores[page].tolist()))
-        if request.facets and len(places):
-            self._add_facets(results, places)
-        return results
+    def select(self, query: Query, request: Request, scoring: Scoring | None = None) -> "Matches":
+        matched = self._matcher.matched(query)
+        if request.blog is not None:
+            matched &= self._snapshot.column("blog") == request.blog
+        if request.ids is not None:
+            matched &= np.isin(self._snapshot.column("id"), np.fromiter(request.ids, np.int64))
+        return Matches(self._snapshot, self._view, self._matcher, self._view.narrow(matched), scoring, request.now)
 
-    @_noticing_damage()
     def count(self, query: Query) -> int:
-        return int(np.count_nonzero(self._results(query)))
+        return self.select(query, _EVERYWHERE).total
+
+    @_noticing_damage()
+    def document_counts(self, queries: Sequence[Query]) -> list[int]:
+        live, everything = self._snapshot.live, self._snapshot.live_count
+        matched = self._matcher.matched
+        return [everything if each == EVERYTHING else int(np.count_nonzero(matched(each) & live)) for each in queries]
+
+    def blog_sizes(self, blogs: Collection[int], request: Request) -> dict[int, int]:
+        return self.select(EVERYTHING, request).facets().blogs
+
+    @_noticing_damage()
+    def features(self, candidates: Sequence[Candidate], words: Sequence[str]) -> ranking.Features:
+        docs, rows = np.array([each.doc for each in candidates]), self._snapshot.rows
+        return ranking.Features(
+            rows("lead", docs), rows("title_length", docs), self._matcher.word_positions(words, docs)
+        )
+
+    def stem_idfs(self) -> Array:
+        return self._snapshot.stem_idfs
 
     def frequencies(self, words: Sequence[str]) -> list[int]:
         bounds = bounds_of(map(key_of, words))
@@ -73,83 +90,64 @@ class Collector:
             frequencies.update(dict(zip(table.keys[near[top]].tolist(), sizes[top].tolist(), strict=True)))
         return {key.decode(errors="replace") for key, _ in frequencies.most_common(_NEAR_WORDS) if SHORTENED not in key}
 
-    def _results(self, query: Query, request: Request | None = None) -> Array:
-        matched = self._matcher.matched(query)
-        if request and request.blog is not None:
-            matched &= self._snapshot.column("blog") == request.blog
-        if request and request.ids is not None:
-            matched &= np.isin(self._ids, np.fromiter(request.ids, np.int64))
-        return self._view.narrow(matched)
 
-    def _order(self, query: Query, request: Request, places: Array, count: int) -> tuple[Array, Array]:
-        """At least the first `count` results, as indexes into `places`, and their scores."""
-        if request.sort == "newest" or not (weights := self._weights(query)):
-            chosen = best(self._snapshot.column("date").take(places), count, places, self._ids)
-            return chosen, np.zeros(len(chosen))
-        scores = self._bm25(weights, places)
-        if not request.rerank:
-            chosen = best(scores, count, places, self._ids)
-            return chosen, scores[chosen]
-        scores *= self._view.priors(request.now).take(places)
-        head = self._shortlist(scores, places)
-        head_scores = self._rerank(query, weights, places[head], scores[head])
-        order = np.lexsort((self._ids[places[head]], head_scores))[::-1]
-        head, head_scores = head[order], head_scores[order]
-        # The shortlist is the same for every page, and the rest follow it, so that pages never overlap.
-        scores[head] = -1
-        tail = best(scores, min(count, len(places)) - len(head), places, self._ids)
-        return np.concatenate((head, tail)), np.concatenate((head_scores, np.minimum(scores[tail], head_scores[-1])))
+class Matches:
+    """The embedded engine's Selection."""
 
-    def _weights(self, query: Query) -> dict[Term, float]:
-        snapshot, weights = self._snapshot, ranking.term_weights(query)
-        for term in weights:
-            holders = np.count_nonzero(self._matcher.matched(term) & snapshot.live)
-            weights[term] *= ranking.rarity(int(holders), snapshot.live_count)
-        return weights
+    def __init__(
+        self, snapshot: Snapshot, view: View, matcher: Matcher, matched: Array, scoring: Scoring | None, now: int
+    ) -> None:
+        self._snapshot, self._view, self._matcher = snapshot, view, matcher
+        self._matched, self._scoring, self._now = matched, scoring, now
+        self.total = int(np.count_nonzero(matched))
 
-    def _bm25(self, weights: dict[Term, float], places: Array) -> Array:
-        norms = self._snapshot.norms.take(places)
-        scores = np.zeros(len(places), np.float32)
-        for term, weight in weights.items():
-            counts = self._matcher.counts(term).take(places)
+    @_noticing_damage()
+    def top(
+        self, start: int, stop: int, *, but_blogs: Collection[int] = (), but: Collection[Candidate] = ()
+    ) -> list[Candidate]:
+        if not self.total:
+            return []
+        ids, blogs = self._snapshot.column("id"), self._snapshot.column("blog")
+        docs, keys = self._docs, self._sort_keys
+        if but_blogs or but:
+            kept = ~np.isin(blogs.take(docs), list(but_blogs)) & ~np.isin(docs, [each.doc for each in but])
+            docs, keys = docs[kept], keys[kept]
+        rows = best(keys, stop, docs, ids)[start:]
+        docs, scores = docs[rows], keys[rows] if self._scoring else np.zeros(len(rows))
+        return list(map(Candidate, ids[docs].tolist(), scores.tolist(), blogs[docs].tolist(), docs.tolist()))
+
+    @_noticing_damage()
+    def facets(self) -> Results:
+        results, column, docs = Results(self.total), self._snapshot.column, self._docs
+        if self.total:
+            results.blogs = dict(zip(*(each.tolist() for each in _tally(column("blog").take(docs))), strict=True))
+            codes, counts = _tally(column("language").view("<u8").take(docs))
+            results.languages = dict(zip(codes.view("S8").astype(str).tolist(), counts.tolist(), strict=True))
+            published = column("published").take(docs)
+            days, counts = np.unique(published[published != UNDATED] // 86_400, return_counts=True)
+            months, firsts = np.unique(days.astype("datetime64[D]").astype("datetime64[M]"), return_index=True)
+            sums = np.add.reduceat(counts, firsts)
+            results.months = dict(zip(months.astype(str).tolist(), sums.tolist(), strict=True))
+        return results
+
+    @cached_property
+    def _docs(self) -> Array:
+        return self._matched.nonzero()[0]
+
+    @cached_property
+    def _sort_keys(self) -> Array:
+        """Each match's score, or its date."""
+        docs, scoring = self._docs, self._scoring
+        if scoring is None:
+            return self._snapshot.column("date").take(docs)
+        norms = self._snapshot.norms.take(docs)
+        scores = np.zeros(len(docs), np.float32)
+        for term, weight in scoring.weights.items():
+            counts = self._matcher.counts(term).take(docs)
             scores += ranking.bm25(weight, counts & MAX_FREQUENCY, counts > MAX_FREQUENCY, norms)
+        if scoring.with_priors:
+            scores *= self._view.priors(self._now).take(docs)
         return scores
-
-    def _shortlist(self, scores: Array, places: Array) -> Array:
-        """Sorted indexes into `places`."""
-        blogs = self._snapshot.column("blog")
-
-        def best_outside(crowding: list[int], count: int) -> dict[int, int]:
-            if crowding:
-                others = (~np.isin(blogs.take(places), crowding)).nonzero()[0]
-                chosen = others[best(scores[others], count, places[others], self._ids)]
-            else:
-                chosen = best(scores, count, places, self._ids)
-            return dict(zip(chosen.tolist(), blogs[places[chosen]].tolist(), strict=True))
-
-        return np.array(ranking.shortlisted(best_outside))
-
-    def _rerank(self, query: Query, weights: dict[Term, float], places: Array, scores: Array) -> Array:
-        snapshot = self._snapshot
-        words = [(word, weights[term]) for word, term in ranking.exact_words(query)]
-        shortlist = ranking.Shortlist(
-            scores,
-            snapshot.column("blog")[places],
-            snapshot.rows("lead", places),
-            snapshot.rows("title_length", places),
-            self._matcher.word_places(list(dict(words)), places),
-        )
-        return ranking.rerank(shortlist, words, snapshot.stem_rarities)
-
-    def _add_facets(self, results: Results, places: Array) -> None:
-        column = self._snapshot.column
-        results.blogs = dict(zip(*(each.tolist() for each in _tally(column("blog").take(places))), strict=True))
-        codes, counts = _tally(column("language").view("<u8").take(places))
-        results.languages = dict(zip(codes.view("S8").astype(str).tolist(), counts.tolist(), strict=True))
-        published = column("published").take(places)
-        days, counts = np.unique(published[published != UNDATED] // 86_400, return_counts=True)
-        months, firsts = np.unique(days.astype("datetime64[D]").astype("datetime64[M]"), return_index=True)
-        results.months = dict(zip(months.astype(str).tolist(), np.add.reduceat(counts, firsts).tolist(), strict=True))
 
 
 def _tally(values: Array) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""The embedded engine's public face."""
+"""The embedded engine."""
 
 import os
 import threading
@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from index import answers, related
+from index.answers import Searchable
 from index.embedded.catalog import Catalog
 from index.embedded.collector import Collector
 from index.embedded.draft import Draft
 from index.embedded.snapshot import Snapshot
-from index.model import NO_STANDING, BlogHit, Document, IndexDamaged, Loader, Request, Results, Standing
+from index.model import NO_STANDING, Document, IndexDamaged, Loader, Standing
 from index.searcher import Searcher
 from index.vocabulary import Vocabulary
 
@@ -31,7 +31,7 @@ class _Opened:
         return all(_state(path) == was for path, was in self.files.items())
 
 
-class WhooshIndex:
+class WhooshIndex(Searchable):
     """An Engine in a folder of its own. Any number of processes may search it while one writes."""
 
     def __init__(self, path: Path) -> None:
@@ -62,17 +62,7 @@ class WhooshIndex:
             draft.commit(stamp)
         self._has_existed = True
 
-    def search(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> Results:
-        return answers.answer(self.searcher(standing), request, load)
-
-    def similar(self, document: Document, load: Loader, standing: Standing = NO_STANDING, limit: int = 10) -> Results:
-        return related.similar(self.searcher(standing), document, load, limit)
-
-    def blogs(self, request: Request, standing: Standing = NO_STANDING) -> list[BlogHit]:
-        return answers.best_blogs(self.searcher(standing), request, standing)
-
-    def searcher(self, standing: Standing = NO_STANDING) -> Searcher:
-        """The last commit, for one request's use."""
+    def searcher(self, standing: Standing = NO_STANDING, load: Loader | None = None) -> Searcher:
         return Collector(self._snapshot(), standing)
 
     def count(self) -> int:

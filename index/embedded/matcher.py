@@ -1,4 +1,4 @@
-"""Queries to arrays with an entry for every place, so that AND, OR and NOT are single numpy operations."""
+"""Queries to arrays with an entry for every doc number, so that AND, OR and NOT are single numpy operations."""
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
@@ -21,7 +21,7 @@ class Matcher:
         self._counts: dict[Term, Array] = {}
 
     def matched(self, query: Query) -> Array:
-        """A new array of which places match, deleted documents among them."""
+        """A new array of which docs match, deleted documents among them."""
         snapshot = self._snapshot
         match query:
             case And(parts):
@@ -38,7 +38,7 @@ class Matcher:
         return self.counts(query) > (MAX_FREQUENCY if query.in_title else 0)
 
     def counts(self, term: Term) -> Array:
-        """For each place, how often it holds the term, with the IN_TITLE bit."""
+        """For each doc, how often it holds the term, with the IN_TITLE bit."""
         counts = self._counts.get(term)
         if counts is None:
             counts = self._counts[term] = np.zeros(self._snapshot.size, np.uint8)
@@ -51,19 +51,19 @@ class Matcher:
                     self._count_prefix(start, counts)
         return counts
 
-    def word_places(self, words: Sequence[str], places: Array) -> dict[str, Array]:
-        """Where each exact word stands in the documents at the sorted `places`, as `row << 32 | position`."""
+    def word_positions(self, words: Sequence[str], docs: Array) -> dict[str, Array]:
+        """Where each exact word stands in the sorted `docs`, as `row << 32 | position`."""
         bounds = bounds_of(map(key_of, words))
         pieces: list[list[Array]] = [[] for _ in words]
-        origins = np.zeros(len(places), np.int64)
-        for segment, rows, numbers in self._snapshot.by_segment(places):
+        origins = np.zeros(len(docs), np.int64)
+        for segment, rows, numbers in self._snapshot.by_segment(docs):
             table = segment.tables["word"]
             limits = segment.first_positions.take(np.add.outer(numbers, (0, 1)))
             origins[rows] = limits[:, 0]
             for found, span in zip(pieces, table.spans(bounds), strict=True):
                 positions = table.values[span]
                 found += [positions[low:high] for low, high in positions.searchsorted(limits).tolist()]
-        shifts = (np.arange(len(places)) << 32) - origins
+        shifts = (np.arange(len(docs)) << 32) - origins
         return {
             word: np.concatenate(found) + shifts.repeat(list(map(len, found)))
             for word, found in zip(words, pieces, strict=True)
@@ -72,33 +72,33 @@ class Matcher:
     def _labelled(self, name: str) -> Array:
         matched = np.zeros(self._snapshot.size, bool)
         bounds = bounds_of([key_of(name)])
-        for segment, places in self._snapshot.segments:
+        for segment, docs in self._snapshot.segments:
             table = segment.tables["label"]
-            matched[places][table.values[table.spans(bounds)[0]].astype(np.intp)] = True
+            matched[docs][table.values[table.spans(bounds)[0]].astype(np.intp)] = True
         return matched
 
     def _count_stems(self, form: str, counts: Array) -> None:
         bounds = _stem_bounds(form, self._snapshot.scopes)
-        for segment, places in self._snapshot.segments:
+        for segment, docs in self._snapshot.segments:
             table = segment.tables["stem"]
             edges = iter(table.edges(bounds).tolist())
             for start, end in zip(edges, edges, strict=True):
                 if start < end:
-                    counts[places][table.values[start:end].astype(np.intp)] = table.counts[start:end]
+                    counts[docs][table.values[start:end].astype(np.intp)] = table.counts[start:end]
 
     def _count_phrase(self, words: tuple[str, ...], counts: Array) -> None:
         bounds = bounds_of(map(key_of, words))
-        for segment, places in self._snapshot.segments:
+        for segment, docs in self._snapshot.segments:
             table = segment.tables["word"]
-            _tally(segment, _in_a_row([table.values[span] for span in table.spans(bounds)]), counts[places])
+            _tally(segment, _in_a_row([table.values[span] for span in table.spans(bounds)]), counts[docs])
 
     def _count_prefix(self, start: str, counts: Array) -> None:
         bounds = bounds_of(key_prefixes(start), ending=b"\xff")
-        for segment, places in self._snapshot.segments:
+        for segment, docs in self._snapshot.segments:
             table = segment.tables["word"]
             positions = np.concatenate([table.values[span] for span in table.spans(bounds)])
             positions.sort()
-            _tally(segment, positions, counts[places])
+            _tally(segment, positions, counts[docs])
 
 
 @lru_cache(maxsize=2000)

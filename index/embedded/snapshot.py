@@ -1,4 +1,4 @@
-"""One commit, read as a whole. A document's *place* is its number when all segments are laid end to end."""
+"""One commit, read as a whole. A document's *doc number* counts through all segments in turn."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ class Snapshot:
         self._bases = starts_of(np.array([part.segment.size for part in parts], np.int64))
         bases = self._bases.tolist()
         self.segments = [(part.segment, slice(bases[n], bases[n + 1])) for n, part in enumerate(parts)]
-        """Each segment, with the places of its documents."""
+        """Each segment, with its range of doc numbers."""
         self.size = bases[-1]
         self.live = np.concatenate([np.zeros(0, bool), *(part.live for part in parts)])
         self.duplicated = np.concatenate([np.zeros(0, bool), *(part.duplicated for part in parts)])
@@ -44,16 +44,16 @@ class Snapshot:
             self._columns[name] = np.concatenate(pieces) if pieces else np.zeros(0, np.int64)
         return self._columns[name]
 
-    def by_segment(self, places: Array) -> Iterator[tuple[Segment, slice, Array]]:
-        """For each segment that holds some of the sorted `places`: which of them, and their numbers within it."""
-        cuts = places.searchsorted(self._bases).tolist()
+    def by_segment(self, docs: Array) -> Iterator[tuple[Segment, slice, Array]]:
+        """For each segment that holds some of the sorted `docs`: which of them, and their numbers within it."""
+        cuts = docs.searchsorted(self._bases).tolist()
         for (segment, span), low, high in zip(self.segments, cuts, cuts[1:], strict=False):
             if low < high:
-                yield segment, slice(low, high), places[low:high] - span.start
+                yield segment, slice(low, high), docs[low:high] - span.start
 
-    def rows(self, name: str, places: Array) -> Array:
-        """Part of a column, for sorted places, without reading the rest."""
-        return np.concatenate([segment.columns[name][numbers] for segment, _, numbers in self.by_segment(places)])
+    def rows(self, name: str, docs: Array) -> Array:
+        """Part of a column, for sorted docs, without reading the rest."""
+        return np.concatenate([segment.columns[name][numbers] for segment, _, numbers in self.by_segment(docs)])
 
     @cached_property
     def norms(self) -> Array:
@@ -61,11 +61,11 @@ class Snapshot:
         return ranking.length_norms(_floats(self.parts, "length"), total / max(self.live_count, 1))
 
     @cached_property
-    def stem_rarities(self) -> Array:
+    def stem_idfs(self) -> Array:
         # Short runs of neighbours touch far fewer pages than as many lone documents would.
         starts = np.arange(0, self.size, _SAMPLED_RUN * (self.size // _SAMPLED_LEADS + 1))
         sample = ranges(starts, np.minimum(self.size - starts, _SAMPLED_RUN))
-        return ranking.stem_rarities(self.rows("lead", sample))
+        return ranking.stem_idfs(self.rows("lead", sample))
 
     def view(self, standing: Standing) -> "View":
         with self._viewing:
@@ -75,17 +75,17 @@ class Snapshot:
 
 
 class View:
-    """What a Standing makes of each document in a snapshot."""
+    """A snapshot under one Standing: which documents are visible, and their priors."""
 
     def __init__(self, snapshot: Snapshot, standing: Standing) -> None:
         self.standing = standing
         self._parts, self._blogs = snapshot.parts, snapshot.column("blog")
         self._visible = snapshot.live & ~_among(self._blogs, standing.hidden) if standing.hidden else snapshot.live
-        places = (snapshot.duplicated & self._visible).nonzero()[0]
+        docs = (snapshot.duplicated & self._visible).nonzero()[0]
         self._duplicates = None
-        if len(places):
-            columns = {name: snapshot.rows(name, places) for name in copies.COLUMNS}
-            self._duplicates = copies.Duplicates(places, columns, _among(columns["blog"], standing.suspect))
+        if len(docs):
+            columns = {name: snapshot.rows(name, docs) for name in copies.COLUMNS}
+            self._duplicates = copies.Duplicates(docs, columns, _among(columns["blog"], standing.suspect))
         self._priors: tuple[int, Array] | None = None
 
     def narrow(self, matched: Array) -> Array:

@@ -5,37 +5,24 @@ import secrets
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain
 
-from index import answers, related
-from index.model import (
-    NO_STANDING,
-    BlogHit,
-    Document,
-    IndexDamaged,
-    IndexUnavailable,
-    Loader,
-    Request,
-    Results,
-    Standing,
-)
+from index.answers import Searchable
+from index.model import Document, IndexDamaged, IndexUnavailable, Loader, Standing
 from index.opensearch import schema
 from index.opensearch.clauses import IS_POST
 from index.opensearch.duplicates import have_duplicates
+from index.opensearch.features import FeatureReader
 from index.opensearch.lexicon import Lexicon
-from index.opensearch.reranking import Reranker
 from index.opensearch.searching import Searching, View
 from index.opensearch.server import Json, Server
-from index.parser import parse
-from index.ranking import rank_blogs
 from index.vocabulary import Vocabulary, portions
 
 _PORTION_CHARACTERS = 3_000_000
 _KEPT_VIEWS = 4
 
 
-class OpenSearchIndex:
+class OpenSearchIndex(Searchable):
     """An Engine that any number of machines may search while one writes.
 
     `fence` is called after documents have been read and before they are sent. It raises if the caller is no longer
@@ -54,7 +41,7 @@ class OpenSearchIndex:
     ) -> None:
         self._server = Server(urls, ca_bundle)
         self._name, self._definition, self._fence = self._server.name, schema.definition(shards, replicas), fence
-        self._lexicon, self._reranker, self._vocabulary = Lexicon(self._server), Reranker(), Vocabulary()
+        self._lexicon, self._reader, self._vocabulary = Lexicon(self._server), FeatureReader(), Vocabulary()
         self._views: list[View] = []
 
     def stamp(self) -> str | None:
@@ -102,18 +89,6 @@ class OpenSearchIndex:
     def erase(self) -> None:
         self._drop(self._own_indexes(in_use=True) + self._own_indexes(in_use=False))
 
-    def search(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> Results:
-        return answers.answer(self._searcher(standing, load), request, load)
-
-    def similar(self, document: Document, load: Loader, standing: Standing = NO_STANDING, limit: int = 10) -> Results:
-        return related.similar(self._searcher(standing, load), document, load, limit)
-
-    def blogs(self, request: Request, standing: Standing = NO_STANDING) -> list[BlogHit]:
-        searcher, counting = self._searcher(standing, lambda ids: {}), replace(request, limit=0, facets=True)
-        matches = searcher.find(parse(request.query, request.now, request.any_word), counting).blogs
-        ranked = rank_blogs(matches, searcher.posts_of(matches, counting), standing)
-        return ranked[request.offset : request.offset + request.limit]
-
     def count(self) -> int:
         answer = self._server.search({"query": IS_POST, "size": 0, "track_total_hits": True})
         return int(answer["hits"]["total"]["value"])
@@ -134,10 +109,10 @@ class OpenSearchIndex:
     def close(self) -> None:
         self._server.close()
 
-    def _searcher(self, standing: Standing, load: Loader) -> Searching:
+    def searcher(self, standing: Standing, load: Loader) -> Searching:
         view = next((view for view in self._views if view.standing is standing), None) or View.of(standing)
         self._views = [view, *(other for other in self._views if other is not view)][:_KEPT_VIEWS]
-        return Searching(self._server, self._lexicon, self._reranker, view, load)
+        return Searching(self._server, self._lexicon, self._reader, view, load)
 
     def _write(self, alias: str, documents: Iterable[Document], stamp: str) -> None:
         for portion in portions(documents, _PORTION_CHARACTERS):

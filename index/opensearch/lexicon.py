@@ -1,4 +1,4 @@
-"""What the index as a whole says about words. It changes slowly, so it is kept between searches."""
+"""Statistics of the index's words. They change slowly, so they are kept between searches."""
 
 import threading
 import time
@@ -21,33 +21,33 @@ _MOST_SHARDS_ASKED = 16
 
 
 @dataclass(frozen=True)
-class Survey:
+class Statistics:
     documents: int
     taken_at: float
     scopes: list[str]
     """Of the languages in the index, commonest first."""
-    stem_rarities: Array
+    stem_idfs: Array
 
 
 class Lexicon:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._survey: Survey | None = None
-        self._surveying = threading.Lock()
+        self._statistics: Statistics | None = None
+        self._gathering = threading.Lock()
         self._routings: dict[int, list[str]] = {}
 
-    def survey(self, documents: int) -> Survey:
-        with self._surveying:
-            kept = self._survey
+    def statistics(self, documents: int) -> Statistics:
+        with self._gathering:
+            kept = self._statistics
             is_fresh = kept and time.monotonic() < kept.taken_at + _KEPT_SECONDS
             if not kept or not is_fresh or abs(documents - kept.documents) > _KEPT_GROWTH * documents:
-                kept = self._survey = self._take_survey(documents)
+                kept = self._statistics = self._gather(documents)
             return kept
 
     def forget(self) -> None:
-        self._survey = None
+        self._statistics = None
 
-    def _take_survey(self, documents: int) -> Survey:
+    def _gather(self, documents: int) -> Statistics:
         languages, sample = self._server.search_many([
             {"size": 0, "aggs": {"languages": {"terms": {"field": "language", "size": 500}}}},
             {
@@ -59,8 +59,8 @@ class Lexicon:
             },
         ])  # fmt: skip
         scopes = dict.fromkeys(scope_of(bucket["key"]) for bucket in languages["aggregations"]["languages"]["buckets"])
-        rarities = ranking.stem_rarities(schema.leads_in(sample["hits"]["hits"]))
-        return Survey(documents, time.monotonic(), list(scopes), rarities)
+        idfs = ranking.stem_idfs(schema.leads_in(sample["hits"]["hits"]))
+        return Statistics(documents, time.monotonic(), list(scopes), idfs)
 
     def frequencies(self, words: Sequence[str]) -> list[int]:
         """Each shard reports its own totals for the words of a document that we make up."""
