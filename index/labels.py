@@ -1,7 +1,7 @@
 """Labels: what a document is filed under besides its words, such as `site:example.com`."""
 
 from functools import lru_cache
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from index.analysis import words
 from index.model import Document
@@ -21,17 +21,12 @@ def labels_of(document: Document) -> set[str]:
     return labels
 
 
-@lru_cache(maxsize=5000)
-def split_url(url: str) -> SplitResult:
-    """A URL's parts, all empty if it is malformed."""
-    try:
-        return urlsplit(url)
-    except ValueError:
-        return urlsplit("")
-
-
 def host_and_path(url: str) -> tuple[str, str]:
-    parts = split_url(url)
+    """A URL's host in ASCII and its unescaped path. Both are empty if it is malformed."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return "", ""
     return _ascii_host(parts.hostname or ""), unquote(parts.path)
 
 

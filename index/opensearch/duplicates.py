@@ -1,6 +1,6 @@
-"""Finding the copies among a query's matches.
+"""Finds the copies among a query's matches.
 
-A document is marked as it is written if another already shares a fingerprint with it. So of any two twins at least
+A document is marked as it is written if another already shares a fingerprint with it. So of any two duplicates at least
 the later is marked, and the earlier never has to be written again.
 """
 
@@ -15,7 +15,6 @@ from index.opensearch import schema
 from index.opensearch.clauses import all_of, among
 from index.opensearch.server import Json, Server
 
-_IS_DUPLICATED = {"term": {"duplicated": True}}
 _RECORDS_ONLY = {
     "size": schema.WINDOW,
     "track_total_hits": False,
@@ -26,7 +25,7 @@ _RECORDS_ONLY = {
 
 def have_duplicates(server: Server, alias: str, records: Array) -> list[bool]:
     """For documents about to be written: which share a fingerprint with each other, or with one in the index."""
-    prints = Counter(_prints(records))
+    prints = Counter(_fingerprints(records))
     shared = {mark for mark, holders in prints.items() if holders > 1}
     if prints:
         others = all_of(among("fingerprints", prints), but=[among("id", records["id"].tolist())])
@@ -37,23 +36,29 @@ def have_duplicates(server: Server, alias: str, records: Array) -> list[bool]:
 
 
 def copies_among(server: Server, matches: Json, sort: list[Json], suspect: Collection[int]) -> set[int]:
-    """The matches that a better twin stands for. Past WINDOW marked ones, those that `sort` last are not looked at."""
-    marked = _fetch(server, {"bool": {"must": matches, "filter": _IS_DUPLICATED}}, sort)
+    """The matches whose original matches too. Of the marked matches, only the first WINDOW by `sort` are checked."""
+    marked = schema.copy_records_in(
+        _fetch(server, {"bool": {"must": matches, "filter": {"term": {"duplicated": True}}}}, sort)
+    )
     if not len(marked):
         return set()
-    earlier = all_of(matches, among("fingerprints", set(_prints(marked))), but=[_IS_DUPLICATED])
-    records = np.concatenate((marked, _fetch(server, earlier, [{"id": "asc"}])))
-    records = records[np.unique(records["id"], return_index=True)[1]]
-    columns = {name: records[name] for name in COLUMNS} | {"fingerprints": records["fingerprints"].astype(np.uint64)}
+    # A duplicate that does not match can still credit a match as its source. Matches score 1, and the others 0.
+    sharing = all_of(among("fingerprints", set(_fingerprints(marked))), but=[among("id", marked["id"].tolist())])
+    scored = {"bool": {"filter": sharing, "should": {"constant_score": {"filter": matches}}}}
+    others = _fetch(server, scored, [{"_score": "desc"}, {"id": "asc"}])
+    records = np.concatenate((marked, schema.copy_records_in(others)))
+    matched = np.array([True] * len(marked) + [hit["sort"][0] > 0 for hit in others])
     is_suspect = np.array([blog in suspect for blog in records["blog"].tolist()])
-    copies = Duplicates(np.arange(len(records)), columns, is_suspect).copies(np.ones(len(records), bool))
-    return set(records["id"][copies].tolist())
+    duplicates = Duplicates(np.arange(len(records)), {name: records[name] for name in COLUMNS}, is_suspect)
+    return set(records["id"][duplicates.copies(matched)].tolist())
 
 
-def _fetch(server: Server, query: Json, sort: list[Json]) -> Array:
-    answer = server.search({"query": query, "sort": sort, **_RECORDS_ONLY}, filter_path="took,hits.hits.fields")
-    return schema.copy_records_in(answer.get("hits", {}).get("hits", []))
+def _fetch(server: Server, query: Json, sort: list[Json]) -> list[Json]:
+    asked = {"query": query, "sort": sort, **_RECORDS_ONLY}
+    return list(
+        server.search(asked, filter_path="took,hits.hits.fields,hits.hits.sort").get("hits", {}).get("hits", [])
+    )
 
 
-def _prints(records: Array) -> list[int]:
+def _fingerprints(records: Array) -> list[int]:
     return list(filter(None, records["fingerprints"].ravel().tolist()))

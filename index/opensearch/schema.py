@@ -19,7 +19,7 @@ from index.opensearch.server import Json
 from index.stemming import STEMMER_VERSION
 from index.vocabulary import Analysed, key_of
 
-FORMAT = f"3, stemmers {STEMMER_VERSION}"
+FORMAT = f"4, stemmers {STEMMER_VERSION}"
 STAMP_ID = "stamp"
 """The one document that is no post."""
 WINDOW = 10_000
@@ -27,7 +27,7 @@ WINDOW = 10_000
 SAMPLED_LEADS = 1500
 
 _RECORD = np.dtype(
-    [(name, "<i8") for name in ("id", "blog", "published", "seen")]
+    [(name, "<i8") for name in ("id", "blog", "seen")]
     + [("own_site", "?"), ("is_page", "?"), ("fingerprints", "<i8", 4)]
 )
 # BM25 without its rarity. Lucene's own would judge a stem's rarity within one language, and so favour small ones.
@@ -75,15 +75,10 @@ def term(key: bytes) -> str:
 
 
 def copy_records(documents: Sequence[Document], analysed: Analysed) -> Array:
-    """What deciding between twins needs to know, a record for each document."""
+    """What `Duplicates` needs to know, as a record for each document."""
     prints = fingerprints(documents, analysed).view(np.int64)
-    return np.array(
-        [
-            (it.id, it.blog, UNDATED if it.published is None else it.published, it.seen, it.own_site, it.is_page, row)
-            for it, row in zip(documents, prints, strict=True)
-        ],
-        _RECORD,
-    )
+    rows = [(it.id, it.blog, it.seen, it.own_site, it.is_page, row) for it, row in zip(documents, prints, strict=True)]
+    return np.array(rows, _RECORD)
 
 
 def sources(documents: Sequence[Document], analysed: Analysed, records: Array) -> Iterator[Json]:
@@ -109,7 +104,7 @@ def sources(documents: Sequence[Document], analysed: Analysed, records: Array) -
             "month": None if published is None else str(np.datetime64(published, "s").astype("datetime64[M]")),
             "id": document.id,
             "blog": document.blog,
-            "published": int(record["published"]),
+            "published": UNDATED if published is None else published,
             "date": document.date,
             "fingerprints": list(filter(None, record["fingerprints"].tolist())),
             "copy_record": b64encode(record.tobytes()).decode(),

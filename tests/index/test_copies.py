@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -20,8 +21,8 @@ def carried(**changes):
         carried(),
         carried(title="Jane: Otters", text=TEXT[:100]),
         carried(text="An otter teaser"),
-        carried(url="http://www.blog5.example/5/?utm_source=planet", text=TEXT[:100]),
-        carried(url="https://proxy.example/1"),
+        carried(url="http://www.blog5.example/5/?utm_source=planet", address=ORIGINAL.url, text=TEXT[:100]),
+        carried(url="https://proxy.example/1", seen=NOW + 1),
         carried(url="https://scraper.example/1", own_site=True, seen=NOW + 2 * DAY, published=0),
         carried(is_page=True, own_site=True, title="Otters | My blog", text="menu otter"),
     ],
@@ -47,6 +48,36 @@ def test_a_post_shows_once_from_its_own_site(shelf, copy, together):
 def test_distinct_posts_both_show(shelf, other):
     shelf.add(other, ORIGINAL)
     assert shelf.found("otter") == {1, 5}
+
+
+@pytest.mark.parametrize("on_a_feed_host", [False, True])
+@pytest.mark.parametrize(("id", "later"), [(1, 60), (9, 0)])
+def test_a_later_copy_gains_nothing_by_backdating_or_by_rewriting_links(shelf, on_a_feed_host, id, later):
+    shelf.add(replace(ORIGINAL, own_site=not on_a_feed_host))
+    shelf.add(post(id, TEXT, "Otters", seen=NOW + later, published=ORIGINAL.published - 3600))
+    assert shelf.found("otter") == {5}
+
+
+@pytest.mark.parametrize("text", [TEXT, "A teaser that does not match"])
+def test_an_aggregator_seen_first_credits_the_original_against_a_copier(shelf, text):
+    for document in carried(text=text), post(3, TEXT, "Otters", seen=NOW - DAY), ORIGINAL:
+        shelf.add(document)
+    assert shelf.found("otter") == {5}
+
+
+def test_no_later_copy_displaces_the_first(shelf):
+    chance = random.Random(12)
+    for arrival in range(6):
+        batch = []
+        for story in range(40):
+            id, source = 10 * story + arrival, chance.randrange(arrival + 1)
+            text, url = f"story{story} {TEXT}", f"https://blog{source}.example/{story}"
+            owns = source == arrival and chance.random() < 0.5
+            batch.append(
+                post(id, text, "Otters", url=url, own_site=owns, seen=arrival, published=-chance.randrange(99))
+            )
+        shelf.add(*batch)
+        assert shelf.found("otter") == {10 * story for story in range(40)}
 
 
 def test_claiming_a_url_hides_no_page(shelf):
