@@ -41,7 +41,7 @@ class Feedhunt:
 
     def close(self) -> None:
         if "index" in vars(self):
-            self.index.engine.close()
+            self.index.close()
         self.store.close()
 
     @cached_property
@@ -64,7 +64,7 @@ class Feedhunt:
     def posts(self) -> "Posts":
         from feedhunt.search.posts import Posts
 
-        return Posts(self)
+        return Posts(self.store, self.index)
 
     @cached_property
     def spam(self) -> "Moderation":

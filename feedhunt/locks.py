@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import Connection, Row
 
 from feedhunt.errors import BusyError
@@ -14,6 +13,8 @@ from feedhunt.store import crawlers, lanes
 from feedhunt.store.database import Store
 
 if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
     from feedhunt.store.advisory_locks import AdvisoryLocks
 
 JOINING_SECONDS = 10.0
@@ -21,15 +22,17 @@ JOINING_SECONDS = 10.0
 PATIENCE = 0.3
 
 
-def _lock(settings: Settings, name: str) -> BaseFileLock:
+def _lock(settings: Settings, name: str) -> "BaseFileLock":
+    from filelock import FileLock  # slow to import, and a search seldom needs it
+
     return FileLock(settings.data / f"{name}.lock", thread_local=False)
 
 
 @contextmanager
-def _holding(lock: BaseFileLock, patience: float) -> Iterator[bool]:
+def _holding(lock: "BaseFileLock", patience: float) -> Iterator[bool]:
     try:
         lock.acquire(patience)
-    except Timeout:
+    except TimeoutError:
         yield False
         return
     try:

@@ -10,7 +10,14 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
 _HOST_IN_URL = re.compile(r"[^:/?#]+://(?:[^/?#]*@)?(?:\[([^\]/?#]+)\]|([^:/?#]*))")
 _FEED_SCHEME = re.compile(r"(?:feed|pcast|itpc):(?://)?(?P<inner>https?://)?", re.IGNORECASE)
-_TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|sessionid)=", re.IGNORECASE)
+# Stored link hashes leave these out, so a further one needs a migration of those.
+_TRACKING = re.compile(
+    r"(?:(?:utm|mtm|pk)_\w*|mc_[ce]id|at_(?:medium|campaign)|(?:fb|g|d|y)clid|msclkid|[gw]braid|igshid|srsltid|mkt_tok"
+    r"|_g[al]|_hs\w+|xtor|ncid|cmpid|ocid|wt[._]mc\w*|phpsessid|j?sessionid|ref_src)="
+    r"|(?:ref|source|from|src)=(?:rss|feed|atom)",
+    re.IGNORECASE,
+)
+_SCHEME = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
 _USERINFO = re.compile(r"(?<=://)[^/\s]*@")
 _SECRET_PARAMETER = re.compile(
     r"([?&;](?:[\w.-]{0,30}(?:token|key|secret|passw(?:or)?d|signature|credential)s?"
@@ -124,10 +131,26 @@ def is_on_host(url: str, host: str) -> bool:
     return f".{host_of(url)}".endswith(f".{host}")
 
 
+def is_tracking(parameter: str) -> bool:
+    """Whether a `name=value` says only where a reader came from, and not which page is meant."""
+    return bool(_TRACKING.match(parameter))
+
+
 def without_tracking(url: str) -> str:
     address, _, query = url.partition("?")
-    kept = "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
+    kept = "&".join(pair for pair in query.split("&") if not is_tracking(pair))
     return f"{address}?{kept}" if kept else address
+
+
+def comparable(url: str) -> str:
+    """A link without what varies while the page stays the same: scheme, "www.", last slash, tracking."""
+    rest, _, fragment = _SCHEME.sub("", url, count=1).partition("#")
+    page, _, query = rest.partition("?")
+    host, _, path = page.partition("/")
+    address = f"{host.lower()}/{path.rstrip('/')}" if url else ""
+    if not (query or fragment):
+        return address
+    return "&".join([address, *(part for part in (*query.split("&"), fragment) if part and not is_tracking(part))])
 
 
 def without_credentials(url: str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, func, select
 
 from feedhunt.locks import living_crawlers
-from feedhunt.store import documents, feeds, frontier, meta, tables, tasks
+from feedhunt.store import changes, feeds, frontier, meta, tables, tasks
 from feedhunt.store.records import FeedState, status_of_feed
 from feedhunt.times import DAY, day_of
 from feedhunt.urls import redact
@@ -82,7 +82,7 @@ def status_of(app: "Feedhunt") -> Status:
             posts=posts,
             rejected_posts=rejected_posts,
             suspect_blogs=feeds.count(connection, feeds.IS_SUSPECT),
-            unindexed=documents.count_pending(connection),
+            unindexed=changes.count_pending(connection, changes.INDEX),
             due=tasks.count_due(connection, now),
             next_poll=connection.scalar(select(func.min(tables.lanes.c.due))),
             frontier=frontier.size(connection),

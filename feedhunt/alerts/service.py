@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 MOST_SAVED = 1000
 ARRIVALS_AT_ONCE = 2000
-MOST_COPIES = 50
 FOLLOW_SECONDS = 0.5
 
 _SEARCH = saved_searches.c
@@ -121,7 +120,9 @@ class Alerts:
             news, last = arrivals.after(connection, arrival, since, ARRIVALS_AT_ONCE)
         if not news:
             return None, last
-        answer = self._app.posts.search(query, limit=len(news), any_word=any_word, sort="newest", blog=blog, among=news)
+        answer = self._app.posts.search(
+            query, limit=len(news), match="all", any_word=any_word, sort="newest", blog=blog, among=news
+        )
         answer.hits = self._without_repeats(answer.hits[::-1], news, query, any_word, blog)
         return answer if answer.hits else None, last
 
@@ -133,13 +134,13 @@ class Alerts:
             earlier = {
                 row.id
                 for hit in hits
-                for row in documents.where(connection, documents.named(hit.url), limit=MOST_COPIES)
+                for row in documents.find_stored(connection, hit.url)
                 if row.id < hit.id and row.feed_id != hit.feed_id and row.title == hit.title and not row.is_page
             }.difference(news)
         if not earlier:
             return hits
         limit = min(len(earlier), MAX_LIMIT)
-        matched = self._app.posts.search(query, limit=limit, any_word=any_word, blog=blog, among=earlier)
+        matched = self._app.posts.search(query, limit=limit, match="all", any_word=any_word, blog=blog, among=earlier)
         known = {(hit.url, hit.title) for hit in matched.hits}
         return [hit for hit in hits if (hit.url, hit.title) not in known]
 

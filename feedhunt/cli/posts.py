@@ -56,7 +56,7 @@ def forget(name: str, is_blog: bool, yes: bool) -> None:
         return
     try:
         if name.isdigit():  # Blogs go by numbers too.
-            post = app.posts.get(name)
+            post = app.posts.get_stored(name)
             confirm(one_line(f"Delete the post “{post.title}” ({post.url}) for good?"), yes)
         say(f"Forgot {counted(app.posts.forget(name), 'post')}.")
     except NotFoundError:

@@ -8,7 +8,7 @@ from feedhunt.crawl.workers import Workers
 from feedhunt.errors import ParseError, StoreError
 from feedhunt.indexing import StoreIndex, open_index
 from feedhunt.settings import Settings
-from feedhunt.store import documents
+from feedhunt.store import changes
 from feedhunt.store.database import Store, open_store
 
 _open: dict[Path, StoreIndex] = {}
@@ -45,7 +45,7 @@ class Indexer:
     def catch_up(self, *, verify: bool = False) -> None:
         """With `verify`, a missing or damaged index is rebuilt even if no post has changed."""
         with self._store.read() as connection:
-            if not verify and not documents.pending(connection, 1):
+            if not verify and not changes.pending(connection, changes.INDEX, 1):
                 return
         try:
             self._worker.call(_catch_up, self._settings)

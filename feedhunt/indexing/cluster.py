@@ -3,31 +3,31 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from feedhunt.config import without_secrets
 from feedhunt.errors import UsageError
-from feedhunt.indexing import StoreIndex
-from feedhunt.settings import Settings
+from feedhunt.indexing.follower import StoreIndex
 from feedhunt.store import meta
 from feedhunt.store.advisory_locks import AdvisoryLocks
-from feedhunt.store.database import LockMode, Store
+from feedhunt.store.database import LockMode
 from feedhunt.store.postgres import as_postgres
 from index.opensearch.engine import OpenSearchIndex
 
 
 class ClusterIndex(StoreIndex):
-    engine: OpenSearchIndex
     _claims: AdvisoryLocks
 
-    def __init__(self, settings: Settings, store: Store) -> None:
-        engine = OpenSearchIndex(
+    @cached_property
+    def engine(self) -> OpenSearchIndex:
+        settings = self._settings
+        return OpenSearchIndex(
             settings.search_url.split(","),
             shards=settings.search_shards,
             replicas=settings.search_replicas,
             ca_bundle=settings.ca_bundle,
             fence=lambda: self._claims.next_turn(),
         )
-        super().__init__(settings, store, engine)
 
     def check_is_ours(self) -> None:
         """Two installations with one index, or one with two, would rebuild over each other without end."""

@@ -15,7 +15,7 @@ from feedhunt.crawl.reading import CITED_FOR
 from feedhunt.domains import owner_of
 from feedhunt.errors import NotFoundError
 from feedhunt.search.results import Hit
-from feedhunt.store import documents, evidence, feeds, meta, posts, tables, tasks
+from feedhunt.store import documents, evidence, feeds, meta, tables, tasks
 from feedhunt.store.records import Feed, FeedState
 from feedhunt.store.web_tables import subscriptions
 from feedhunt.urls import holds_secret, host_of, redact
@@ -175,6 +175,5 @@ def _most_cited(connection: Connection, urls: Sequence[str], public: bool) -> li
 
 
 def _title_at(connection: Connection, url: str, public: bool) -> str:
-    which = documents.named(url) & posts.IS_SEARCHABLE & _shown(public) & (tables.posts.c.url != tables.feeds.c.home)
-    rows = documents.where(connection, which, limit=5)
+    rows = [row for row in documents.find(connection, url, public=public) if row.url != row.home]
     return next((row.title for row in rows if documents.document_of(row).own_site), "")

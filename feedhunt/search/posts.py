@@ -3,28 +3,24 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import Connection
 
 import index
-from feedhunt.errors import NotFoundError, StoreError, UsageError
+from feedhunt.errors import NotFoundError, UsageError
+from feedhunt.indexing import StoreIndex
 from feedhunt.search.results import Answer, BlogCount, FullPost, full_post, hit_of
 from feedhunt.search.standings import Standings
-from feedhunt.store import documents, feeds, posts, tables
+from feedhunt.store import documents, feeds, posts
+from feedhunt.store.database import Store
 from feedhunt.store.documents import PostRow
-from feedhunt.store.records import PostState
 from feedhunt.urls import redact
 
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
-
-Result = TypeVar("Result")
 Sort = Literal["relevance", "newest"]
 
 MAX_LIMIT = 10_000
 BLOGS_COUNTED = 20
-RECHECK_SECONDS = 1.0
 
 
 class _Loader:
@@ -43,10 +39,9 @@ class _Loader:
 class Posts:
     """With `public`, each method leaves out the posts of private feeds."""
 
-    def __init__(self, app: "Feedhunt") -> None:
-        self._app, self._store = app, app.store
+    def __init__(self, store: Store, store_index: StoreIndex) -> None:
+        self._store, self._index = store, store_index
         self._standings = Standings()
-        self._checked_at = -RECHECK_SECONDS
 
     def search(
         self,
@@ -59,6 +54,7 @@ class Posts:
         blog: int | None = None,
         among: Collection[int] | None = None,
         facets: bool = False,
+        match: Literal["best", "all", "any"] = "best",
         public: bool = False,
     ) -> Answer:
         """`blog` and `among` narrow it to a feed's id, or to post ids; `facets` counts by language, blog and month."""
@@ -80,39 +76,47 @@ class Posts:
             found = self._engine.blogs(request, self._standings.current(connection, public))
             return _blog_counts(connection, {hit.blog: hit.matches for hit in found})
 
-        return self._with_index(ask)
+        return self._index.query(ask)
 
     def get(self, name: str | int, *, public: bool = False) -> FullPost:
         """A post is named by its id or its URL, here and in `similar` and `forget`."""
         return full_post(self._find(name, public)[0])
 
+    def get_stored(self, name: str | int) -> FullPost:
+        """As `get`, but it also finds a post that is rejected or hidden."""
+        with self._store.read() as connection:
+            for row in documents.find_stored(connection, str(name)):
+                return full_post(row)
+        raise NotFoundError(f"no post is known as {redact(str(name))}")
+
     def has_own_page(self, url: str) -> bool:
         """Whether a URL is a post's, other than the home page that posts without a link are given."""
         with self._store.read() as connection:
-            which = documents.named(url) & (tables.posts.c.url != tables.feeds.c.home)
-            return bool(documents.where(connection, which, limit=1))
+            return any(row.url != row.home for row in documents.find_stored(connection, url))
 
     def export(self) -> Iterator[FullPost]:
-        for rows in documents.in_batches(self._store, posts.IS_SEARCHABLE & ~feeds.IS_HIDDEN):
+        for rows in documents.in_batches(self._store, with_hidden=False):
             yield from map(full_post, rows)
 
     def forget(self, name: str | int) -> int:
         """Delete a post, in every feed that carries its URL, and keep it from returning. Returns how many."""
         with self._store.write() as connection:
-            count = posts.set_state(connection, documents.named(str(name)), PostState.DELETED)
+            count = posts.forget(connection, str(name))
         if not count:
             raise NotFoundError(f"no post is known as {redact(str(name))}")
-        self._app.index.catch_up(wait=False)
+        self._index.catch_up(wait=False)
         return count
 
     @property
     def _engine(self) -> index.Engine:
-        return self._app.index.engine
+        return self._index.engine
 
     def _find(self, name: str | int, public: bool) -> Sequence[PostRow]:
-        which: ColumnElement[bool] = documents.named(str(name)) & posts.IS_SEARCHABLE & ~feeds.IS_HIDDEN
         with self._store.read() as connection:
-            rows = documents.where(connection, which & ~tables.feeds.c.private if public else which, limit=50)
+            rows = documents.find(connection, str(name), public=public)
+            is_stored = not rows and not public and documents.find_stored(connection, str(name))
+        if is_stored:
+            raise NotFoundError(f"the post {redact(str(name))} is out of search: rejected, hidden or withdrawn")
         if not rows:
             raise NotFoundError(f"no searchable post is known as {redact(str(name))}")
         return sorted(rows, key=lambda row: (not documents.document_of(row).own_site, row.is_page, row.id))
@@ -127,42 +131,7 @@ class Posts:
             counts = found.word_counts, found.languages, blogs, found.months
             return Answer(query, found.total, took_ms, hits, *counts, found.suggestion)
 
-        return self._with_index(ask)
-
-    def _with_index(self, ask: Callable[[Connection], Result], *, is_retry: bool = False) -> Result:
-        try:
-            self._repair()
-            with self._store.read() as connection:
-                return ask(connection)
-        except index.QueryError as error:
-            raise UsageError(str(error)) from None
-        except index.IndexUnavailable as error:
-            raise StoreError(str(error)) from None
-        except index.IndexDamaged:
-            if is_retry:
-                raise
-        self._app.index.check_is_ours()
-        self._app.index.rebuild()
-        return self._with_index(ask, is_retry=True)
-
-    def _repair(self) -> None:
-        """Rebuild a missing index, and finish what a crawler that has ended left unindexed."""
-        if time.monotonic() < self._checked_at + RECHECK_SECONDS:
-            return
-        with self._store.read() as connection:
-            is_behind = bool(documents.pending(connection, 1))
-            is_unattended = is_behind and not _is_crawling(self._app, connection)
-        if not self._app.index.is_sound():
-            self._app.index.catch_up()
-        elif is_unattended:
-            self._app.index.catch_up(wait=False)
-        self._checked_at = time.monotonic()
-
-
-def _is_crawling(app: "Feedhunt", connection: Connection) -> bool:
-    from feedhunt.locks import living_crawlers
-
-    return bool(living_crawlers(app.settings, connection))
+        return self._index.query(ask)
 
 
 def _check_page(limit: int, offset: int) -> None:
@@ -173,7 +142,7 @@ def _check_page(limit: int, offset: int) -> None:
 def _blog_counts(connection: Connection, matches: Mapping[int, int]) -> list[BlogCount]:
     known = feeds.get_many(connection, matches) if matches else {}
     return [
-        BlogCount(key, feed.title or feed.host, feed.shown_url, redact(feed.home), count, feed.posts)
+        BlogCount(key, feed.title or feed.host, feed.shown_url, feed.shown_home, count, feed.posts)
         for key, count in matches.items()
         if (feed := known.get(key))
     ]

@@ -14,13 +14,12 @@ MOST_REPEATS = 3
 _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/?;]*|/\((?:[A-Z]\([\w-]{16,}\))+\)", re.I)
 # Short names such as `s` and `sid` also number stories, so their value must look like a token.
 _IDLE_PARAMETER = re.compile(
-    r"(?:aspsessionid\w*|session[_-]id|sessid|oscsid|zenid|cfid|cftoken|replytocom"
-    r"|dclid|gbraid|wbraid|yclid|igshid|srsltid|mkt_tok|_ga|_gl|_hs\w+|mtm_\w+|pk_\w+|ref_src)="
+    r"(?:aspsessionid\w*|session[_-]id|sessid|oscsid|zenid|cfid|cftoken|replytocom)="
     r"|(?:s|sid|sess|session)=(?!(?:[a-z]+|\d{1,4})(?:[_-](?:[a-z]+|\d{1,4}))+$)(?=[a-z-]*\d)[\w-]{16,}$",
     re.IGNORECASE,
 )
 _CALENDAR = re.compile(
-    r"(?<![a-z])(?:calendar|kalender|calendrier|calendario|queue)"
+    r"(?<![a-z])(?:calendar|kalender|calendrier|calendario|agenda)"
     r"|[?&][\w\[\]%-]{0,30}(?:year|month|week|day|date)\w{0,10}="
     r"|(?:/|=)(?:19|20)\d\d(?:[-/]?w?\d\d?){1,2}(?:/|\.\w+)?(?:$|[?&])|(?:/|=)\d{10}(?:$|&)",
     re.IGNORECASE,

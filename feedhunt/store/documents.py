@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Text, cast, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Text, cast, func, select, true
 
 from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.database import Store
-from feedhunt.store.posts import IS_SEARCHABLE, url_hash
-from feedhunt.store.sql import is_id
-from feedhunt.store.tables import changes, feeds, posts
-from feedhunt.urls import is_on_host
+from feedhunt.store.posts import IS_KEPT, IS_SEARCHABLE, last_id, named
+from feedhunt.store.tables import feeds, posts
+from feedhunt.urls import comparable, is_on_host
 from index import Document, Standing
 
+MOST_COPIES = 50
 POSTS_A_READ = 100  # A post can be as long as a book.
 
 
@@ -38,9 +38,10 @@ class PostRow(NamedTuple):
     blog: str
     host: str
     private: bool
+    home: str
 
 
-_OF_FEED = {"feed_url": feeds.c.url, "blog": feeds.c.title, "host": feeds.c.host, "private": feeds.c.private}
+_OF_FEED = {"feed_url": feeds.c.url, "blog": feeds.c.title} | {n: feeds.c[n] for n in ("host", "private", "home")}
 _POSTS = select(*((dict(posts.c) | _OF_FEED)[name].label(name) for name in PostRow._fields)).join_from(
     posts, feeds, feeds.c.id == posts.c.feed_id
 )
@@ -55,7 +56,8 @@ def document_of(row: PostRow) -> Document:
         title=row.title,
         text=row.text,
         language=row.language,
-        published=row.published,
+        published=row.published and min(row.published, row.seen),  # a date ahead buys no place at the top
+        address=comparable(row.url.removesuffix("index.html")),
         seen=row.seen,
         is_live=row.live,
         author=row.author,
@@ -66,42 +68,37 @@ def document_of(row: PostRow) -> Document:
     )
 
 
-def named(name: str) -> ColumnElement[bool]:
-    """Selects the posts that go by an id or a URL."""
-    return posts.c.id == int(name) if is_id(name) else (posts.c.url_hash == url_hash(name)) & (posts.c.url != "")
-
-
 def searchable(connection: Connection, ids: Sequence[int]) -> list[PostRow]:
     return list(map(PostRow._make, direct.run(connection, _BY_IDS, {"ids": ids})))
 
 
-def where(connection: Connection, which: ColumnElement[bool], *order: Any, limit: int) -> Sequence[PostRow]:
+def find(connection: Connection, name: str, *, public: bool = False) -> list[PostRow]:
+    """The searchable posts that go by an id or a URL, in blogs that are not hidden; with `public`, nor private."""
+    shown = feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN
+    return _where(connection, named(name) & IS_SEARCHABLE & shown, limit=MOST_COPIES)
+
+
+def find_stored(connection: Connection, name: str) -> list[PostRow]:
+    """As `find`, but also the posts that are rejected or hidden."""
+    return _where(connection, named(name) & IS_KEPT, limit=MOST_COPIES)
+
+
+def _where(connection: Connection, which: ColumnElement[bool], *order: Any, limit: int) -> list[PostRow]:
     return list(map(PostRow._make, connection.execute(_POSTS.where(which).order_by(*order).limit(limit))))
 
 
-def in_batches(store: Store, which: ColumnElement[bool]) -> Iterator[Sequence[PostRow]]:
-    """Each batch is a read of its own, so that a slow consumer holds nothing open."""
+def in_batches(store: Store, *, with_hidden: bool) -> Iterator[Sequence[PostRow]]:
+    """The posts that are searchable now. Each batch is a read of its own, so a slow consumer holds nothing open."""
+    with store.read() as connection:
+        which = IS_SEARCHABLE & (posts.c.id <= last_id(connection)) & (true() if with_hidden else ~feed_rows.IS_HIDDEN)
     last = 0
     while True:
         with store.read() as connection:
-            rows = where(connection, which & (posts.c.id > last), posts.c.id, limit=POSTS_A_READ)
+            rows = _where(connection, which & (posts.c.id > last), posts.c.id, limit=POSTS_A_READ)
         if not rows:
             return
         yield rows
         last = rows[-1].id
-
-
-def pending(connection: Connection, most: int | None) -> dict[int, int]:
-    """The oldest changes, each with its post's id."""
-    return dict(connection.execute(select(changes.c.id, changes.c.post_id).order_by(changes.c.id).limit(most)).all())
-
-
-def count_pending(connection: Connection) -> int:
-    return connection.scalar(select(func.count()).select_from(changes)) or 0
-
-
-def settle(connection: Connection, change_ids: Sequence[int]) -> None:
-    connection.execute(delete(changes).where(direct.among(changes.c.id, "ids")), {"ids": change_ids})
 
 
 def hidden_blogs(connection: Connection, *, with_private: bool) -> frozenset[int]:

@@ -15,6 +15,7 @@ from feedhunt.urls import bare_host, site_key
 
 IS_ACTIVE = feeds.c.state == FeedState.ACTIVE
 IS_HIDDEN = (feeds.c.ruling == "block") | feeds.c.muted
+IS_PUBLIC = ~IS_HIDDEN & ~feeds.c.private
 IS_ACCEPTED = (feeds.c.ruling == "allow") | ((feeds.c.ruling == "") & (feeds.c.verdict == "accepted"))
 IS_SUSPECT = (feeds.c.ruling == "") & (feeds.c.verdict == "suspect")
 IS_REJECTED = (feeds.c.ruling == "block") | ((feeds.c.ruling == "") & (feeds.c.verdict == "rejected"))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, Table, literal, text
+from sqlalchemy.sql.schema import ScalarElementColumnDefault
 
 from feedhunt.errors import StoreError
 from feedhunt.store import meta, site_tables, tables, web_tables  # noqa: F401 - each adds to the schema
@@ -17,7 +18,23 @@ def _to_format_2(connection: Connection) -> None:
         "ALTER TABLE site_entries RENAME COLUMN fate TO status",
     ):
         connection.exec_driver_sql(statement)
+    _add_columns(connection, tables.samples, "trust", "doubt", "vectors")
+    _add_columns(connection, tables.fingerprints, "seen")
+    _add_columns(connection, tables.posts, "edited")
+    _add_columns(connection, tables.changes, "consumer")
+    connection.exec_driver_sql("CREATE INDEX changes_consumer ON changes (consumer, id)")
     _create_missing_tables(connection)
+
+
+def _add_columns(connection: Connection, table: Table, *names: str) -> None:
+    """Add columns as `tables.py` defines them. Rows that exist take the default."""
+    dialect = connection.dialect
+    for column in (table.c[name] for name in names):
+        definition = f"{column.name} {column.type.compile(dialect)}"
+        if isinstance(column.default, ScalarElementColumnDefault):
+            value = literal(column.default.arg, column.type)
+            definition += f" NOT NULL DEFAULT {value.compile(dialect=dialect, compile_kwargs={'literal_binds': True})}"
+        connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
 
 
 # Step n turns format n into format n + 1. Steps are only ever appended.

@@ -8,11 +8,11 @@ from urllib.parse import unquote
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from feedhunt.feeds.model import Identity, Post
-from feedhunt.store import direct
+from feedhunt.store import changes, direct
 from feedhunt.store.direct import among
 from feedhunt.store.records import PostState, digest_of
-from feedhunt.store.sql import CHUNK, chunked
-from feedhunt.store.tables import changes, feeds, posts
+from feedhunt.store.sql import CHUNK, chunked, is_id
+from feedhunt.store.tables import feeds, posts
 
 IS_SEARCHABLE = posts.c.state == PostState.SEARCHABLE.value
 # Spelt out, so that the database can match it to the partial index.
@@ -31,18 +31,22 @@ _DELETED = select(posts.c.url_hash, posts.c.title_hash, posts.c.text_hash).where
 )
 _INSERT = insert(posts)
 _UPDATE = update(posts).where(posts.c.id == bindparam("key"), IS_KEPT)
-_QUEUE = insert(changes)
+_QUEUE_THESE = changes.queuing(among(posts.c.id, "ids"))
 # New ids are above all that were committed, in any store, and only one visit at a time adds to a feed.
 # `+ 0` steers SQLite from the index on all the feed's posts to the short range of new ids.
-_QUEUE_NEWER = _QUEUE.from_select(
-    ["post_id"],
-    select(posts.c.id).where(posts.c.id > bindparam("last"), posts.c.feed_id + 0 == bindparam("feed"), IS_SEARCHABLE),
+_QUEUE_NEWER = changes.queuing(
+    (posts.c.id > bindparam("last")) & (posts.c.feed_id + 0 == bindparam("feed")) & IS_SEARCHABLE
 )
 
 
 def url_hash(url: str) -> int:
     """The same for a URL as a feed gives it and as a person pastes it."""
     return digest_of(unquote(url.strip().partition("://")[2]).rstrip("/").encode(errors="replace"))
+
+
+def named(name: str) -> ColumnElement[bool]:
+    """Selects the posts that go by an id or a URL."""
+    return posts.c.id == int(name) if is_id(name) else (posts.c.url_hash == url_hash(name)) & (posts.c.url != "")
 
 
 def row_of(post: Post, identity: Identity) -> dict[str, Any]:
@@ -143,11 +147,25 @@ def edit(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> None:
     """A deleted post stays deleted."""
     if rows:
         connection.execute(_UPDATE, [{"key": key, **row} for key, row in rows.items()])
-        connection.execute(_QUEUE, [{"post_id": key} for key in rows])
+        direct.run(connection, _QUEUE_THESE, {"ids": rows})
+
+
+def apply_rejection(connection: Connection, feed_id: int, since: int | None) -> None:
+    """Reject a feed's posts that were stored or rewritten from a time on; with no time, bring all back."""
+    own = (posts.c.feed_id == feed_id) & (IS_SEARCHABLE | (posts.c.state == PostState.REJECTED.value))
+    if since is None:
+        set_state(connection, own, PostState.SEARCHABLE)
+    else:
+        set_state(connection, own & (func.coalesce(posts.c.edited, posts.c.seen) >= since), PostState.REJECTED)
+
+
+def forget(connection: Connection, name: str) -> int:
+    """Delete the posts that go by an id or a URL, leaving hashes that keep them from returning."""
+    return set_state(connection, named(name), PostState.DELETED)
 
 
 def queue(connection: Connection, which: ColumnElement[bool]) -> None:
-    connection.execute(_QUEUE.from_select(["post_id"], select(posts.c.id).where(which)))
+    connection.execute(changes.queuing(which))
 
 
 def set_state(connection: Connection, which: ColumnElement[bool], state: PostState) -> int:

@@ -216,6 +216,10 @@ class Feed:
         return redact(self.url) if self.private else self.url
 
     @property
+    def shown_home(self) -> str:
+        return redact(self.home) if self.private else self.home
+
+    @property
     def is_dead(self) -> bool:
         return self.state in (FeedState.GONE, FeedState.RETIRED, FeedState.MERGED)
 

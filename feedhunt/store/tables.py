@@ -217,6 +217,7 @@ posts = Table(
     required("url_hash", BigInteger),
     Column("published", BigInteger),
     required("seen", BigInteger),
+    Column("edited", BigInteger),  # when its text was last replaced
     required("live", Boolean),  # it appeared between two polls, rather than in a first batch or an archive
     required("is_page", Boolean, False),
     required("size", Integer),
@@ -236,20 +237,28 @@ posts = Table(
     sqlite_autoincrement=True,
 )
 
-# The posts that the index has yet to catch up with.
+# The changed posts that each consumer has yet to catch up with.
 changes = Table(
     "changes",
     metadata,
     Column("id", Key, primary_key=True),
     required("post_id", BigInteger),
+    required("consumer", Text, "index"),
+    Index("changes_consumer", "consumer", "id"),
     sqlite_autoincrement=True,
 )
+
+# Who follows the changes, besides the index.
+consumers = Table("consumers", metadata, Column("name", Text, primary_key=True))
 
 samples = Table(
     "samples",
     metadata,
     Column("feed_id", Key, primary_key=True, autoincrement=False),
     required("sample", LargeBinary),
+    Column("trust", Double),  # that reaches it along links from the operator's sources
+    Column("doubt", Double),  # from the blocked blogs that it links to
+    Column("vectors", LargeBinary),  # a summary of the vectors of a few of its posts
 )
 
 fingerprints = Table(
@@ -258,6 +267,7 @@ fingerprints = Table(
     Column("fingerprint", BigInteger, primary_key=True),
     Column("feed_id", BigInteger, primary_key=True),
     Column("published", BigInteger),
+    Column("seen", BigInteger),  # when the passage was first seen in this feed
     sqlite_with_rowid=False,
 )
 

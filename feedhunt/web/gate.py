@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from feedhunt.errors import FeedhuntError, NotFoundError, UsageError
+from feedhunt.indexing.follower import RebuildingError
 from feedhunt.plain import json_line
 from feedhunt.urls import redact
 from feedhunt.web import bodies
@@ -132,6 +133,8 @@ def _explained(error: Exception) -> tuple[int, str, dict[str, str]]:
             redact(str(error)),
             {},
         )
+    if isinstance(error, RebuildingError):
+        return HTTPStatus.SERVICE_UNAVAILABLE, str(error), {"Retry-After": "10"}
     # Anything else may name files and addresses, which are for the log alone.
     is_foreseen = isinstance(error, FeedhuntError)
     log.error("a request failed: %s", error, exc_info=None if is_foreseen else error)

@@ -27,6 +27,7 @@ class Site:
     def __init__(self, app: Feedhunt, bound_to: str) -> None:
         settings, public_url = app.settings, clean_url(app.settings.public_url)
         self.app = app
+        app.index.in_background = True
         self.access = Access(app.store)
         self.overview = Overview(app)
         self.pings = Pings(settings, app.store)

@@ -12,7 +12,7 @@ from sqlalchemy import select, update
 
 from feedhunt.crawl.service import running_service
 from feedhunt.errors import NotFoundError, StoreError, UsageError
-from feedhunt.store import documents, lanes, meta, posts, tables, tasks
+from feedhunt.store import changes, lanes, meta, posts, tables, tasks
 from feedhunt.store.database import ConflictError, LockMode
 from feedhunt.store.hosts import StoredHostState
 from feedhunt.store.records import task_id
@@ -185,10 +185,10 @@ def test_a_queue_that_was_short_is_not_scanned_once_it_is_long(app):
     with app.store.write() as connection:
         connection.exec_driver_sql("INSERT INTO changes SELECT n, n FROM generate_series(1, 50) AS n; ANALYZE changes")
         for _ in range(20):
-            documents.settle(connection, list(range(100_000, 100_020)))
+            changes.settle(connection, list(range(100_000, 100_020)))
         connection.exec_driver_sql("INSERT INTO changes SELECT n, n FROM generate_series(100000, 500000) AS n")
         before = connection.exec_driver_sql(scans).scalar_one()
-        documents.settle(connection, list(range(100_000, 100_400)))
+        changes.settle(connection, list(range(100_000, 100_400)))
         assert connection.exec_driver_sql(scans).scalar_one() == before > 0
 
 

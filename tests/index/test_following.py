@@ -1,8 +1,8 @@
 """The index, as it follows feedhunt's store."""
 
-from feedhunt import indexing
 from feedhunt.feeds import Identity, Post
-from feedhunt.store import documents, posts, tables
+from feedhunt.indexing import follower
+from feedhunt.store import changes, documents, posts, tables
 from tests.crawl.helpers import crawl, total
 from tests.support.blogs import publish
 
@@ -14,8 +14,8 @@ def commits(app):
 def test_long_posts_go_to_the_index_in_several_batches(app, web, monkeypatch):
     crawl(app, publish(web, "http://a.test/", count=7))
     *kept, erased = (post.id for post in app.posts.export())
-    monkeypatch.setattr(indexing.documents, "POSTS_A_READ", 2)
-    monkeypatch.setattr(indexing, "BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr(documents, "POSTS_A_READ", 2)
+    monkeypatch.setattr(follower, "BATCH_CHARACTERS", 1000)
     with app.store.write() as connection:
         for word in ("medlar ", "quince "):
             posts.edit(connection, {key: {"text": word * 100} for key in [*kept, erased]})
@@ -23,7 +23,7 @@ def test_long_posts_go_to_the_index_in_several_batches(app, web, monkeypatch):
     before = commits(app)
     app.index.catch_up()
     with app.store.read() as connection:
-        assert documents.count_pending(connection) == 0
+        assert changes.count_pending(connection, changes.INDEX) == 0
     assert (commits(app) - before, sorted(app.index.engine.ids())) == (4, kept)
     assert (total(app, "quince"), total(app, "medlar")) == (6, 0)
 
