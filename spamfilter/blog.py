@@ -14,6 +14,9 @@ class Sighting:
     site: str  # the other blog's home URL
     published: int | None  # the date of the post there
     rejected: bool
+    seen: int | None = None  # when the caller first saw the passage there
+    found_later: bool = False  # the caller knew the blog being judged before it knew this one
+    name: str = ""  # the other blog's
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def change_points(case: Case, is_spam: bool) -> Iterator[int]:
     When the posts as a whole are spam, fainter changes are proposed too, to save what honest posts there are.
     """
     posts = case.posts
-    live = next((count for count, post in enumerate(posts) if not post.live), len(posts))
+    live = next((count for count, post in enumerate(posts) if not post.was_watched), len(posts))
     cuts = [
         cut for cut in range(_FEWEST_NEWER, min(live + 1, len(posts))) if posts[cut].arrived < posts[cut - 1].arrived
     ]

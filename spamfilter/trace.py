@@ -18,6 +18,7 @@ _OPENING_CHARACTERS = 1100
 _OPENING_KEYWORDS = 100
 _SEARCHED_CHARACTERS = 3000
 _TITLE_CHARACTERS = 200
+_KEPT_CHARACTERS = 300
 _TITLE_KEYWORDS = 12
 _LINKS_READ = 30
 _DOMAINS_KEPT = 8
@@ -66,6 +67,15 @@ class Trace(Struct, frozen=True, array_like=True, gc=False):
     domains: tuple[str, ...]  # of other sites that it links to
     phrases: tuple[int, ...]  # a min-hash sketch of its pairs of keywords
     fingerprints: tuple[int, ...]  # of a few passages, chosen so that a copy would yield the same ones
+    address: int  # a hash of its URL
+    title: str
+    opening: str
+    rewritten: bool = False  # it replaced other text at the same address, when it `arrived`
+
+    @property
+    def was_watched(self) -> bool:
+        """Whether we saw this text appear, so that `arrived` is evidence."""
+        return self.live or self.rewritten
 
 
 def trace_of(post: Post) -> Trace:
@@ -99,7 +109,14 @@ def trace_of(post: Post) -> Trace:
         domains=domains,
         phrases=tuple(phrases),
         fingerprints=_fingerprints(words, map(pairs.index, phrases[: 2 * _FINGERPRINTS_KEPT])),
+        address=zlib.crc32(post.url.encode(errors="replace")),
+        title=_encodable(title),
+        opening=_encodable(text[:_KEPT_CHARACTERS]),
     )
+
+
+def _encodable(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _stuffing(words: list[bytes], title_words: tuple[bytes, ...]) -> tuple[float, str]:

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from msgspec import structs
+
 from spamfilter.blog import Blog
 from spamfilter.hijack import change_points
 from spamfilter.policy import Policy
@@ -37,12 +39,15 @@ class Verdict:
 def judge(blog: Blog, policy: Policy = _DEFAULT_POLICY) -> Verdict:
     """Judge a blog by its sample or, if it has turned to spam, by its posts since then."""
     posts, free_hosts = blog.sample.traces, policy.free_hosts
-    if blog.hijacked_since is not None and all(post.arrived >= blog.hijacked_since for post in posts):
-        blog = _without_reputation(blog)  # the older posts have left the sample, but the hijacker has not
+    since = blog.hijacked_since
+    if posts and all(post.rewritten or (since is not None and post.arrived >= since) for post in posts):
+        blog = _without_reputation(blog)  # none is left of the posts that earned it
     whole = Case(blog, posts, free_hosts)
     verdict = _score(whole, policy)
     for turn in change_points(whole, is_spam=verdict.label == "rejected"):
-        recent = _score(Case(_without_reputation(blog), posts[:turn], free_hosts), policy)
+        # A rewritten post bears the date of the text that it replaced.
+        newer = [structs.replace(post, published=None) if post.rewritten else post for post in posts[:turn]]
+        recent = _score(Case(_without_reputation(blog), newer, free_hosts), policy)
         if recent.label == "rejected" and _score(Case(blog, posts[turn:], free_hosts), policy).label != "rejected":
             return recent
     return verdict

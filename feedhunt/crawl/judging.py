@@ -61,7 +61,7 @@ def blog_of(connection: Connection, feed: Feed, sample: Sample, now: float) -> s
         url=feed.site,
         name=feed.title,
         sample=sample,
-        sightings=evidence.sightings(connection, feed.id, sample.fingerprints),
+        sightings=evidence.sightings(connection, feed, sample.fingerprints),
         inlinks=feed.inlinks,
         listed=feed.listed,
         pings=feed.pings if (feed.pinged_at or 0) > now - DAY else 0,

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, tuple_, update
 
 from feedhunt.domains import owner_of
 from feedhunt.store import direct
@@ -18,7 +18,15 @@ NETWORK_PASSAGES = 3
 
 _SAMPLE = select(samples.c.sample).where(samples.c.feed_id == bindparam("feed"))
 _SIGHTINGS = (
-    select(fingerprints.c.fingerprint, feeds.c.site, fingerprints.c.published, feed_rows.IS_REJECTED.label("rejected"))
+    select(
+        fingerprints.c.fingerprint,
+        feeds.c.site,
+        fingerprints.c.published,
+        feed_rows.IS_REJECTED.label("rejected"),
+        fingerprints.c.seen,
+        (tuple_(feeds.c.found_at, feeds.c.id) > tuple_(bindparam("found"), bindparam("feed"))).label("found_later"),
+        feeds.c.title,
+    )
     .join_from(fingerprints, feeds, feeds.c.id == fingerprints.c.feed_id)
     .where(direct.among(fingerprints.c.fingerprint, "prints"), feeds.c.id != bindparam("feed"))
     .limit(MOST_SIGHTINGS)
@@ -52,19 +60,30 @@ def keep_sample(connection: Connection, feed_id: int, old: Sample, new: Sample) 
     direct.run(connection, _keep_sample(connection), {"feed_id": feed_id, "sample": new.to_bytes()})
     before, after = old.fingerprints, new.fingerprints
     direct.run_many(connection, _DROP_PRINT, [{"print": mark, "feed": feed_id} for mark in before if mark not in after])
-    rows = [{"fingerprint": mark, "feed_id": feed_id, "published": after[mark]} for mark in after if mark not in before]
+    added = {mark: post for post in new.traces for mark in post.fingerprints if mark not in before}
+    rows = [
+        {"fingerprint": mark, "feed_id": feed_id, "published": post.published, "seen": post.arrived}
+        for mark, post in added.items()
+    ]
     direct.run_many(connection, _add_print(connection), rows)
 
 
-def sightings(connection: Connection, feed_id: int, marks: Iterable[int]) -> list[Sighting]:
+def sightings(connection: Connection, feed: Feed, marks: Iterable[int]) -> list[Sighting]:
     """The other blogs that have any of these fingerprints."""
-    return [Sighting(*row) for row in direct.run(connection, _SIGHTINGS, {"prints": marks, "feed": feed_id})]
+    rows = direct.run(connection, _SIGHTINGS, {"prints": marks, "feed": feed.id, "found": feed.found_at})
+    return [Sighting(*row) for row in rows]
 
 
 def hand_over(connection: Connection, old_feed: int, new_feed: int) -> bool:
-    """Delete the fingerprints that a blog's old feed shares with its new one. Returns whether there were any."""
+    """Delete the fingerprints that a blog's old feed shares with its new one. Returns whether there were any.
+
+    If so the new feed counts as found when the old one was, so that those who copied the blog do not come before it.
+    """
     brought = sample(connection, old_feed).fingerprints.keys() & sample(connection, new_feed).fingerprints.keys()
-    direct.run_many(connection, _DROP_PRINT, [{"print": mark, "feed": old_feed} for mark in brought])
+    if brought:
+        direct.run_many(connection, _DROP_PRINT, [{"print": mark, "feed": old_feed} for mark in brought])
+        found = connection.scalar(select(func.min(feeds.c.found_at)).where(feeds.c.id.in_((old_feed, new_feed))))
+        connection.execute(update(feeds).where(feeds.c.id == new_feed).values(found_at=found))
     return bool(brought)
 
 

@@ -1,7 +1,7 @@
-"""Text that other blogs have too.
+"""Signals from text that other blogs have too.
 
-A mirror, a moved blog and a planet repeat posts with their dates, and the victim of a scraper has the earlier
-dates. Neither is held against a blog.
+Anyone can copy a post and give it an earlier date, so a date counts only beside what we saw for ourselves. Mirrors
+and planets repeat posts with their dates, and do not count at all.
 """
 
 from collections import Counter, defaultdict
@@ -23,9 +23,9 @@ _CROWD = 4
 @signal(prior=9.0)
 def copied(case: Case) -> Finding | None:
     sources: Counter[str] = Counter()
-    for post, twins in _twins(case):
-        if earlier := [twin for twin in twins if (_lead(twin, post) or 0) > 0]:
-            sources[min(earlier, key=lambda twin: (twin.published, twin.site)).site] += 1
+    for post, copies in _earlier_copies(case):
+        if earlier := [copy for copy in copies if (_lead(copy, post) or 0) > 0]:
+            sources[min(earlier, key=lambda copy: (copy.published, copy.site)).site] += 1
     if not sources:
         return None
     strength = ramp(sources.total() / len(case.posts), *_SHARE_RANGE) * (1 if len(sources) > 1 else _SINGLE_SOURCE)
@@ -37,9 +37,9 @@ def copied(case: Case) -> Finding | None:
 def network(case: Case) -> Finding | None:
     members: Counter[str] = Counter()
     count = 0
-    for post, twins in _twins(case):
-        peers = [twin for twin in twins if not _may_have_copied(twin, post)]
-        if len(peers) >= _CROWD or any(peer.rejected for peer in peers):
+    for post, copies in _earlier_copies(case):
+        peers = [copy for copy in copies if not _may_have_copied(copy, post)]
+        if len({peer.name or peer.site for peer in peers}) >= _CROWD or any(peer.rejected for peer in peers):
             members.update(peer.site for peer in peers)
             count += 1
     if not count:
@@ -48,8 +48,8 @@ def network(case: Case) -> Finding | None:
     return Finding(ramp(count / len(case.posts), *_SHARE_RANGE) * case.confidence, detail)
 
 
-def _twins(case: Case) -> Iterator[tuple[Trace, list[Sighting]]]:
-    """Each post, with one sighting from each other blog that has most of its passages."""
+def _earlier_copies(case: Case) -> Iterator[tuple[Trace, list[Sighting]]]:
+    """Each post, with one sighting from each other blog that had most of its passages first."""
     if not case.blog.sightings:
         return
     sightings: defaultdict[int, dict[str, Sighting]] = defaultdict(dict)
@@ -58,26 +58,41 @@ def _twins(case: Case) -> Iterator[tuple[Trace, list[Sighting]]]:
             sightings[sighting.fingerprint][sighting.site] = sighting
     for post in case.posts:
         seen: set[str] = set()
-        twins: dict[str, Sighting] = {}
+        copies: dict[str, Sighting] = {}
         # One shared passage may be a quotation or a footer.
         for by_site in filter(None, map(sightings.get, post.fingerprints)):
-            twins.update((site, sighting) for site, sighting in by_site.items() if site in seen)
+            copies.update((site, sighting) for site, sighting in by_site.items() if site in seen)
             seen.update(by_site)
-        if twins:
-            yield post, list(twins.values())
+        if earlier := [copy for copy in copies.values() if _was_first(copy, post) and not _is_mirror(copy, post, case)]:
+            yield post, earlier
 
 
-def _may_have_copied(twin: Sighting, post: Trace) -> bool:
+def _was_first(copy: Sighting, post: Trace) -> bool:
+    """Whether what we saw ourselves allows that the other blog had the text first."""
+    if copy.seen is None:
+        return not copy.found_later
+    if copy.seen > post.arrived:
+        return False
+    # Against a blog that we knew first, only the post's own date can show that a newcomer had the text before it.
+    return not copy.found_later or (copy.seen < (post.published or 0) and bool(_lead(copy, post)))
+
+
+def _is_mirror(copy: Sighting, post: Trace, case: Case) -> bool:
+    """Whether the other blog is this one's feed at another address."""
+    return copy.name == case.blog.name and not _lead(copy, post)
+
+
+def _may_have_copied(copy: Sighting, post: Trace) -> bool:
     """Whether the other blog came later, or is a known spammer that could have taken the date with the text."""
-    lead = _lead(twin, post)
-    return lead is not None and (lead < 0 or (lead == 0 and twin.rejected))
+    lead = _lead(copy, post)
+    return lead is not None and (lead < 0 or (lead == 0 and copy.rejected))
 
 
-def _lead(twin: Sighting, post: Trace) -> int | None:
-    """By how many seconds the other blog was first, if that is known."""
-    if twin.published is None or post.published is None:
+def _lead(copy: Sighting, post: Trace) -> int | None:
+    """By how many seconds the other blog's date is earlier, if both are known."""
+    if copy.published is None or post.published is None:
         return None
-    lead = post.published - twin.published
+    lead = post.published - copy.published
     same_but_for_time_zone = abs(lead) <= 14 * HOUR and lead % (HOUR // 2) == 0
     return 0 if same_but_for_time_zone or abs(lead) < 60 else lead
 

@@ -7,7 +7,7 @@ from feedhunt.crawl import upkeep
 from feedhunt.times import DAY
 from spamfilter import Policy
 from tests.crawl.helpers import crawl, statuses, total
-from tests.support.blogs import link, post, publish, spam_posts
+from tests.support.blogs import START, link, post, publish, spam_posts
 from tests.support.web import redirect
 
 A, SPAM = "http://a.test/", "http://pills.spam.test/"
@@ -141,6 +141,39 @@ def test_a_blog_that_moves_and_dates_its_posts_anew_has_copied_nobody(app, web):
     case, _ = app.spam.reports.why(new)
     assert "copied" not in [reason.signal for reason in case.reasons]
     assert (case.verdict, total(app, "quince")) == ("accepted", 12)
+
+
+def test_backdated_copies_count_against_those_who_came_later(app, web):
+    posts = [post(A, n, "quince") for n in range(18)]
+    crawl(app, publish(web, A, posts=posts))
+    for n in range(3):
+        home = f"http://copier{n}.test/"
+        copies = [
+            entry | {"link": f"{home}{i}", "guid": f"{home}{i}", "pubDate": formatdate(START - 9 * DAY - i * 98_765)}
+            for i, entry in enumerate(posts[n::3])
+        ]
+        crawl(app, publish(web, home, posts=copies, title=f"Copier {n}"))
+    app.spam.tuning.rescore()
+    case, _ = app.spam.reports.why(A)
+    assert (case.verdict, {"copied", "network"} & {reason.signal for reason in case.reasons}) == ("accepted", set())
+
+
+def test_a_scraper_of_blogs_that_we_know_is_rejected(app, web):
+    homes = [f"http://source{n}.test/" for n in range(3)]
+    posts = {home: [post(home, n) for n in range(5)] for home in homes}
+    crawl(app, *(publish(web, home, posts=posts[home], title=home) for home in homes))
+    stolen = [
+        entry | {"link": f"{SPAM}{n}", "guid": f"{SPAM}{n}", "pubDate": formatdate(START + 99 * DAY + n**2 * 4321)}
+        for n, entry in enumerate(entry for home in homes for entry in posts[home])
+    ]
+    crawl(app, publish(web, SPAM, posts=stolen))
+    assert [(case.home, case.signals[0]) for case in app.spam.reports.report().cases] == [(SPAM, "copied")]
+
+
+def test_one_feed_at_many_addresses_is_no_network(app, web):
+    posts = [post(A, n, "quince") for n in range(12)]
+    crawl(app, *(publish(web, f"http://mirror{n}.test/", posts=posts) for n in range(7)))
+    assert app.spam.reports.report().cases == []
 
 
 def test_a_block_list_is_one_decision(app, web, tmp_path):

@@ -1,6 +1,7 @@
 """Invented blogs, honest and not. The same seed gives the same posts."""
 
 import random
+import zlib
 from dataclasses import replace
 
 from spamfilter import Blog, Post, judge, take_sample
@@ -28,7 +29,9 @@ def prose(chance, words, script="latin"):
 
 
 def post(title="A title", text="Some text.", published=NOW, links=(), arrived=NOW, live=False):
-    return Post(title, text, f"{HOME}post", published, links, arrived, live)
+    return Post(
+        title, text, f"{HOME}{zlib.crc32(ascii((title, text, published)).encode())}", published, links, arrived, live
+    )
 
 
 def honest_posts(count=15, gap=5 * DAY, script="latin", seed=0):

@@ -3,15 +3,23 @@ from dataclasses import replace
 import pytest
 
 from spamfilter import Sighting, judge, take_sample
-from tests.spamfilter.blogs import DAY, HOUR, blog, honest_posts, signals
+from tests.spamfilter.blogs import DAY, HOUR, NOW, blog, honest_posts, signals
 
 POSTS = honest_posts(gap=DAY // 2)
 LAG = 2 * HOUR + 77
 
 
-def seen_on(site, posts=POSTS, later_by=0, rejected=False):
+def seen_on(site, posts=POSTS, later_by=0, rejected=False, **known):
     marks = take_sample(posts).fingerprints
-    return [Sighting(mark, f"https://{site}/", date + later_by, rejected) for mark, date in marks.items()]
+    return [Sighting(mark, f"https://{site}/", date + later_by, rejected, **known) for mark, date in marks.items()]
+
+
+def thirds(**known):
+    return [sighting for n in range(3) for sighting in seen_on(f"{n}.example", POSTS[n::3], -9 * DAY, **known)]
+
+
+def test_a_scraper_that_we_knew_first_is_given_away_by_its_own_dates():
+    assert judge(blog(POSTS, sightings=thirds(seen=NOW - 30 * DAY, found_later=True))).label == "rejected"
 
 
 def test_a_scraper_is_rejected_and_its_sources_named():
@@ -43,6 +51,12 @@ def test_undated_text_shared_with_a_rejected_blog_counts():
         pytest.param([s for n in range(9) for s in seen_on(f"{n}.example", rejected=True)], id="many with the dates"),
         pytest.param(seen_on("ann.example", later_by=-LAG)[::3], id="one passage quoted in each post"),
         pytest.param(seen_on("ann.example", POSTS[:2], -LAG), id="two guest posts"),
+        pytest.param(thirds(seen=NOW, found_later=True), id="backdated by blogs that came later"),
+        pytest.param(thirds(seen=NOW + 1), id="backdated by blogs that we knew first"),
+        pytest.param(thirds(found_later=True), id="backdated, and stored without the time"),
+        pytest.param([s for n in range(9) for s in seen_on(f"{n}.example", name="A blog")], id="its own feed"),
+        pytest.param([s for n in range(9) for s in seen_on(f"{n}.example", name="Planet")], id="one other feed"),
+        pytest.param([s for n in range(9) for s in seen_on(f"{n}.example", found_later=True)], id="later clones"),
         pytest.param(seen_on("example.org", later_by=-LAG), id="the blog itself"),
     ],
 )

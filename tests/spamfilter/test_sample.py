@@ -51,7 +51,7 @@ def test_a_sample_survives_storage_and_a_trip_to_a_worker():
 
 def test_huge_posts_make_a_small_sample():
     huge = post("t" * 10**6, "x" * 10**6, links=[f"http://{n}{'h' * 9999}.example/" for n in range(999)])
-    assert len(pickle.dumps(take_sample([huge]))) < 4000
+    assert len(pickle.dumps(take_sample([huge]))) < 5000
 
 
 @pytest.mark.parametrize("data", [b"", b"\xff" + SAMPLE.to_bytes()[1:], SAMPLE.to_bytes()[:50]], ids=len)
