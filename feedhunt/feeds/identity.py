@@ -15,13 +15,8 @@ from xxhash import xxh3_64_intdigest
 
 from feedhunt.feeds.document import FeedDocument, Marks
 from feedhunt.feeds.model import Identity, Post
+from feedhunt.urls import comparable
 
-_SCHEME = re.compile(r"https?://(?:www\.)?", re.IGNORECASE)
-_TRACKING = re.compile(
-    r"(?:utm_\w*|mtm_\w*|pk_\w*|mc_[ce]id|at_(?:medium|campaign)|fbclid|gclid|msclkid|igshid|yclid|_hs\w+|xtor|ncid"
-    r"|cmpid|ocid|wt[._]mc\w*|phpsessid|jsessionid|ref_src)=|(?:ref|source|from|src)=(?:rss|feed|atom)",
-    re.IGNORECASE,
-)
 _KEYS = ("guid", "link", "text")
 _PLAIN_RUN = re.compile("[A-Za-z0-9]+")
 _FEW = 3
@@ -39,7 +34,7 @@ class SharedMarks:
     def __init__(self, document: FeedDocument, asked_about: Sequence[int]) -> None:
         def marks(index: int) -> Marks:
             item = document.marks(index)
-            return item._replace(link=_address(item.link))
+            return item._replace(link=comparable(item.link))
 
         self._items = {index: marks(index) for index in asked_about}
         # Where only a few items are new, most others can be ruled out without being read.
@@ -94,10 +89,10 @@ def identify(
 ) -> Identity:
     """The identity of a post of the blog at `home`. The fields named in `shared` are not the post's own."""
     # The blog's own host is left out of addresses, so that they survive its move to another.
-    own_host = _address(home).partition("/")[0] + "/"
-    link = _address(url).removeprefix(own_host)
-    if _SCHEME.match(guid):
-        guid = _address(guid).removeprefix(own_host)
+    own_host = comparable(home).partition("/")[0] + "/"
+    link = comparable(url).removeprefix(own_host)
+    if guid[:8].lower().startswith(("http://", "https://")):
+        guid = comparable(guid).removeprefix(own_host)
     title = title.casefold()
     own_date = None if "title" in shared and "date" in shared else published
     may_have_twin = "title" in shared and not own_date and link and "link" not in shared
@@ -119,7 +114,7 @@ def guid_hash(guid: str, home: str) -> int:
 
 
 def is_same_page(url: str, other: str) -> bool:
-    return _address(url) == _address(other)
+    return comparable(url) == comparable(other)
 
 
 def match_posts(incoming: Sequence[Identity], stored: Mapping[int, Identity]) -> list[int | None]:
@@ -184,17 +179,6 @@ def _is_one_post(same: set[str], changed: set[str]) -> bool:
 
 def _keys(identity: Identity) -> list[tuple[str, int]]:
     return [(key, value) for key in _KEYS if (value := getattr(identity, key))]
-
-
-def _address(url: str) -> str:
-    """`url` without what varies while the page stays the same: scheme, "www.", last slash, tracking."""
-    rest, _, fragment = _SCHEME.sub("", url, count=1).partition("#")
-    page, _, query = rest.partition("?")
-    host, _, path = page.partition("/")
-    address = f"{host.lower()}/{path.rstrip('/')}" if url else ""
-    if not (query or fragment):
-        return address
-    return "&".join([address, *(part for part in (*query.split("&"), fragment) if part and not _TRACKING.match(part))])
 
 
 def _signed_hash(text: str) -> int:

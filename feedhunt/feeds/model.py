@@ -25,7 +25,7 @@ class Post(Struct, frozen=True, gc=False):
     """Absolute http(s); the blog's home if the item has no usable link."""
     title: str = ""
     text: str = ""
-    """The longest of the item's texts, one paragraph a line."""
+    """One paragraph a line. A line of boilerplate, such as the feed's footer, starts with a tab."""
     published: int | None = None
     author: str = ""
     tags: tuple[str, ...] = ()
@@ -43,6 +43,13 @@ class Post(Struct, frozen=True, gc=False):
     """The item asks not to be listed, as `itunes:block` does."""
     identity: Identity | None = None
     """Set by `parse_feed`, which knows what the document's items share. Read it with `identity_of`."""
+
+
+def without_boilerplate(text: str) -> str:
+    """The part of a post's text that is worth searching: all but the lines that start with a tab."""
+    if "\t" not in text:
+        return text
+    return "\n".join([line for line in text.split("\n") if not line.startswith("\t")])
 
 
 @dataclass(slots=True)
