@@ -70,7 +70,7 @@ class Feedhunt:
     def spam(self) -> "Moderation":
         from feedhunt.moderation.service import Moderation
 
-        return Moderation(self)
+        return Moderation(self.settings, self.store, self.index)
 
     @cached_property
     def sites(self) -> "Sites":

@@ -5,35 +5,25 @@ from functools import cache, lru_cache
 from typing import Any
 
 from feedhunt.urls import bare_host, endpoint_of
+from spamfilter.hosts import BLOG_PLATFORMS, is_address, owner_of
+
+__all__ = ["BLOG_PLATFORMS", "domain_of", "lane_of", "owner_of"]
 
 LANES_A_DOMAIN = 4
 LOCAL_LANE = "local"
 
-# These give each customer a subdomain, but are not all on the public suffix list.
-BLOG_PLATFORMS = frozenset({
-    "bearblog.dev", "blog.fc2.com", "blogspot.com", "dreamwidth.org", "ghost.io", "hashnode.dev", "hatenablog.com",
-    "livejournal.com", "mataroa.blog", "medium.com", "micro.blog", "neocities.org", "over-blog.com", "pixnet.net",
-    "substack.com", "tistory.com", "tumblr.com", "typepad.com", "weebly.com", "wordpress.com",
-})  # fmt: skip
-
 
 @cache
-def _suffixes(only_icann: bool) -> Any:
+def _suffixes() -> Any:
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList(only_icann=only_icann)
-
-
-def _is_address(host: str) -> bool:
-    return ":" in host or host.rpartition(".")[2].isdigit()
+    return PublicSuffixList(only_icann=True)
 
 
 @lru_cache(maxsize=4096)
-def owner_of(host: str) -> str:
-    """The part of a host name that one person controls."""
-    if _is_address(host) or host.partition(".")[2] in BLOG_PLATFORMS:
-        return host
-    return str(_suffixes(False).privatesuffix(host) or host)
+def domain_of(host: str) -> str:
+    """The registered domain of a host. An IP address is its own."""
+    return host if is_address(host) else str(_suffixes().privatesuffix(host) or host)
 
 
 def lane_of(url: str) -> str:
@@ -41,7 +31,6 @@ def lane_of(url: str) -> str:
     host = bare_host(url)
     if not host:
         return LOCAL_LANE
-    if _is_address(host):
+    if is_address(host):
         return endpoint_of(url)
-    domain = _suffixes(True).privatesuffix(host) or host
-    return f"{domain}#{zlib.crc32(host.encode()) % LANES_A_DOMAIN}"
+    return f"{domain_of(host)}#{zlib.crc32(host.encode()) % LANES_A_DOMAIN}"

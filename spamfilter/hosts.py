@@ -71,9 +71,6 @@ def owner_of(host: str) -> str:
     return _public_suffixes().privatesuffix(host) or host
 
 
-domain_of = owner_of
-
-
 def decode_host(host: str) -> str:
     """A host with its punycode decoded, since the hyphens of that encoding are not the owner's."""
     return ".".join(map(_decode_label, host.split(".")))

@@ -19,7 +19,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(autouse=True)
 def no_outside_settings(monkeypatch):
-    for name in [name for name in os.environ if name.startswith("FEEDHUNT_")]:
+    for name in [name for name in os.environ if name.startswith("FEEDHUNT_") or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
 
 

@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedhunt.domains import LANES_A_DOMAIN, lane_of, owner_of
+from feedhunt.domains import LANES_A_DOMAIN, domain_of, lane_of, owner_of
 from feedhunt.urls import clean_url, holds_secret, host_of, is_below, redact
-from spamfilter.hosts import domain_of
 
 
 @pytest.mark.parametrize(

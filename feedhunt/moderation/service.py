@@ -1,17 +1,15 @@
 """Groups spam reports, decisions and tuning, as `app.spam`."""
 
-from typing import TYPE_CHECKING
-
+from feedhunt.indexing import StoreIndex
 from feedhunt.moderation.decisions import Decisions
 from feedhunt.moderation.reports import Reports
 from feedhunt.moderation.tuning import Tuning
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
+from feedhunt.settings import Settings
+from feedhunt.store.database import Store
 
 
 class Moderation:
-    def __init__(self, app: "Feedhunt") -> None:
-        self.reports = Reports(app.settings, app.store)
-        self.decisions = Decisions(app.store, app.index)
-        self.tuning = Tuning(app.settings, app.store, app.index)
+    def __init__(self, settings: Settings, store: Store, index: StoreIndex) -> None:
+        self.reports = Reports(settings, store)
+        self.decisions = Decisions(store, index)
+        self.tuning = Tuning(settings, store, index)

@@ -20,6 +20,7 @@ def _to_format_2(connection: Connection) -> None:
         connection.exec_driver_sql(statement)
     _add_columns(connection, tables.samples, "trust", "doubt", "vectors")
     _add_columns(connection, tables.fingerprints, "seen")
+    _add_columns(connection, tables.hosts, "updated_at", "spacing", "pause", "refused_at", "refusals")
     _add_columns(connection, tables.posts, "edited")
     _add_columns(connection, tables.changes, "consumer")
     connection.exec_driver_sql("CREATE INDEX changes_consumer ON changes (consumer, id)")

@@ -126,6 +126,11 @@ hosts = Table(
     Column("name", Text, primary_key=True),
     required("next_turn", Double, 0),
     required("closed_until", Double, 0),
+    required("updated_at", Double, 0),
+    required("spacing", Double, 0),
+    required("pause", Double, 0),
+    required("refused_at", Double, 0),
+    required("refusals", Integer, 0),
 )
 
 robots = Table(
