@@ -41,6 +41,12 @@ class Settings:
     spam_free_hosts: tuple[str, ...] | None = setting(None, "the domains that count as free hosts; unset for our list")
     spam_reject_on: tuple[str, ...] = setting((), "signals that reject a blog outright")
 
+    meaning_model: str = setting(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "the embedding model, as its name on Hugging Face or a folder; none for search by words alone",
+    )
+    meaning_download: bool = setting(True, "false fetches the model only on `feedhunt meaning download`")
+
     host: str = setting("127.0.0.1", "the address that the web server listens on")
     port: int = setting(8470, "the web server's port; 0 for any free one")
     public_url: str = setting("", "the address at which others reach the web server, as behind a reverse proxy")

@@ -1,0 +1,7 @@
+"""Search by meaning: an embedding model, the vectors that it gives posts, and finding the nearest."""
+
+import os
+
+# These libraries report their use to their makers, unless told otherwise before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
