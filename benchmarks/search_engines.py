@@ -13,7 +13,7 @@ from whoosh.index import create_in
 
 from index import Document, Request, WhooshIndex
 from index.parser import parse
-from index.retrieval import find
+from index.retrieval import Retrieval
 
 Batches = Iterable[list[Document]]
 Answer = tuple[int, list[int]]
@@ -48,7 +48,7 @@ def open_feedhunt(path: Path, now: int, rerank: bool) -> Callable[[Search], Answ
 
     def search(sought: Search) -> Answer:
         request = sought.request(now, rerank)
-        results = find(index.searcher(), parse(request.query), request)
+        results = Retrieval(index.searcher(), parse(request.query), request).results()
         return results.total, [hit.id for hit in results.hits]
 
     return search

@@ -20,10 +20,12 @@ from index.model import (
 if TYPE_CHECKING:
     from index.embedded.engine import WhooshIndex
     from index.matching import matches
+    from index.names import BlogNames
     from index.parser import check_query
 
 __all__ = [
     "BlogHit",
+    "BlogNames",
     "Document",
     "Engine",
     "Hit",
@@ -40,7 +42,12 @@ __all__ = [
 ]
 
 # Imported on first use, so that a program which only names the types does not wait for numpy and Whoosh.
-_LAZY = {"WhooshIndex": "index.embedded.engine", "check_query": "index.parser", "matches": "index.matching"}
+_LAZY = {
+    "BlogNames": "index.names",
+    "WhooshIndex": "index.embedded.engine",
+    "check_query": "index.parser",
+    "matches": "index.matching",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,16 +1,22 @@
 """Answers requests, on any engine's searcher."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import replace
 
-from index import related
+from index import related, spelling
+from index.blogs import find_blogs
+from index.completion import complete
+from index.filters import FILTERS
 from index.model import NO_STANDING, BlogHit, Document, Loader, QueryError, Request, Results, Standing
 from index.parser import parse
-from index.ranking import is_function_word, rank_blogs, term_weights
-from index.retrieval import find
+from index.query import Query, Word
+from index.ranking import is_function_word
+from index.retrieval import Retrieval
 from index.searcher import Searcher
 from index.snippets import make_snippet
-from index.spelling import suggest
+
+_QUOTED_OR_OPERATOR = re.compile(r'"[^"]*"?|(?<![^\s(-])([a-zA-Z]{2,12}):(?=[\w"(])')
 
 
 class Searchable(ABC):
@@ -27,26 +33,58 @@ class Searchable(ABC):
         return related.similar(self.searcher(standing, load), document, load, limit)
 
     def blogs(self, request: Request, standing: Standing = NO_STANDING) -> list[BlogHit]:
-        searcher = self.searcher(standing, lambda ids: {})
-        matches = searcher.select(parse(request.query, request.now, request.any_word), request).facets().blogs
-        ranked = rank_blogs(matches, searcher.blog_sizes(matches, request), standing)
-        return ranked[request.offset : request.offset + request.limit]
+        return find_blogs(self.searcher(standing, lambda ids: {}), _parsed(request), request, standing)
+
+    def complete(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> list[str]:
+        return complete(self.searcher(standing, load), request, load)
+
+
+def _parsed(request: Request) -> Query:
+    if request.limit < 0 or request.offset < 0:
+        raise QueryError("a search's limit and offset cannot be negative")
+    return parse(request.query, request.now, request.any_word)
 
 
 def _answer(searcher: Searcher, request: Request, load: Loader) -> Results:
-    if request.limit < 0 or request.offset < 0:
-        raise QueryError("a search's limit and offset cannot be negative")
-    query = parse(request.query, request.now, request.any_word)
-    results = find(searcher, query, request)
-    weights = term_weights(query)
+    query = _parsed(request)
+    search = Retrieval(searcher, query, request)
+    results, expansion = search.results(), search.expansion
     if request.word_counts:
-        alone = [replace(term, in_title=False) for term in weights if term.typed]
+        alone = [replace(term, in_title=False) for term in expansion.typed_terms if term.typed]
         known = {query: results.total} if request.blog is None and request.ids is None else {}
         results.word_counts = {term.typed: known.get(term) or searcher.count(term) for term in alone}
-    if results.hits:
-        documents = load([hit.id for hit in results.hits])
-        shown = {term: weight for term, weight in weights.items() if not is_function_word(term)} or weights
-        results.hits = [make_snippet(hit, documents[hit.id], shown) for hit in results.hits if hit.id in documents]
-    elif not results.total and request.ids is None:
-        results.suggestion = suggest(searcher, request, list(weights), load)
+    documents = load([hit.id for hit in results.hits]) if results.hits else {}
+    shown = {term: weight for term, weight in expansion.weights.items() if not is_function_word(term)}
+    results.hits = [
+        replace(make_snippet(hit, documents[hit.id], shown or expansion.weights), match=hit.match)
+        for hit in results.hits
+        if hit.id in documents
+    ]
+    if expansion.corrections and results.near:
+        results.corrected = spelling.rewrite(request.query, expansion.corrections, documents.values())
+        results.suggestion = None if results.total else results.corrected
+    elif not results.total and not results.near and request.ids is None:
+        results.suggestion = _suggest(searcher, search, request, load)
+    results.unknown_filters = _unknown_filters(request.query)
     return results
+
+
+def _suggest(searcher: Searcher, search: Retrieval, request: Request, load: Loader) -> str | None:
+    """Another spelling of a query that finds nothing, if that has results."""
+    terms = search.expansion.typed_terms
+    corrections = spelling.correct(searcher, (Word(word) for term in terms for word in spelling.words_of(term)), terms)
+    text = spelling.respace(searcher, request.query, terms)
+    if not corrections and text == request.query:
+        return None
+    try:
+        query = parse(spelling.rewrite(text, corrections), request.now, request.any_word)
+    except QueryError:
+        return None
+    found = searcher.select(query, request).top(0, 1)
+    return spelling.rewrite(text, corrections, load([found[0].id]).values()) if found else None
+
+
+def _unknown_filters(text: str) -> list[str]:
+    """The names in `name:value` that are no operator's, and so were searched for as words."""
+    names = (name.lower() for name in _QUOTED_OR_OPERATOR.findall(text))
+    return list(dict.fromkeys(name for name in names if name and name != "title" and name not in FILTERS))

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias
+
+if TYPE_CHECKING:
+    from index.names import BlogNames
 
 UNDATED = -(2**62) - 1
 """Stands for a missing date in an array. It is before every period that a query can name."""
@@ -46,7 +49,7 @@ class Document:
 
     @property
     def date(self) -> int:
-        """Its place in newest-first order. What is of unknown age comes last."""
+        """The date by which newest-first sorts it. What is of unknown age comes last."""
         if self.published is not None:
             return self.published
         return self.seen if self.is_live else 0
@@ -73,7 +76,8 @@ class Request:
     limit: int = 10
     offset: int = 0
     any_word: bool = False
-    sort: Literal["relevance", "newest"] = "relevance"
+    sort: Literal["relevance", "newest", "seen"] = "relevance"
+    """`seen` puts first the documents that were stored last."""
     now: int = 0
     blog: int | None = None
     """Only this blog."""
@@ -84,6 +88,9 @@ class Request:
     word_counts: bool = True
     rerank: bool = True
     """False ranks by BM25 alone."""
+    match: Literal["best", "all"] = "all"
+    """`best` corrects typos and adds near matches, unless `any_word` is set."""
+    blog_names: "BlogNames | None" = None
 
 
 Span: TypeAlias = tuple[int, int]
@@ -98,6 +105,7 @@ class Hit:
     snippet: str = ""
     highlights: list[Span] = field(default_factory=list)
     title_highlights: list[Span] = field(default_factory=list)
+    match: Literal["full", "near"] = "full"
 
 
 @dataclass
@@ -111,6 +119,11 @@ class Results:
     blogs: dict[int, int] = field(default_factory=dict)
     months: dict[str, int] = field(default_factory=dict)
     suggestion: str | None = None
+    near: int = 0
+    """How many results there are besides the `total` that match in full."""
+    corrected: str | None = None
+    """The query without its typos, if that was searched for too."""
+    unknown_filters: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +159,10 @@ class Engine(Protocol):
         """The documents most like this one, without it and its copies."""
 
     def blogs(self, request: Request, standing: Standing = NO_STANDING) -> list[BlogHit]:
-        """The blogs that write most about the request's query, best first."""
+        """The blogs that the query names or that write most about it, best first."""
+
+    def complete(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> list[str]:
+        """Ways to finish a query that is being typed, best first."""
 
     def count(self) -> int:
         """How many documents the index holds."""

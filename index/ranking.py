@@ -9,9 +9,8 @@ from zlib import crc32
 
 import numpy as np
 
-from index.analysis import fold
 from index.arrays import Array, run_heads, runs
-from index.model import BlogHit, Document, Standing
+from index.model import Document, Standing
 from index.query import Query, Term, Word, wanted_terms
 from index.vocabulary import Analysed
 
@@ -30,13 +29,16 @@ _WHOLE_TITLE = 0.5
 _SIMILARITY = 3.0
 _SELF_SIMILARITY = 0.2
 _FEEDBACK_POSTS = 5
+_EMPTY, _REAL_TEXT = 0.5, 12
+"""What the score of a post with no text is multiplied by, and how many words lift that."""
+_REPEATED_TITLE = 0.3
 
 FRESH = 0.15
 _DAY = 86_400
 FRESH_SECONDS = 30 * _DAY
 _LINKED = 0.15
 _SUSPECT = 0.4
-_SAME_BLOG = np.array([1, 1, 0.85, 0.6, 0.35, 0.1, 0.03])
+_SAME_BLOG = (1, 1, 0.85, 0.6, 0.35, 0.1, 0.03)
 """What a blog's first, second and later results are multiplied by."""
 
 # English words that say nothing of a subject, yet can be rare in a collection. They must still match.
@@ -125,21 +127,19 @@ class Features:
     """What reranking needs to know of some documents, a row for each."""
 
     leads: Array
+    lengths: Array
     title_lengths: Array
+    title_hashes: Array
     positions: Mapping[str, Array]
-    """For each of `exact_words`, where it stands, as sorted values of `row << 32 | position`. Titles come first."""
-
-
-def exact_words(query: Query) -> list[tuple[str, Word]]:
-    """The query's loose words in the order typed, each with its exact spelling."""
-    return [(fold(term.form), term) for term in wanted_terms(query) if isinstance(term, Word)]
+    """For each of the query's words, where it stands, as sorted values of `row << 32 | position`. Titles come first."""
 
 
 def rerank(scores: Array, blogs: Array, features: Features, words: Sequence[tuple[str, float]], idfs: Array) -> Array:
     """Adjust first-pass scores. `words` are the query's exact words, in order, with their weights."""
     scores = scores * (1 + _wording(features, words))
     scores *= 1 + _SIMILARITY * _similarity(features.leads, scores, idfs)
-    return _diversify(scores, blogs)
+    scores *= _EMPTY + (1 - _EMPTY) * np.minimum((features.lengths - features.title_lengths) / _REAL_TEXT, 1)
+    return _diversify(scores, blogs, features.title_hashes)
 
 
 def _wording(features: Features, words: Sequence[tuple[str, float]]) -> Array:
@@ -191,25 +191,15 @@ def _similarity(leads: Array, scores: Array, idfs: Array) -> Array:
     return others
 
 
-def _diversify(scores: Array, blogs: Array) -> Array:
-    """Lower a blog's third result, and each further one more, so that it leaves room for other blogs."""
-    shown: Counter[int] = Counter()
-    earlier = np.zeros(len(scores), np.intp)
-    order = np.argsort(-scores, kind="stable")
-    for row, blog in zip(order.tolist(), blogs[order].tolist(), strict=True):
-        earlier[row] = shown[blog]
-        shown[blog] += 1
-    lowered: Array = scores * _SAME_BLOG.take(earlier, mode="clip")
+def _diversify(scores: Array, blogs: Array, titles: Array) -> Array:
+    """Lower a blog's repeats of a title, and its third and later results, so that it leaves room for other blogs."""
+    shown: dict[int, list[int]] = {}
+    factors = np.ones(len(scores))
+    order = np.argsort(scores, kind="stable")[::-1]
+    for row, blog, title in zip(order.tolist(), blogs[order].tolist(), titles[order].tolist(), strict=True):
+        earlier = shown.setdefault(blog, [])
+        is_repeat = title and title in earlier
+        factors[row] = _SAME_BLOG[min(len(earlier), len(_SAME_BLOG) - 1)] * (_REPEATED_TITLE if is_repeat else 1)
+        earlier.append(title)
+    lowered: Array = scores * factors
     return lowered
-
-
-def rank_blogs(matches: Mapping[int, int], posts: Mapping[int, int], standing: Standing) -> list[BlogHit]:
-    """Blogs by how much they write on a subject: in number, and as a share of all that they write."""
-    priors = blog_priors(standing)
-    hits = []
-    for blog, count in matches.items():
-        # A copy counts as a match when its original does not match, but never as one of the blog's own posts.
-        written = max(count, posts.get(blog, 0))
-        share = count / (written + 5)  # One post of one proves little.
-        hits.append(BlogHit(blog, count, written, priors.get(blog, 1) * math.log1p(count) * math.sqrt(share)))
-    return sorted(hits, key=lambda hit: (-hit.score, hit.blog))

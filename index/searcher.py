@@ -1,13 +1,15 @@
 """What each engine implements. Ranking, spelling and the rest are written once, on top of this."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
 
 from index.arrays import Array
 from index.model import Request, Results
 from index.query import Query, Term
 from index.ranking import Features
+
+Table = Literal["word", "stem", "label"]
 
 
 class Candidate(NamedTuple):
@@ -25,6 +27,8 @@ class Scoring:
     """The first pass: BM25 with these weights, which include each term's idf."""
 
     weights: Mapping[Term, float]
+    bonuses: Mapping[Query, float] = field(default_factory=dict)
+    """Weights that a document earns in full by matching."""
     with_priors: bool = True
 
 
@@ -56,6 +60,9 @@ class Searcher(Protocol):
     def document_counts(self, queries: Sequence[Query]) -> list[int]:
         """How many documents match each query, hidden ones and copies included."""
 
+    def which(self, queries: Sequence[Query], candidates: Sequence[Candidate]) -> Array:
+        """A row for each query, saying which of the candidates match it."""
+
     def blog_sizes(self, blogs: Collection[int], request: Request) -> Mapping[int, int]:
         """How many documents each of these blogs has, without copies."""
 
@@ -65,8 +72,11 @@ class Searcher(Protocol):
     def stem_idfs(self) -> Array:
         """The idf of every stem hash."""
 
-    def frequencies(self, words: Sequence[str]) -> list[int]:
-        """Roughly how often each exact word occurs. Hidden and deleted documents may be counted."""
+    def frequencies(self, table: Table, keys: Sequence[bytes]) -> list[int]:
+        """How often each word occurs, or how many documents have each stem or label.
+
+        It is quick, and rough: hidden and deleted documents may be counted.
+        """
 
     def words_near(self, word: str) -> set[str]:
         """A bounded number of indexed words that begin as `word` does, and are about as long."""

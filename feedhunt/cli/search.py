@@ -10,7 +10,7 @@ import click
 from feedhunt.cli.common import Command, counted, json_option, open_app, print_json, print_table, say, shortened, warn
 from feedhunt.errors import UsageError
 from feedhunt.plain import one_line
-from feedhunt.search.queries import narrowed
+from feedhunt.search.queries import filter_names, narrowed
 from feedhunt.times import day_of
 
 if TYPE_CHECKING:
@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 
 limit_option = click.option("--limit", "-n", default=10, metavar="N", help="Results a page (default: 10).")
 any_option = click.option("--any", "any_word", is_flag=True, help="Some of the words must match, not all.")
+match_option = click.option(
+    "--match",
+    type=click.Choice(["best", "all", "any"], case_sensitive=False),
+    default="best",
+    help="best (the default) corrects typos and adds near matches; all needs every word; any needs one.",
+)
 
 
 class QueryCommand(Command):
@@ -35,6 +41,7 @@ class QueryCommand(Command):
 @click.argument("words", nargs=-1, metavar="QUERY")
 @limit_option
 @click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Which page of results.")
+@match_option
 @any_option
 @click.option("--sort", type=click.Choice(["relevance", "newest"], case_sensitive=False), default="relevance")
 @click.option("--lang", metavar="CODE", help="Only posts in this language.")
@@ -50,6 +57,7 @@ def search(
     words: Sequence[str],
     limit: int,
     page: int,
+    match: Any,
     any_word: bool,
     sort: Any,
     counts: bool,
@@ -60,7 +68,7 @@ def search(
     """Search the posts. With `-`, read one query a line from standard input.
 
     \b
-    feedhunt search sourdough starter
+    feedhunt search how do I feed a sourdough starter
     feedhunt search '"night train" -sleeper (berlin OR vienna) after:30d'
     feedhunt search lang:de --sort newest
 
@@ -70,27 +78,30 @@ def search(
     if follow:
         if is_batch:
             raise click.UsageError("--follow takes one query, not `-`.")
-        return _follow(app, narrowed(" ".join(words), **filters), any_word, as_json)
+        return _follow(app, narrowed(" ".join(words), **filters), any_word or match == "any", as_json)
     for query in _lines() if is_batch else [" ".join(words).strip()]:
         whole = narrowed(query, **filters)
         try:
             answer = app.posts.search(
-                whole, limit=limit, offset=(page - 1) * limit, any_word=any_word, sort=sort, facets=counts
+                whole, limit=limit, offset=(page - 1) * limit, match=match, any_word=any_word, sort=sort, facets=counts
             )
         except UsageError as error:
             if not is_batch:
                 raise
             # Each line gets its answer, so that a program can keep them in step.
             warn(f"feedhunt: {error}")
-            print_json([{"query": query, "total": 0, "took_ms": 0, "hits": [], "error": str(error)}] * as_json)
+            print_json(
+                [{"query": query, "total": 0, "near": 0, "took_ms": 0, "hits": [], "error": str(error)}] * as_json
+            )
             status = 2
             continue
         if as_json:
             print_json([answer])
         else:
+            _print_notes(answer)
             print_hits(answer)
             _print_counts(answer, first=(page - 1) * limit)
-            if not answer.total and not app.posts.search("", limit=0).total:
+            if not answer.results and not app.posts.search("", limit=0).total:
                 where = app.store.location
                 warn(f"There are no posts in {where} yet. `feedhunt crawl URL` or `feedhunt run` finds some.")
     return status
@@ -122,7 +133,7 @@ def byline(post: "PostInfo") -> str:
 def print_hits(answer: "Answer") -> None:
     for hit in answer.hits:
         click.echo(_highlighted(hit.title or "(untitled)", hit.title_highlights, bold=True))
-        click.secho(f"  {byline(hit)}", dim=True)
+        click.secho(f"  {byline(hit)}{' · near match' if hit.match == 'near' else ''}", dim=True)
         click.secho(f"  {one_line(hit.url)}", fg="blue")
         if hit.snippet:
             click.echo(f"  {_highlighted(hit.snippet, hit.highlights, bold=False)}")
@@ -137,9 +148,19 @@ def _highlighted(text: str, spans: Iterable[tuple[int, int]], *, bold: bool) -> 
     return "".join([*pieces, click.style(text[done:], bold=bold)])
 
 
+def _print_notes(answer: "Answer") -> None:
+    for name in answer.unknown_filters:
+        warn(f"{name}: is not a filter, so it was searched for as a word. The filters are {' '.join(filter_names())}")
+    if answer.corrected:
+        say(f"{'Including' if answer.total else 'Showing'} results for: {answer.corrected}")
+        say("Add --match all to search only for what you typed.")
+        click.echo()
+
+
 def _print_counts(answer: "Answer", first: int) -> None:
-    shown = f", showing {first + 1}-{first + len(answer.hits)}" if 0 < len(answer.hits) < answer.total else ""
-    say(f"{counted(answer.total, 'result')} in {answer.took_ms:.0f} ms{shown}")
+    shown = f", showing {first + 1}-{first + len(answer.hits)}" if 0 < len(answer.hits) < answer.results else ""
+    near = f" ({answer.total:,} with every word, {answer.near:,} near)" if answer.near else ""
+    say(f"{counted(answer.results, 'result')}{near} in {answer.took_ms:.0f} ms{shown}")
     for label, numbers in (
         ("words", answer.word_counts.items() if len(answer.word_counts) > 1 else ()),
         ("languages", answer.languages.items()),
@@ -148,7 +169,7 @@ def _print_counts(answer: "Answer", first: int) -> None:
     ):
         if numbers:
             say(f"  {label}: " + ", ".join(f"{name} {count:,}" for name, count in numbers))
-    if answer.suggestion:
+    if answer.suggestion and not answer.corrected:
         say(f"Did you mean: {answer.suggestion}")
 
 
@@ -174,17 +195,18 @@ def similar(post: str, limit: int, as_json: bool) -> None:
 @click.command(cls=QueryCommand)
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
 @limit_option
+@match_option
 @any_option
 @click.option("--opml", is_flag=True, help="Print OPML, for a feed reader.")
 @json_option
-def blogs(words: Sequence[str], limit: int, any_word: bool, opml: bool, as_json: bool) -> None:
-    """Find the blogs that write most about a subject.
+def blogs(words: Sequence[str], limit: int, match: Any, any_word: bool, opml: bool, as_json: bool) -> None:
+    """Find blogs by name, or those that write most about a subject.
 
     \b
     feedhunt blogs beekeeping --opml > bees.opml
     """
     app, query = open_app(), " ".join(words).strip()
-    found = app.posts.blogs(query, limit=limit, any_word=any_word)
+    found = app.posts.blogs(query, limit=limit, match=match, any_word=any_word)
     if opml:
         click.echo(app.feeds.opml([blog.id for blog in found], f"Blogs about {query}"), nl=False)
     elif as_json:

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from sqlalchemy import Connection
 
@@ -17,7 +18,8 @@ from feedhunt.store.database import Store
 from feedhunt.store.documents import PostRow
 from feedhunt.urls import redact
 
-Sort = Literal["relevance", "newest"]
+Sort = Literal["relevance", "newest", "seen"]
+Match = Literal["best", "all", "any"]
 
 MAX_LIMIT = 10_000
 BLOGS_COUNTED = 20
@@ -54,27 +56,44 @@ class Posts:
         blog: int | None = None,
         among: Collection[int] | None = None,
         facets: bool = False,
-        match: Literal["best", "all", "any"] = "best",
+        match: Match = "best",
         public: bool = False,
     ) -> Answer:
-        """`blog` and `among` narrow it to a feed's id, or to post ids; `facets` counts by language, blog and month."""
-        _check_page(limit, offset)
-        request = index.Request(query, limit, offset, any_word, sort, int(time.time()), blog, among, facets)
-        return self._answer(query, public, lambda load, standing: self._engine.search(request, load, standing))
+        """Search the posts. `any_word=True` is `match="any"`.
+
+        `blog` and `among` narrow it to a feed's id, or to post ids; `facets` counts by language, blog and month.
+        """
+        request = _request(query, limit, offset, match, any_word, sort=sort, blog=blog, ids=among, facets=facets)
+
+        def find(connection: Connection, load: index.Loader, standing: index.Standing) -> index.Results:
+            return self._engine.search(self._with_names(connection, request), load, standing)
+
+        return self._answer(query, public, find)
 
     def similar(self, name: str | int, *, limit: int = 10, public: bool = False) -> Answer:
         _check_page(limit, 0)
         document = documents.document_of(self._find(name, public)[0])
-        return self._answer("", public, lambda load, standing: self._engine.similar(document, load, standing, limit))
+        return self._answer("", public, lambda _, load, standing: self._engine.similar(document, load, standing, limit))
 
-    def blogs(self, query: str, *, limit: int = 10, any_word: bool = False, public: bool = False) -> list[BlogCount]:
-        """The blogs that write most about a subject."""
-        _check_page(limit, 0)
-        request = index.Request(query, limit, any_word=any_word, now=int(time.time()))
+    def blogs(
+        self, query: str, *, limit: int = 10, match: Match = "best", any_word: bool = False, public: bool = False
+    ) -> list[BlogCount]:
+        """The blogs that a query names, and those that write most about it."""
+        request = _request(query, limit, 0, match, any_word)
 
         def ask(connection: Connection) -> list[BlogCount]:
-            found = self._engine.blogs(request, self._standings.current(connection, public))
+            standing = self._standings.current(connection, public)
+            found = self._engine.blogs(self._with_names(connection, request), standing)
             return _blog_counts(connection, {hit.blog: hit.matches for hit in found})
+
+        return self._index.query(ask)
+
+    def complete(self, query: str, *, limit: int = 8, public: bool = False) -> list[str]:
+        """Ways to finish a query that is being typed, best first."""
+        request = _request(query, limit, 0, "all", any_word=False)
+
+        def ask(connection: Connection) -> list[str]:
+            return self._engine.complete(request, _Loader(connection), self._standings.current(connection, public))
 
         return self._index.query(ask)
 
@@ -121,17 +140,32 @@ class Posts:
             raise NotFoundError(f"no searchable post is known as {redact(str(name))}")
         return sorted(rows, key=lambda row: (not documents.document_of(row).own_site, row.is_page, row.id))
 
-    def _answer(self, query: str, public: bool, find: Callable[[_Loader, index.Standing], index.Results]) -> Answer:
+    def _with_names(self, connection: Connection, request: index.Request) -> index.Request:
+        is_ranked = request.query and (request.sort == "relevance" or request.match == "best")
+        return replace(request, blog_names=self._standings.names(connection)) if is_ranked else request
+
+    def _answer(
+        self, query: str, public: bool, find: Callable[[Connection, _Loader, index.Standing], index.Results]
+    ) -> Answer:
         def ask(connection: Connection) -> Answer:
             started, load = time.perf_counter(), _Loader(connection)
-            found = find(load, self._standings.current(connection, public))
+            found = find(connection, load, self._standings.current(connection, public))
             hits = [hit_of(load.rows[hit.id], hit) for hit in found.hits if hit.id in load.rows]
             blogs = _blog_counts(connection, dict(islice(found.blogs.items(), BLOGS_COUNTED)))
             took_ms = round(1000 * (time.perf_counter() - started), 2)
             counts = found.word_counts, found.languages, blogs, found.months
-            return Answer(query, found.total, took_ms, hits, *counts, found.suggestion)
+            notes = found.suggestion, found.near, found.corrected, found.unknown_filters
+            return Answer(query, found.total, took_ms, hits, *counts, *notes)
 
         return self._index.query(ask)
+
+
+def _request(query: str, limit: int, offset: int, match: Match, any_word: bool, **options: Any) -> index.Request:
+    _check_page(limit, offset)
+    if match not in get_args(Match):
+        raise UsageError(f"match takes best, all or any, not {match!r}")
+    options |= {"now": int(time.time()), "match": "best" if match == "best" else "all"}
+    return index.Request(query, limit, offset, any_word or match == "any", **options)
 
 
 def _check_page(limit: int, offset: int) -> None:

@@ -1,4 +1,4 @@
-"""Turns a form's or a command's filters into the query language."""
+"""Filters, as forms and commands offer them."""
 
 import re
 
@@ -6,7 +6,13 @@ _LEADING_JOINERS = re.compile(r"^(?:(?:OR|\|)\s+)+")
 
 
 def narrowed(query: str, **filters: str | None) -> str:
-    """The filters come first, where no open quote or bracket of the query can swallow them."""
+    """The query with these filters. They come first, where no open quote or bracket can swallow them."""
     clauses = [f'{name}:"{value.replace(chr(34), " ")}"' for name, value in filters.items() if value]
     query = query.strip()
     return " ".join([*clauses, _LEADING_JOINERS.sub("", query)]).strip() if clauses else query
+
+
+def filter_names() -> list[str]:
+    from index.filters import FILTERS  # Not at the top, where every command would wait for it.
+
+    return [f"{name}:" for name in sorted(["title", *FILTERS])]

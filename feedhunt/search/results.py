@@ -1,7 +1,7 @@
 """What searching returns."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import index
 from feedhunt.store.documents import PostRow
@@ -38,6 +38,7 @@ class Hit(PostInfo):
     snippet: str
     highlights: list[Span]
     title_highlights: list[Span]
+    match: Literal["full", "near"] = "full"
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,14 @@ class Answer:
     blogs: list[BlogCount] = field(default_factory=list)
     months: dict[str, int] = field(default_factory=dict)
     suggestion: str | None = None
+    near: int = 0  # how many results there are besides the `total` that match in full
+    corrected: str | None = None  # the query without its typos, if that was searched for too
+    unknown_filters: list[str] = field(default_factory=list)  # `name:` prefixes that were read as words
+
+    @property
+    def results(self) -> int:
+        """How many results can be paged through."""
+        return self.total + self.near
 
 
 def full_post(row: PostRow) -> FullPost:
@@ -74,6 +83,7 @@ def hit_of(row: PostRow, hit: index.Hit) -> Hit:
         snippet=hit.snippet,
         highlights=hit.highlights,
         title_highlights=hit.title_highlights,
+        match=hit.match,
     )
 
 

@@ -46,6 +46,8 @@ _POSTS = select(*((dict(posts.c) | _OF_FEED)[name].label(name) for name in PostR
     posts, feeds, feeds.c.id == posts.c.feed_id
 )
 _BY_IDS = _POSTS.where(direct.among(posts.c.id, "ids"), IS_SEARCHABLE)
+_BLOG_NAMES = select(feeds.c.id, feeds.c.host, feeds.c.title)
+_LAST_BLOG = select(func.max(feeds.c.id))
 
 
 def document_of(row: PostRow) -> Document:
@@ -114,3 +116,12 @@ def blog_weights(connection: Connection) -> Standing:
         suspect=frozenset(connection.scalars(select(feeds.c.id).where(feed_rows.IS_SUSPECT))),
         inlinks={key: count for count, keys in linked for key in map(int, keys.split())},
     )
+
+
+def blog_names(connection: Connection) -> Sequence[tuple[int, str, str]]:
+    """Each blog's id, host and title."""
+    return direct.run(connection, _BLOG_NAMES, {})
+
+
+def last_blog(connection: Connection) -> int:
+    return direct.scalar(connection, _LAST_BLOG, {}) or 0

@@ -21,8 +21,14 @@ routes = Routes()
 
 
 @dataclass(frozen=True)
-class Likeness(ById):
+class SimilarTo(ById):
     limit: Limit = 10
+
+
+@dataclass(frozen=True)
+class Typed:
+    q: Annotated[str, Meta(description="The query so far.")] = ""
+    limit: Limit = 8
 
 
 @dataclass(frozen=True)
@@ -52,13 +58,19 @@ class NewSearch:
 
 @routes.get("/api/search")
 def search(call: Call, wanted: Search) -> Answer:
-    """Search the posts."""
+    """Search the posts. `total` counts those that match in full, and `near` the other results."""
     return wanted.answer(call)
+
+
+@routes.get("/api/complete")
+def complete(call: Call, typed: Typed) -> list[str]:
+    """Ways to finish a query that is being typed, best first."""
+    return call.app.posts.complete(typed.q, limit=typed.limit, public=call.public)
 
 
 @routes.get("/api/blogs")
 def find_blogs(call: Call, wanted: Search) -> list[BlogCount]:
-    """The blogs that write most about a query."""
+    """The blogs that a query names, and those that write most about it."""
     return wanted.best_blogs(call)
 
 
@@ -75,7 +87,7 @@ def get_post(call: Call, post: ById) -> FullPost:
 
 
 @routes.get("/api/posts/{id}/similar")
-def similar_posts(call: Call, post: Likeness) -> Answer:
+def similar_posts(call: Call, post: SimilarTo) -> Answer:
     """The posts most like one."""
     return similar_to(call, post.id, post.limit)
 

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from msgspec import Meta
 
 from feedhunt.privacy import Found, for_visitors
+from feedhunt.search.posts import Match
 from feedhunt.search.queries import narrowed
 from feedhunt.search.results import Answer, BlogCount, FullPost, Hit
 from feedhunt.web.call import Call
@@ -14,6 +15,7 @@ from feedhunt.web.routing import Id
 
 MOST_HITS = 100
 DATE = "2024-03-05, 2024-03, or an age such as 7d."
+MATCH = "best corrects typos and adds near matches; all needs every word; any needs one of them."
 
 Limit = Annotated[int, Meta(ge=0, le=MOST_HITS, description="Results a page.")]
 Page = Annotated[int, Meta(ge=1, le=10**7, description="Which page of results.")]
@@ -22,7 +24,7 @@ Page = Annotated[int, Meta(ge=1, le=10**7, description="Which page of results.")
 @dataclass(frozen=True)
 class Search:
     q: Annotated[str, Meta(description="The query. Without one, the newest posts.")] = ""
-    any: Annotated[bool, Meta(description="Some of the words must match, not all.")] = False
+    any: Annotated[bool, Meta(description="The same as match=any.")] = False
     lang: Annotated[str, Meta(description="Only this language, such as de.")] = ""
     site: Annotated[str, Meta(description="Only posts on this host or below it.")] = ""
     blog: Id | None = None
@@ -32,6 +34,7 @@ class Search:
     limit: Limit = 10
     page: Page = 1
     facets: Annotated[bool, Meta(description="Also count the results by language, blog and month.")] = False
+    match: Annotated[Match, Meta(description=MATCH)] = "best"
 
     @property
     def query(self) -> str:
@@ -41,23 +44,33 @@ class Search:
     def is_blank(self) -> bool:
         return not self.query and self.blog is None and self.sort == "relevance" and self.page == 1
 
+    @property
+    def exact(self) -> "Search":
+        """The same search without near matches, as subscriptions take it."""
+        return replace(self, any=self.any or self.match == "any", match="all")
+
     def answer(self, call: Call) -> Answer:
         answer = call.app.posts.search(
             self.query,
             limit=self.limit,
             offset=(self.page - 1) * self.limit,
+            match=self.match,
             any_word=self.any,
             sort=self.sort,
             blog=self.blog,
             facets=self.facets,
             public=call.public,
         )
-        if answer.suggestion:
-            answer.suggestion = answer.suggestion.removeprefix(self.query.removesuffix(self.q.strip()))
+        filters = self.query.removesuffix(self.q.strip())
+        answer.suggestion = answer.suggestion and answer.suggestion.removeprefix(filters)
+        answer.corrected = answer.corrected and answer.corrected.removeprefix(filters)
         return _shown_answer(call, answer)
 
     def best_blogs(self, call: Call) -> list[BlogCount]:
-        return _shown(call, call.app.posts.blogs(self.query, limit=self.limit, any_word=self.any, public=call.public))
+        posts, public = call.app.posts, call.public
+        return _shown(
+            call, posts.blogs(self.query, limit=self.limit, match=self.match, any_word=self.any, public=public)
+        )
 
     def given(self, **changes: Any) -> dict[str, Any]:
         """The parameters that differ from their defaults. Any change leads back to the first page."""

@@ -14,8 +14,8 @@ from index.embedded.segment import MAX_FREQUENCY, bounds_of
 from index.embedded.snapshot import Snapshot, View
 from index.model import UNDATED, IndexDamaged, Request, Results, Standing
 from index.query import EVERYTHING, Query
-from index.searcher import Candidate, Scoring
-from index.vocabulary import SHORTENED, key_of
+from index.searcher import Candidate, Scoring, Table
+from index.vocabulary import SHORTENED
 
 _NEAR_WORDS = 150
 _EVERYWHERE = Request("")
@@ -37,6 +37,7 @@ class Collector:
         self._snapshot = snapshot
         self._view = snapshot.view(standing)
         self._matcher = Matcher(snapshot)
+        self._counts: dict[Query, int] = {EVERYTHING: snapshot.live_count}
 
     @_noticing_damage()
     def select(self, query: Query, request: Request, scoring: Scoring | None = None) -> "Matches":
@@ -45,16 +46,21 @@ class Collector:
             matched &= self._snapshot.column("blog") == request.blog
         if request.ids is not None:
             matched &= np.isin(self._snapshot.column("id"), np.fromiter(request.ids, np.int64))
-        return Matches(self._snapshot, self._view, self._matcher, self._view.narrow(matched), scoring, request.now)
+        return Matches(self._snapshot, self._view, self._matcher, self._view.narrow(matched), scoring, request)
 
     def count(self, query: Query) -> int:
         return self.select(query, _EVERYWHERE).total
 
     @_noticing_damage()
     def document_counts(self, queries: Sequence[Query]) -> list[int]:
-        live, everything = self._snapshot.live, self._snapshot.live_count
-        matched = self._matcher.matched
-        return [everything if each == EVERYTHING else int(np.count_nonzero(matched(each) & live)) for each in queries]
+        for query in set(queries) - self._counts.keys():
+            self._counts[query] = int(np.count_nonzero(self._matcher.matched(query) & self._snapshot.live))
+        return [self._counts[query] for query in queries]
+
+    @_noticing_damage()
+    def which(self, queries: Sequence[Query], candidates: Sequence[Candidate]) -> Array:
+        docs = np.array([each.doc for each in candidates], np.intp)
+        return np.array([self._matcher.matched(query).take(docs) for query in queries])
 
     def blog_sizes(self, blogs: Collection[int], request: Request) -> dict[int, int]:
         return self.select(EVERYTHING, request).facets().blogs
@@ -62,18 +68,19 @@ class Collector:
     @_noticing_damage()
     def features(self, candidates: Sequence[Candidate], words: Sequence[str]) -> ranking.Features:
         docs, rows = np.array([each.doc for each in candidates]), self._snapshot.rows
-        return ranking.Features(
-            rows("lead", docs), rows("title_length", docs), self._matcher.word_positions(words, docs)
+        leads, lengths, title_lengths, titles = (
+            rows(name, docs) for name in ("lead", "length", "title_length", "title_hash")
         )
+        return ranking.Features(leads, lengths, title_lengths, titles, self._matcher.word_positions(words, docs))
 
     def stem_idfs(self) -> Array:
         return self._snapshot.stem_idfs
 
-    def frequencies(self, words: Sequence[str]) -> list[int]:
-        bounds = bounds_of(map(key_of, words))
-        totals = np.zeros(len(words), np.int64)
+    def frequencies(self, table: Table, keys: Sequence[bytes]) -> list[int]:
+        bounds = bounds_of(keys)
+        totals = np.zeros(len(keys), np.int64)
         for segment, _ in self._snapshot.segments:
-            edges = segment.tables["word"].edges(bounds)
+            edges = segment.tables[table].edges(bounds)
             totals += edges[1::2] - edges[::2]
         return list(totals.tolist())
 
@@ -95,10 +102,16 @@ class Matches:
     """The embedded engine's Selection."""
 
     def __init__(
-        self, snapshot: Snapshot, view: View, matcher: Matcher, matched: Array, scoring: Scoring | None, now: int
+        self,
+        snapshot: Snapshot,
+        view: View,
+        matcher: Matcher,
+        matched: Array,
+        scoring: Scoring | None,
+        request: Request,
     ) -> None:
         self._snapshot, self._view, self._matcher = snapshot, view, matcher
-        self._matched, self._scoring, self._now = matched, scoring, now
+        self._matched, self._scoring, self._request = matched, scoring, request
         self.total = int(np.count_nonzero(matched))
 
     @_noticing_damage()
@@ -139,14 +152,16 @@ class Matches:
         """Each match's score, or its date."""
         docs, scoring = self._docs, self._scoring
         if scoring is None:
-            return self._snapshot.column("date").take(docs)
+            return self._snapshot.column("seen" if self._request.sort == "seen" else "date").take(docs)
         norms = self._snapshot.norms.take(docs)
         scores = np.zeros(len(docs), np.float32)
         for term, weight in scoring.weights.items():
             counts = self._matcher.counts(term).take(docs)
             scores += ranking.bm25(weight, counts & MAX_FREQUENCY, counts > MAX_FREQUENCY, norms)
+        for query, weight in scoring.bonuses.items():
+            scores[self._matcher.matched(query).take(docs)] += weight * (ranking.K1 + 1)
         if scoring.with_priors:
-            scores *= self._view.priors(self._now).take(docs)
+            scores *= self._view.priors(self._request.now).take(docs)
         return scores
 
 

@@ -28,6 +28,8 @@ class FeatureReader(threading.local):
         positions += (positions & 0xFFFFFFFF) >= analysed.title_lengths.repeat(analysed.lengths)
         return ranking.Features(
             ranking.leads_of(analysed),
+            analysed.lengths,
             analysed.title_lengths,
+            ranking.title_hashes(documents),
             {word: positions[(analysed.entries["word"] == key_of(word))[analysed.tokens]] for word in words},
         )

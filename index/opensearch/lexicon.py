@@ -11,8 +11,9 @@ from index import ranking
 from index.arrays import Array
 from index.opensearch import schema
 from index.opensearch.server import Server
+from index.searcher import Table
 from index.stemming import scope_of
-from index.vocabulary import SHORTENED, key_of
+from index.vocabulary import SHORTENED
 
 _KEPT_SECONDS = 3600
 _KEPT_GROWTH = 0.01
@@ -62,16 +63,18 @@ class Lexicon:
         idfs = ranking.stem_idfs(schema.leads_in(sample["hits"]["hits"]))
         return Statistics(documents, time.monotonic(), list(scopes), idfs)
 
-    def frequencies(self, words: Sequence[str]) -> list[int]:
-        """Each shard reports its own totals for the words of a document that we make up."""
-        terms = [schema.term(key_of(word)) for word in words]
+    def frequencies(self, table: Table, keys: Sequence[bytes]) -> list[int]:
+        """Each shard reports its own totals for the terms of a document that we make up."""
+        terms = list(map(schema.term, keys))
         if not terms:
             return []
-        question = {"doc": {"words": "\n".join(terms)}, "term_statistics": True, "positions": False, "offsets": False}
+        field, total = f"{table}s", "ttf" if table == "word" else "doc_freq"
+        document = {field: terms if table == "label" else "\n".join(terms)}
+        question = {"doc": document, "term_statistics": True, "positions": False, "offsets": False}
         asked = {"docs": [question | {"routing": routing} for routing in self._routing_for_each_shard()]}
         answers = self._server.ask("POST", f"/{self._server.name}/_mtermvectors", asked)["docs"]
-        shards = [answer.get("term_vectors", {}).get("words", {}).get("terms", {}) for answer in answers]
-        return [sum(shard.get(term, {}).get("ttf", 0) for shard in shards) for term in terms]
+        shards = [answer.get("term_vectors", {}).get(field, {}).get("terms", {}) for answer in answers]
+        return [sum(shard.get(term, {}).get(total, 0) for shard in shards) for term in terms]
 
     def _routing_for_each_shard(self) -> list[str]:
         def shards(**routing: Any) -> list[int]:

@@ -18,12 +18,13 @@ from index.opensearch.lexicon import Lexicon, Statistics
 from index.opensearch.schema import WINDOW
 from index.opensearch.server import Json, Server
 from index.query import EVERYTHING, Query
-from index.searcher import Candidate, Scoring
+from index.searcher import Candidate, Scoring, Table
 
 MOST_BLOGS = 5000
 """Facets and the ranking of blogs take in this many, those with the most matches."""
 
 _NEWEST: list[Json] = [{"date": "desc"}, {"id": "desc"}]
+_LAST_SEEN: list[Json] = [{"seen": "desc"}, {"id": "desc"}]
 _BEST: list[Json] = [{"_score": "desc"}, {"id": "desc"}]
 _COUNT = {"size": 0, "track_total_hits": True}
 _FACETS = {name: {"terms": {"field": name, "size": MOST_BLOGS}} for name in ("blog", "language", "month")}
@@ -53,10 +54,15 @@ class Searching:
     def select(self, query: Query, request: Request, scoring: Scoring | None = None) -> "Matches":
         matches = scored = self._matches(query, request)
         if scoring:
-            scored = {"bool": {"filter": matches, "should": clauses.bm25(scoring.weights, self._statistics.scopes)}}
+            bonuses = (
+                {"constant_score": {"filter": clauses.matching(each), "boost": weight * (ranking.K1 + 1)}}
+                for each, weight in scoring.bonuses.items()
+            )
+            bm25 = clauses.bm25(scoring.weights, self._statistics.scopes)
+            scored = {"bool": {"filter": matches, "should": [bm25, *bonuses]}}
             if scoring.with_priors:
                 scored = clauses.with_priors(scored, self._view.priors, request.now // _HOUR * _HOUR)
-        sort = _BEST if scoring else _NEWEST
+        sort = _BEST if scoring else _LAST_SEEN if request.sort == "seen" else _NEWEST
         copies = self._copies(scored, sort)
         wanted = (_excluding(each, "id", copies) for each in (matches, scored))
         return Matches(self._server, *wanted, sort=sort, seed=request.query)
@@ -71,6 +77,13 @@ class Searching:
             self._counts.update(zip(new, totals, strict=True))
         return [self._counts[query] for query in queries]
 
+    def which(self, queries: Sequence[Query], candidates: Sequence[Candidate]) -> Array:
+        ids = [each.id for each in candidates]
+        only_ids = {"size": 0, "aggs": {"ids": {"terms": {"field": "id", "size": len(ids)}}}}
+        asked = [{"query": all_of(clauses.matching(query), among("id", ids)), **only_ids} for query in queries]
+        found = (answer["aggregations"]["ids"]["buckets"] for answer in self._server.search_many(asked))
+        return np.array([np.isin(ids, [bucket["key"] for bucket in buckets]) for buckets in found])
+
     def blog_sizes(self, blogs: Collection[int], request: Request) -> dict[int, int]:
         everything = self._matches(EVERYTHING, request)
         theirs = all_of(everything, among("blog", blogs), but=[among("id", self._copies(everything, _NEWEST))])
@@ -82,8 +95,8 @@ class Searching:
     def stem_idfs(self) -> Array:
         return self._statistics.stem_idfs
 
-    def frequencies(self, words: Sequence[str]) -> list[int]:
-        return self._lexicon.frequencies(words)
+    def frequencies(self, table: Table, keys: Sequence[bytes]) -> list[int]:
+        return self._lexicon.frequencies(table, keys)
 
     def words_near(self, word: str) -> set[str]:
         return self._lexicon.words_near(word)

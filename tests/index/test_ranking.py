@@ -79,3 +79,38 @@ def test_snippet_shows_the_best_passage(shelf, language, padding, passage, query
     assert passage in hit.snippet
     assert len(hit.snippet) < 240
     assert {hit.snippet[start:end] for start, end in hit.highlights} == highlighted
+
+
+def test_a_post_with_no_text_and_repeats_of_a_title_are_kept_from_the_top(shelf):
+    shelf.add(post(1, "", "Otter"), post(2, f"An otter. {FILLER} {FILLER}", "An otter"))
+    assert shelf.ranked("otter") == [2, 1]
+    shelf.add(*(post(id, f"seal seal {id} {FILLER}", "Seal news", blog=3) for id in (3, 4)))
+    shelf.add(post(5, f"a seal and more {FILLER}", "My seal"))
+    assert shelf.ranked("seal") == [4, 5, 3]
+
+
+def test_the_small_words_of_a_small_language_do_not_outweigh_the_subject(shelf):
+    shelf.add(*(post(id, f"{FILLER} {'docker' * (id < 60)}") for id in range(600)))
+    shelf.add(*(post(id, f"como um de para {id}", language="pt") for id in range(600, 630)))
+    assert shelf.ranked("como um docker de para", any_word=True, limit=1)[0] < 60
+
+
+def test_similar_posts_share_more_than_a_languages_small_words(shelf):
+    small = "o que não se pode para uma com mais como"
+    shelf.add(*(post(id, FILLER) for id in range(100, 400)))
+    shelf.add(*(post(id, f"{small} assunto{id}", language="pt") for id in range(3, 40)))
+    original = post(1, f"{small} bolo de cenoura", language="pt")
+    shelf.add(original, post(2, "receita: bolo com cenouras", language="pt"))
+    assert [hit.id for hit in shelf.index.similar(original, shelf.load).hits] == [2]
+    assert not shelf.index.similar(shelf.documents[3], shelf.load).hits
+
+
+def test_blogs_need_the_word_in_the_form_typed(shelf):
+    shelf.add(*(post(id, f"Tim Cook spoke {id}", blog=1) for id in range(20)))
+    shelf.add(post(20, "cooking rice", blog=2), post(21, "I cook beans", blog=2), post(22, "walking", blog=2))
+    assert [hit.blog for hit in shelf.index.blogs(Request("cooking"))] == [2, 1]
+
+
+def test_posts_can_be_sorted_by_when_they_were_stored(shelf):
+    shelf.add(post(1, "otter", published=1, seen=NOW), post(2, "otter", published=NOW - DAY, seen=NOW - DAY))
+    assert (shelf.ranked("otter", sort="seen"), shelf.ranked("otter", sort="newest")) == ([1, 2], [2, 1])

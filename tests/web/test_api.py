@@ -36,6 +36,7 @@ def test_bad_parameters_are_named(site):
         ("limit=1000", "limit"),
         ("page=0", "page"),
         ("sort=up", "sort"),
+        ("match=some", "match"),
         ("q=" + "a" * 5000, "4,000"),
     ):
         answer = site.get(f"/api/search?{query}")
@@ -48,12 +49,12 @@ def test_bad_parameters_are_named(site):
 
 
 def test_no_parameters_break_a_page(blogs, site):
-    names = st.sampled_from(["q", "lang", "site", "blog", "after", "before", "page", "limit", "any", "sort"])
+    names = st.sampled_from(["q", "lang", "site", "blog", "after", "before", "page", "limit", "any", "sort", "match"])
     values = st.text(max_size=12) | st.sampled_from(["quince", "0", "1", "-1", "9" * 19, "0001", "9999-12", "null"])
 
     @settings(max_examples=150)
     @given(
-        st.sampled_from(["/", "/blogs", "/blog/1", "/search.atom", "/api/search"]),
+        st.sampled_from(["/", "/blogs", "/blog/1", "/search.atom", "/api/search", "/api/complete"]),
         st.dictionaries(names, values, max_size=3),
     )
     def ask(path, parameters):

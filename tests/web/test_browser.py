@@ -129,3 +129,20 @@ def test_the_demo_signs_in_and_fills_up(tmp_path, new_page):
         expect(page.locator("mark").first).to_be_visible()
         demo.terminate()
         assert demo.wait(15) == 0
+
+
+def test_the_box_completes_as_one_types(blogs, site, new_page):
+    page = new_page()
+    page.goto(site.address)
+    page.keyboard.type("quince med")
+    expect(page.get_by_role("option")).to_have_text(["quince medlar"])
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("option")).to_have_count(0)
+    page.keyboard.type("l")
+    expect(page.get_by_role("option")).to_have_count(1)
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page).to_have_title("quince medlar · feedhunt")
+    page.get_by_role("searchbox").fill("qui")
+    page.get_by_role("option", name="quince", exact=True).click()
+    expect(page.locator("#total")).to_have_text("13 results")

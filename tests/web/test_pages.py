@@ -38,12 +38,22 @@ def test_filters_hold_whatever_the_query_is(blogs, site):
         assert site.get("/api/search", params={"q": query, "site": "cider.test"}).json()["total"] == 1
     page = site.page("/?q=quinse&site=cider.test")
     assert page.select_one("[role=search] [name=site]")["value"] == "cider.test"
-    assert page.select_one(".empty a")["href"] == "/?q=quince&site=cider.test"
+    assert page.select_one(".note a")["href"] == "/?q=quince&site=cider.test"
     assert site.page("/?q=quince&lang=de").select_one("#total").text == "0 results"
 
     refused = site.page("/?q=quince+after:banana", 400)
     assert "after: takes a date" in refused.text
     assert refused.select_one("[name=q]")["value"] == "quince after:banana"
+
+
+def test_near_matches_are_marked_and_there_is_a_way_back(blogs, site):
+    page = site.page("/?q=qiunce")
+    assert (page.select_one("#total").text, len(page.select(".hits .near"))) == ("13 results", 10)
+    assert len(titles(site.page(page.select_one("[rel=next]")["href"]))) == 3
+    exact = site.page(page.select(".note a")[1]["href"])
+    assert (titles(exact), exact.select_one(".empty a").text) == ([], "quince")
+    assert "No post has every word" in site.page("/?q=medlar+ripe").text
+    assert "language: is not a filter" in site.page("/?q=language:de").text
 
 
 def test_a_blogs_page(blogs, site):

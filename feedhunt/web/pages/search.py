@@ -6,6 +6,7 @@ from http import HTTPStatus
 from starlette.responses import Response
 
 from feedhunt.errors import NotFoundError, UsageError
+from feedhunt.search.queries import filter_names
 from feedhunt.web import charts
 from feedhunt.web.call import Call
 from feedhunt.web.routing import ById, Routes
@@ -26,7 +27,8 @@ def results(call: Call, search: Search) -> Response:
         blog = None if search.blog is None else overview.name(search.blog, public=public)
     except UsageError as error:
         return _refusal(call, search, error)
-    return call.page("results.html", search=search, answer=answer, blog=blog, chart=charts.by_month(answer.months))
+    chart = charts.by_month(answer.months)
+    return call.page("results.html", search=search, answer=answer, blog=blog, chart=chart, filters=filter_names())
 
 
 @routes.get("/blogs")

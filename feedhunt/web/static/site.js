@@ -35,3 +35,65 @@ async function keepFresh(part) {
   }
 }
 document.querySelectorAll("[data-refresh]").forEach(keepFresh);
+
+function offerCompletions(form) {
+  const box = form.elements.q;
+  const list = form.querySelector("[role=listbox]");
+  let chosen = -1, timer, asking;
+
+  function choose(index) {
+    chosen = index;
+    [...list.children].forEach((option, n) => (option.ariaSelected = n === index));
+    box.setAttribute("aria-activedescendant", list.children[index]?.id ?? "");
+  }
+  function show(texts) {
+    list.replaceChildren(...texts.map((textContent, n) =>
+      Object.assign(document.createElement("li"), { textContent, id: `completion-${n}`, role: "option", dir: "auto" })));
+    list.hidden = !texts.length;
+    choose(-1);
+  }
+  function cancel() {
+    clearTimeout(timer);
+    asking?.abort();
+  }
+  function close() {
+    cancel();
+    show([]);
+  }
+  async function ask() {
+    const { signal } = (asking = new AbortController());
+    const address = `${form.dataset.complete}?${new URLSearchParams({ q: box.value })}`;
+    const texts = await fetch(address, { signal }).then((answer) => (answer.ok ? answer.json() : [])).catch(() => []);
+    if (!signal.aborted) show(texts);
+  }
+
+  box.autocomplete = "off";
+  box.ariaAutoComplete = "list";
+  box.setAttribute("aria-controls", list.id);
+  box.addEventListener("blur", close);
+  box.addEventListener("input", () => {
+    cancel();
+    choose(-1);
+    timer = setTimeout(ask, 120);
+  });
+  box.addEventListener("keydown", (event) => {
+    if (list.hidden || event.isComposing) return;
+    const stops = list.children.length + 1; // One is the box itself.
+    const step = { ArrowDown: 1, ArrowUp: stops - 1 }[event.key];
+    if (step) choose(((chosen + 1 + step) % stops) - 1);
+    else if (event.key === "Escape") close();
+    else {
+      if (event.key === "Enter" && chosen >= 0) box.value = list.children[chosen].textContent;
+      return;
+    }
+    event.preventDefault();
+    event.stopPropagation();
+  });
+  list.addEventListener("mousedown", (event) => event.preventDefault()); // The box keeps the focus.
+  list.addEventListener("click", ({ target }) => {
+    if (target === list) return;
+    box.value = target.textContent;
+    form.requestSubmit();
+  });
+}
+document.querySelectorAll("[data-complete]").forEach(offerCompletions);
