@@ -34,7 +34,7 @@ def fingerprints(documents: Sequence[Document], analysed: Analysed) -> Array:
     """A row of four hashes for each document. A fingerprint of 0 matches nothing."""
     codes = analysed.entries["word_code"][analysed.tokens]
     starts = starts_of(analysed.lengths)
-    bounds = np.column_stack((starts[:-1], starts[:-1] + analysed.title_lengths, starts[1:]))
+    bounds = np.column_stack((starts[:-1], starts[:-1] + analysed.title_lengths, starts[1:] - analysed.tag_lengths))
     rows = [
         _fingerprints(document, codes[title:text].tobytes(), codes[text:end])
         for document, (title, text, end) in zip(documents, bounds.tolist(), strict=True)

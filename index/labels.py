@@ -3,8 +3,9 @@
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
-from index.analysis import words
+from index.analysis import fold, words
 from index.model import Document
+from index.variants import compound_variants
 
 MAX_FOLDERS = 4
 """How much of a path `site:` can name."""
@@ -13,7 +14,7 @@ MAX_FOLDERS = 4
 def labels_of(document: Document) -> set[str]:
     host, path = host_and_path(document.url)
     labels = {f"lang:{document.language}", "is:page" if document.is_page else "is:post", blog_label(document.blog)}
-    labels.update(_host_labels(host), author_labels(document.author), map(tag_label, document.tags))
+    labels.update(_host_labels(host), _own_author_labels(document.author), map(tag_label, document.tags))
     folders = path.split("/")[1 : MAX_FOLDERS + 1]
     labels.update(site_label(host, folders[: depth + 1]) for depth, name in enumerate(folders) if name)
     if document.has_audio:
@@ -45,7 +46,14 @@ def author_labels(author: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def tag_label(tag: str) -> str:
-    return "tag:" + (" ".join(words(tag)) or tag.strip())
+    """`machine-learning`, `Machine Learning` and `MachineLearning` are one tag."""
+    return "tag:" + ("".join(words(tag)) or tag.strip())
+
+
+@lru_cache(maxsize=4096)
+def _own_author_labels(author: str) -> tuple[str, ...]:
+    """With `obrien` for `O'Brien`."""
+    return (*author_labels(author), *(f"author:{fold(form)}" for form, _, _ in compound_variants(author, "")))
 
 
 @lru_cache(maxsize=4096)

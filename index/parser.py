@@ -1,20 +1,23 @@
-"""Typed text to a query. Stray quotes, brackets and operators are read leniently; only the limits refuse."""
+"""Parses typed text into a query. Stray quotes, brackets and operators are read leniently; only the limits refuse."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from index.analysis import BREAK, fold, forms, is_unspaced
+from index.analysis import APOSTROPHES, BREAK, fold, forms, is_unspaced, with_gershayim
 from index.filters import FILTERS
 from index.model import QueryError
-from index.query import EVERYTHING, NOTHING, And, Label, Not, Or, Period, Phrase, Prefix, Query, Word
+from index.query import EVERYTHING, NOTHING, And, Label, Not, Or, Period, Phrase, Prefix, Query, Term, Word
+from index.variants import joined_pair, kana_variants, typed_variants
 
 MAX_CHARACTERS = 4000
 MAX_WORDS = 300
 MAX_PHRASES = 40
 MAX_PREFIXES = 10
 MAX_DEPTH = 20
+_MAX_VARIANTS = 20
 
 _QUOTES = '"“”„«»「」＂'
 _OPERATORS = "|".join(["title", *FILTERS])
@@ -27,7 +30,10 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 # What English adds after an apostrophe, and French and Italian before one, is no part of the word sought.
-_CLITIC = re.compile(r"(?<=\w{2})['’]s\W*$|^(?:[cdjlmnst]|qu|dell|nell|all|un)['’](?=\w{2})", re.IGNORECASE)
+_CLITIC = re.compile(
+    rf"(?<=\w{{2}})[{APOSTROPHES}]s\W*$|^(?:[cdjlmnst]|qu|dell|nell|all|un)[{APOSTROPHES}](?=\w{{2}})", re.IGNORECASE
+)
+_LIKE_A_FILTER = re.compile(r"([a-z]{2,20}):\w?")
 
 
 def parse(text: str, now: int = 0, any_word: bool = False) -> Query:
@@ -44,9 +50,16 @@ def check_query(query: str) -> None:
     parse(query)
 
 
+def unknown_filters(text: str) -> list[str]:
+    """The names in `text` that are written like filters, as `name:value`, but are none. They are sought as words."""
+    loose = (piece["bare"] for piece in _PIECE.finditer(text) if piece["bare"] and not piece["operator"])
+    names = (match[1] for word in loose if (match := _LIKE_A_FILTER.fullmatch(word[: word.find(":") + 2].lower())))
+    return list(dict.fromkeys(names))
+
+
 class _Parser:
     def __init__(self, text: str, now: int, any_word: bool) -> None:
-        pieces = list(_PIECE.finditer(text))
+        pieces = list(_PIECE.finditer(with_gershayim(text)))
         self._pieces = iter(pieces)
         self._has_operands = any(piece[0] not in ("AND", "OR", "NOT", "(", ")") for piece in pieces)
         self._now = now
@@ -77,7 +90,7 @@ class _Parser:
                 joiner, negated = "", False
             else:
                 negated = False
-        parts = [_join(Or, alternatives) for alternatives in clauses]
+        parts = self._with_joined_pairs([_join(Or, alternatives) for alternatives in clauses])
         if self._any_word:
             parts = _loosen(parts, required)
         return _join(And, parts) if parts else None
@@ -89,7 +102,8 @@ class _Parser:
         if operator in FILTERS:
             self._spend(1, MAX_WORDS, "words")
             return FILTERS[operator](text, self._now) if text else None
-        found = forms(_CLITIC.sub("", text) if piece["bare"] else text)
+        bare = _CLITIC.sub("", text) if piece["bare"] else text
+        found = forms(bare)
         if found and found[-1] == BREAK:
             found.pop()
         if not found:
@@ -98,27 +112,45 @@ class _Parser:
         self._spend(len(found) > 1, MAX_PHRASES, "phrases")
         if piece["quoted"]:
             return Phrase(tuple(map(fold, found)), operator == "title", f'"{text}"')
-        return self._unquoted(found, operator == "title", text)
+        return self._unquoted(found, operator == "title", text, bare)
 
-    def _unquoted(self, found: list[str], in_title: bool, typed: str) -> Query:
+    def _unquoted(self, found: list[str], in_title: bool, typed: str, bare: str) -> Query:
+        """`bare` is what was typed, less any clitic."""
         words = tuple(map(fold, found))
         if typed.endswith("*") and not is_unspaced(found[-1]):
             self._spend(1, MAX_PREFIXES, "words that end in *")
             prefix = Prefix(words[-1], in_title, f"{found[-1]}*" if words[:-1] else typed)
             return And((Phrase(words[:-1], in_title), prefix)) if words[:-1] else prefix
+        if len(found) > 1 and any(map(is_unspaced, found)):
+            parts = [part for run in _runs(found) for part in self._run(run, in_title)]
+            return _join(Or if self._any_word else And, parts)
+        variants = self._affordable(typed_variants(bare) + (typed_variants(typed) if bare != typed else ()))
         if len(found) == 1:
-            return Word(found[0], in_title, typed.strip(",;:!?"))
-        if not any(map(is_unspaced, found)):
-            return Phrase(words, in_title, typed)
-        parts = [part for run in _runs(found) for part in self._run(run, in_title)]
-        return _join(Or if self._any_word else And, parts)
+            return Word(found[0], in_title, typed.strip(",;:!?"), variants)
+        return Phrase(words, in_title, typed, variants)
 
     def _run(self, run: list[str], in_title: bool) -> list[Query]:
         """Where words end in unspaced text is unknown, so "any word" means any two neighbouring characters."""
         if len(run) == 1:
             return [Word(run[0], in_title, run[0])]
-        stretches: Iterable[Iterable[str]] = pairwise(run) if self._any_word else [run]
-        return [Phrase(tuple(map(fold, stretch)), in_title, "".join(stretch)) for stretch in stretches]
+        pieces: Iterable[Sequence[str]] = pairwise(run) if self._any_word else [run]
+        folded = ((tuple(map(fold, piece)), "".join(piece)) for piece in pieces)
+        return [Phrase(words, in_title, typed, self._affordable(kana_variants(words))) for words, typed in folded]
+
+    def _with_joined_pairs(self, parts: list[Query]) -> list[Query]:
+        """Lets `wi fi` find `wifi`, by making that a variant of both words."""
+        for n in range(len(parts) - 1):
+            first, second = parts[n : n + 2]
+            if isinstance(first, Word) and isinstance(second, Word):
+                joined = self._affordable(joined_pair(first.form, second.form))
+                if joined:
+                    parts[n : n + 2] = (replace(word, variants=word.variants + joined) for word in (first, second))
+        return parts
+
+    def _affordable(self, variants: tuple[Term, ...]) -> tuple[Term, ...]:
+        """Late in a very long query, words are sought only as typed."""
+        self._spent["variants"] += len(variants)
+        return variants if self._spent["variants"] <= _MAX_VARIANTS else ()
 
     def _spend(self, amount: int, limit: int, things: str) -> None:
         self._spent[things] += amount
@@ -127,7 +159,7 @@ class _Parser:
 
 
 def _runs(found: list[str]) -> list[list[str]]:
-    """Part text such as `Python教程，入门` into spaced words and runs of unspaced characters."""
+    """Splits text such as `Python教程，入门` into spaced words and runs of unspaced characters."""
     runs: list[list[str]] = [[]]
     for form in found:
         if is_unspaced(form):

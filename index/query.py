@@ -1,4 +1,7 @@
-"""A parsed query: a tree that every engine evaluates in its own way."""
+"""A parsed query: a tree that every engine evaluates in its own way.
+
+A term is a Word, Phrase or Prefix. It also matches wherever one of its `variants` does: `wi-fi` matches `wifi`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,6 +15,7 @@ class Word:
     form: str
     in_title: bool = False
     typed: str = field(default="", compare=False)
+    variants: tuple["Term", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,19 +25,23 @@ class Phrase:
     words: tuple[str, ...]
     in_title: bool = False
     typed: str = field(default="", compare=False)
+    variants: tuple["Term", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Prefix:
-    """Any word that begins so."""
+    """Any word with this beginning."""
 
     start: str
     in_title: bool = False
     typed: str = field(default="", compare=False)
+    variants: tuple["Term", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Label:
+    """Documents that have this label, such as `lang:de`."""
+
     name: str
 
 

@@ -26,12 +26,7 @@ class _Stemmers(threading.local):
     """A Snowball stemmer keeps state while it works, so each thread has its own."""
 
     def __init__(self) -> None:
-        self._by_language: dict[str, Stemmer.Stemmer] = {}
-
-    def stem(self, form: str, language: str) -> str:
-        if language not in self._by_language:
-            self._by_language[language] = Stemmer.Stemmer(_ALGORITHMS[language], 0)
-        return fold(self._by_language[language].stemWord(form) or form)
+        self.by_language: dict[str, Stemmer.Stemmer] = {}
 
 
 _stemmers = _Stemmers()
@@ -42,21 +37,25 @@ def scope_of(language: str) -> str:
     return language if language in _ALGORITHMS else ""
 
 
+def stem(form: str, scope: str) -> str:
+    """A form's stem, with its accents folded."""
+    if not scope or len(form) > _LONGEST_STEMMED:
+        return fold(form)
+    if (stemmer := _stemmers.by_language.get(scope)) is None:
+        stemmer = _stemmers.by_language[scope] = Stemmer.Stemmer(_ALGORITHMS[scope], 0)
+    return fold(stemmer.stemWord(form) or form)
+
+
 def stem_pair(form: str, scope: str) -> tuple[str, str]:
     """The stems of a form as written and without its accents. Two forms match if they share a stem.
 
     Stemmers need the accents (`nações` and `nação`); people often type none (`nacoes`).
     """
     word = fold(form)
-    if not scope or len(form) > _LONGEST_STEMMED:
+    if not scope:
         return word, word
-    stem = _stemmers.stem(form, scope)
-    return stem, stem if word == form else _stemmers.stem(word, scope)
+    own = stem(form, scope)
+    return own, own if word == form else stem(word, scope)
 
 
 stems = lru_cache(maxsize=50_000)(stem_pair)
-
-
-def has_stem(form: str, wanted: tuple[str, str], scope: str) -> bool:
-    stem, plain = stems(form, scope)
-    return stem in wanted or plain in wanted

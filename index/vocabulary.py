@@ -1,4 +1,4 @@
-"""Analysis in bulk: documents to arrays of numbered forms, each distinct chunk of text analysed only once."""
+"""Analyses documents in bulk, into arrays of numbered forms. Each distinct chunk of text is analysed only once."""
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,27 +8,32 @@ from zlib import crc32
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from index.analysis import chunks, fold, forms
+from index.analysis import BREAK, chunks, fold, forms
 from index.arrays import Array, run_heads
 from index.model import Document
-from index.stemming import scope_of, stem_pair
+from index.stemming import scope_of, stem
+from index.variants import all_stems, compound_variants
 
-KEY = np.dtype("S32")
+_KEY_SIZE = 32
+KEY = np.dtype(f"S{_KEY_SIZE}")
 """Words, stems and labels are filed under keys of one width, which numpy can sort and search."""
 _KEPT_BYTES = 20
 SHORTENED = b"~"
 _CHARACTERS_A_DOCUMENT = 500
-_MOST_REMEMBERED = 300_000
+_MOST_REMEMBERED = 400_000
 _LONGEST_REMEMBERED = 60  # Longer chunks, such as a Chinese paragraph, never come again.
 
-_ENTRY = np.dtype([("word", KEY), ("stem", KEY), ("plain_stem", KEY), ("word_code", "<u4"), ("stem_code", "<u2")])
-_pack_entry = struct.Struct("<32s32s32sIH").pack
+_ENTRY = np.dtype([("word", KEY), ("stem", KEY), ("word_code", "<u4"), ("stem_code", "<u2")])
+_pack_entry = struct.Struct("<32s32sIH").pack
+_ENTRY_SIZE = _ENTRY.itemsize
+_EXTRA = 1 << 31  # Marks the number of an extra stem, among those of entries.
+_BREAK = BREAK.encode()
 
 
 def key_of(text: str) -> bytes:
     """Text too long for a key keeps its beginning, and a hash of the whole."""
     key = text.encode(errors="replace")
-    if len(key) < KEY.itemsize:
+    if len(key) < _KEY_SIZE:
         return key
     return key[:_KEPT_BYTES] + SHORTENED + xxh3_64_hexdigest(key)[:10].encode()
 
@@ -36,7 +41,7 @@ def key_of(text: str) -> bytes:
 def key_prefixes(start: str) -> list[bytes]:
     """How the keys of words that begin with `start` begin. A shortened key is judged by what it has kept."""
     prefix = start.encode()
-    whole = [prefix] if len(prefix) < KEY.itemsize else []
+    whole = [prefix] if len(prefix) < _KEY_SIZE else []
     return [*whole, prefix[:_KEPT_BYTES] + SHORTENED] if len(prefix) > _KEPT_BYTES else whole
 
 
@@ -72,7 +77,7 @@ def portions(documents: Iterable[Document], characters: int) -> Iterator[list[Do
 
 @dataclass(frozen=True)
 class Analysed:
-    """A batch of documents, as one array of tokens: each document's title, then its text."""
+    """A batch of documents, as one array of tokens: each document's title, then its text, then its tags."""
 
     entries: Array
     """One row for each distinct form: its keys, and hashes of its word and its stem."""
@@ -80,63 +85,108 @@ class Analysed:
     """Row numbers in `entries`."""
     lengths: Array
     title_lengths: Array
+    tag_lengths: Array
+    extra_keys: Array
+    """The keys of the stems that tokens have besides their own: without accents, or of a variant. Some may repeat."""
+    extras: Array
+    """For each occurrence of such a stem, its number in `extra_keys`."""
+    extra_fields: Array
+    """For each occurrence, twice its document's number, plus one unless it is in the title."""
 
 
 class Vocabulary:
-    """Remembers the chunks that it has met, up to a bound. For one thread at a time."""
+    """Analyses documents, and remembers a bounded number of the chunks that it has met. For one thread at a time."""
 
     def __init__(self) -> None:
-        self._entries = bytearray()
-        self._by_scope: dict[str, _Chunks] = {}
+        self._forget()
 
     def analyse(self, documents: Sequence[Document]) -> Analysed:
-        if max(sum(map(len, self._by_scope.values())), len(self._entries) // _ENTRY.itemsize) > _MOST_REMEMBERED:
-            self._entries, self._by_scope = bytearray(), {}
+        remembered = len(self._entries) // _ENTRY_SIZE + len(self._extra_keys) // _KEY_SIZE
+        if max(sum(map(len, self._by_scope.values())), remembered) > _MOST_REMEMBERED:
+            self._forget()
         fields = []
         for document in documents:
             scope = scope_of(document.language)
             if scope not in self._by_scope:
-                self._by_scope[scope] = _Chunks(scope, self._entries)
+                self._by_scope[scope] = _Chunks(_Forms(scope, self._entries, self._extra_keys))
             numbers = self._by_scope[scope].__getitem__
-            fields += ["".join(map(numbers, chunks(text))) for text in (document.title, document.text)]
+            tags = [chunk for tag in document.tags for chunk in (_BREAK, *chunks(tag))]
+            fields += ["".join(map(numbers, each)) for each in (chunks(document.title), chunks(document.text), tags)]
         sizes = np.array([len(field) // 4 for field in fields], np.int64)
-        tokens = np.frombuffer("".join(fields).encode("latin-1"), "<u4").astype(np.intp)
-        entries = np.frombuffer(self._entries, _ENTRY)
-        used = np.zeros(len(entries), bool)
-        used[tokens] = True
-        renumbered = np.cumsum(used) - 1
-        return Analysed(entries.compress(used), renumbered[tokens], sizes[::2] + sizes[1::2], sizes[::2])
+        found = np.frombuffer("".join(fields).encode("latin-1"), "<u4")
+        is_token = found < _EXTRA
+        extra_at = (~is_token).nonzero()[0]
+        extra_fields = sizes.cumsum().searchsorted(extra_at, "right")
+        titles, texts, tag_sizes = (sizes - np.bincount(extra_fields, minlength=len(sizes))).reshape(-1, 3).T
+        owners, kinds = np.divmod(extra_fields, 3)
+        return Analysed(
+            *_used(np.frombuffer(self._entries, _ENTRY), found[is_token]),
+            titles + texts + tag_sizes,
+            titles,
+            tag_sizes,
+            *_used(np.frombuffer(self._extra_keys, KEY), found.take(extra_at) - _EXTRA),
+            2 * owners + (kinds > 0),
+        )
+
+    def _forget(self) -> None:
+        self._entries, self._extra_keys = bytearray(), bytearray()
+        self._by_scope: dict[str, _Chunks] = {}
 
 
-class _Chunks(dict[bytes, str]):
-    """For the chunks of one language, the entry numbers of their forms.
+def _used(rows: Array, numbers: Array) -> tuple[Array, Array]:
+    """Only the rows that `numbers` refer to, and their new numbers."""
+    numbers = numbers.astype(np.intp)
+    used = np.zeros(len(rows), bool)
+    used[numbers] = True
+    kept = used.nonzero()[0]
+    renumbered = np.empty(len(rows), np.intp)
+    renumbered[kept] = np.arange(len(kept))
+    return rows.take(kept), renumbered.take(numbers)
+
+
+class _Forms(dict[str, str]):
+    """For the forms of one language: each one's entry number, followed by the numbers of its extra stems.
 
     The numbers are packed four characters each, because strings join faster than anything else.
     """
 
-    def __init__(self, scope: str, entries: bytearray) -> None:
-        self._scope = scope
-        self._entries = entries
-        self._other_forms: dict[str, str] = {}
+    def __init__(self, scope: str, entries: bytearray, extra_keys: bytearray) -> None:
+        self.scope, self._entries, self._extra_keys = scope, entries, extra_keys
+
+    def __missing__(self, form: str) -> str:
+        numbers = (len(self._entries) // _ENTRY_SIZE).to_bytes(4, "little").decode("latin-1")
+        if form.isascii() and form.isalpha() and len(form) < _KEPT_BYTES:  # Most forms, with one short stem.
+            word, key = form.encode(), f"{self.scope}:{stem(form, self.scope)}".encode()
+        else:
+            own, *others = all_stems(form, self.scope)
+            word, key = key_of(fold(form)), stem_key(own, self.scope)
+            numbers += "".join(map(self.enter_extra, others))
+        self._entries += _pack_entry(word, key, crc32(word), crc32(key) & 0xFFFF or 1)
+        self[form] = numbers
+        return numbers
+
+    def enter_extra(self, stem: str) -> str:
+        number = _EXTRA + len(self._extra_keys) // _KEY_SIZE
+        self._extra_keys += stem_key(stem, self.scope).ljust(_KEY_SIZE, b"\0")
+        return number.to_bytes(4, "little").decode("latin-1")
+
+
+class _Chunks(dict[bytes, str]):
+    """For the chunks of one language: the numbers of each one's forms and variants."""
+
+    def __init__(self, forms: _Forms) -> None:
+        self._forms = forms
+        self[_BREAK] = forms[BREAK]
 
     def __missing__(self, chunk: bytes) -> str:
-        if chunk.isalnum():
-            numbers = self._enter(chunk.decode())
+        word = chunk.strip(b"-'`_&").rstrip(b".")
+        if word.isalnum() and (word[1:].islower() or word.isupper() or word.isdigit()):
+            numbers = self._forms[word.lower().decode()]
         else:
-            numbers = "".join([self._other_forms.get(form) or self._meet(form) for form in forms(chunk.decode())])
+            text, scope = chunk.decode(), self._forms.scope
+            numbers = "".join(map(self._forms.__getitem__, forms(text)))
+            for form, _, _ in compound_variants(text, scope):
+                numbers += "".join(map(self._forms.enter_extra, all_stems(form, scope)))
         if len(chunk) <= _LONGEST_REMEMBERED:
             self[chunk] = numbers
         return numbers
-
-    def _meet(self, form: str) -> str:
-        number = self[form.encode()] if form.isascii() and form.isalnum() else self._enter(form)
-        self._other_forms[form] = number
-        return number
-
-    def _enter(self, form: str) -> str:
-        stem, plain_stem = stem_pair(form, self._scope)
-        word, key = key_of(fold(form)), stem_key(stem, self._scope)
-        plain_key = b"" if plain_stem == stem else stem_key(plain_stem, self._scope)
-        number = len(self._entries) // _ENTRY.itemsize
-        self._entries += _pack_entry(word, key, plain_key, crc32(word), crc32(key) & 0xFFFF or 1)
-        return number.to_bytes(4, "little").decode("latin-1")

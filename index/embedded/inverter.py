@@ -59,16 +59,11 @@ def _words(analysed: Analysed) -> tuple[Array, list[Array]]:
 
 
 def _stems(analysed: Analysed) -> tuple[Array, list[Array]]:
-    entries, tokens = analysed.entries, analysed.tokens
-    has_two = entries["plain_stem"] != b""
-    keys, numbers = number_keys(np.concatenate((entries["stem"], entries["plain_stem"][has_two])))
-    second_numbers = np.zeros(len(entries), np.int64)
-    second_numbers[has_two] = numbers[len(entries) :]
-
+    keys, numbers = number_keys(np.concatenate((analysed.entries["stem"], analysed.extra_keys)))
     # Twice the document's number, plus one in its text: so a title's tokens sort first among the document's.
     fields = np.arange(2 * len(analysed.lengths)).repeat(_field_lengths(analysed))
-    twice = has_two[tokens].nonzero()[0]
-    found = np.concatenate((numbers[tokens] << 32 | fields, second_numbers[tokens[twice]] << 32 | fields[twice]))
+    extras = numbers[len(analysed.entries) :][analysed.extras] << 32 | analysed.extra_fields
+    found = np.concatenate((numbers[analysed.tokens] << 32 | fields, extras))
     found.sort()
     starts, frequencies = runs(found >> 1)
     firsts = found[starts]
@@ -88,5 +83,5 @@ def _labels(documents: Sequence[Document]) -> tuple[Array, list[Array]]:
 
 
 def _field_lengths(analysed: Analysed) -> Array:
-    """The length of each title and each text, in turn."""
+    """The length of each title and each text with its tags, in turn."""
     return np.column_stack((analysed.title_lengths, analysed.lengths - analysed.title_lengths)).ravel()

@@ -49,6 +49,8 @@ class Matcher:
                     self._count_phrase(words, counts)
                 case Prefix(start):
                     self._count_prefix(start, counts)
+            for variant in term.variants:
+                np.maximum(counts, self.counts(variant), out=counts)
         return counts
 
     def word_positions(self, words: Sequence[str], docs: Array) -> dict[str, Array]:

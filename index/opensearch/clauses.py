@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from heapq import nlargest
 
 from index import ranking
@@ -57,6 +58,8 @@ def matching(query: Query) -> Json:
 
 
 def _holding(sought: Term, part: str) -> Json:
+    if sought.variants:
+        return any_of(_holding(each, part) for each in _spellings(sought))
     match sought:
         case Word(form):
             return {"terms": {f"{part}stems": _stem_terms(form, _SCOPES)}}
@@ -66,6 +69,10 @@ def _holding(sought: Term, part: str) -> Json:
             return any_of({"prefix": {f"{part}words": term(prefix)}} for prefix in key_prefixes(start))
 
 
+def _spellings(sought: Term) -> list[Term]:
+    return [replace(sought, variants=()), *sought.variants]
+
+
 def _stem_terms(form: str, scopes: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(term(stem_key(stem, scope)) for scope in scopes for stem in stems(form, scope)))
 
@@ -73,18 +80,25 @@ def _stem_terms(form: str, scopes: Sequence[str]) -> list[str]:
 def bm25(weights: Mapping[Term, float], scopes: Sequence[str]) -> Json:
     """`scopes` are those of the index's languages, commonest first. A very long query is scored in the first few."""
     scored = nlargest(_MOST_SCORED_TERMS, weights, key=weights.__getitem__)
+    most_stems = _MOST_SCORED_STEMS // max(sum(1 + len(each.variants) for each in scored), 1)
     shares: list[Json] = []
     for sought in scored:
         weight = weights[sought] * (ranking.K1 + 1)
         shares.append({"constant_score": {"filter": _holding(sought, "title_"), "boost": weight * ranking.TITLE}})
-        if isinstance(sought, Prefix):
-            shares.append({"constant_score": {"filter": _holding(sought, ""), "boost": weight * _PREFIX_SHARE}})
-        elif isinstance(sought, Phrase):
-            # Its words are each given the phrase's score.
-            shares.append({"bool": {"must": _holding(sought, ""), "boost": weight / len(sought.words)}})
-        elif keys := _stem_terms(sought.form, scopes)[: _MOST_SCORED_STEMS // len(scored)]:
-            shares.append({"dis_max": {"queries": [{"term": {"stems": key}} for key in keys], "boost": weight}})
+        if options := [each for one in _spellings(sought) for each in _scorers(one, scopes, most_stems)]:
+            shares.append({"dis_max": {"queries": options, "boost": weight}})
     return any_of(shares)
+
+
+def _scorers(sought: Term, scopes: Sequence[str], most_stems: int) -> list[Json]:
+    """Clauses of which the best gives a term's score in a document."""
+    match sought:
+        case Word(form):
+            return [{"term": {"stems": key}} for key in _stem_terms(form, scopes)[:most_stems]]
+        case Phrase(words):  # Each of its words is given the phrase's score.
+            return [{"bool": {"must": _holding(sought, ""), "boost": 1 / len(words)}}]
+        case Prefix():
+            return [{"constant_score": {"filter": _holding(sought, ""), "boost": _PREFIX_SHARE}}]
 
 
 def blog_priors(standing: Standing) -> list[Json]:

@@ -19,7 +19,7 @@ from index.opensearch.server import Json
 from index.stemming import STEMMER_VERSION
 from index.vocabulary import Analysed, key_of
 
-FORMAT = f"4, stemmers {STEMMER_VERSION}"
+FORMAT = f"5, stemmers {STEMMER_VERSION}"
 STAMP_ID = "stamp"
 """The one document that is no post."""
 WINDOW = 10_000
@@ -82,23 +82,21 @@ def copy_records(documents: Sequence[Document], analysed: Analysed) -> Array:
 
 
 def sources(documents: Sequence[Document], analysed: Analysed, records: Array) -> Iterator[Json]:
-    words, stems, plain_stems = (analysed.entries[name].astype(object) for name in ("word", "stem", "plain_stem"))
+    words, stems = (analysed.entries[name].astype(object) for name in ("word", "stem"))
     spans = pairwise(starts_of(analysed.lengths).tolist())
-
-    def stems_of(tokens: Array) -> str:
-        return _lines([*stems[tokens], *filter(None, plain_stems[tokens])])
-
+    cuts = analysed.extra_fields.searchsorted(np.arange(1, 2 * len(documents)))
+    extras = iter(np.split(analysed.extra_keys.astype(object)[analysed.extras], cuts))
     for document, (start, end), title_length, record, lead in zip(
         documents, spans, analysed.title_lengths, records, ranking.leads_of(analysed), strict=True
     ):
         tokens, published = analysed.tokens[start:end], document.published
-        title = _lines(words[tokens[:title_length]])
+        title, title_extras, text_extras = _lines(words[tokens[:title_length]]), next(extras), next(extras)
         is_sampled = document.id < SAMPLED_LEADS or document.id % 100 == 0
         yield {
             "words": [title, _lines(words[tokens[title_length:]])],
-            "stems": stems_of(tokens),
+            "stems": _lines([*stems[tokens], *title_extras, *text_extras]),
             "title_words": title,
-            "title_stems": stems_of(tokens[:title_length]),
+            "title_stems": _lines([*stems[tokens[:title_length]], *title_extras]),
             "labels": [term(key_of(label)) for label in labels_of(document)],
             "language": document.language,
             "month": None if published is None else str(np.datetime64(published, "s").astype("datetime64[M]")),

@@ -19,6 +19,7 @@ def carried(**changes):
     "copy",
     [
         carried(),
+        carried(url="https://tagger.example/1", seen=NOW + 1, tags=("Animals",)),
         carried(title="Jane: Otters", text=TEXT[:100]),
         carried(text="An otter teaser"),
         carried(url="http://www.blog5.example/5/?utm_source=planet", address=ORIGINAL.url, text=TEXT[:100]),

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from index import QueryError, Standing, check_query, matches
+from index.parser import unknown_filters
 from tests.index.shelf import DAY, NOW, empty_shelf, post
 
 POSTS = [
-    post(1, "red apples and pears", "Orchard notes", author="Jane Doe", tags=("Fruit Trees",), published=NOW - DAY),
+    post(1, "red apples and pears", "Orchard notes", author="Jane O’Doe", tags=("Fruit Trees",), published=NOW - DAY),
     post(
         2, "green apples", "Red barn", url="https://www.farm.example/blog/2", has_audio=True, published=NOW - 40 * DAY
     ),
@@ -49,6 +50,7 @@ def orchard(request, engine_kind):
         ('title:"red apples"', set()),
         ("title:(red OR orchard)", {1, 2}),
         ("author:jane", {1}),
+        ("author:odoe", {1}),
         ('author:"Jane Roe"', set()),
         ("tag:fruit-trees", {1}),
         ("tag:fruit", set()),
@@ -161,6 +163,11 @@ def test_suggests_past_a_typo_that_some_post_shares(shelf):
 def test_refusals_name_the_cause(query, cause):
     with pytest.raises(QueryError, match=cause):
         check_query(query)
+
+
+def test_names_written_like_filters_are_listed():
+    query = 'from:jane -Year:2020 site:a.example "re:this" https://a.example std::vector 10:30 from:joe'
+    assert unknown_filters(query) == ["from", "year"]
 
 
 PIECES = [*'()"-* :|\0\ud800猫', " OR ", " NOT ", " AND ", "red", "title:", "site:", "tag:", "after:", "7d", "[", "%"]
