@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
@@ -18,12 +19,24 @@ class Embedder:
     def __init__(self, model: Model, threads: int = 1) -> None:
         self.model, self._threads = model, threads
         self.tokenizer = TextTokenizer(model.folder)
-        self.token_vectors = np.load(model.folder / TOKENS_FILE, mmap_mode="r")
+        self.token_vectors = np.asarray(np.load(model.folder / TOKENS_FILE, mmap_mode="r"))
         self._positions = np.load(model.folder / POSITIONS_FILE)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = onnxruntime.InferenceSession(model.folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
+
+    def without_blank(self, vector: Vectors) -> Vectors:
+        """A vector without its part along that of an empty text.
+
+        Names and words that the model does not know lie in that direction, and so do posts that say next to nothing.
+        Without this, each would be close to all the others.
+        """
+        return vector - np.float32(vector @ self._blank) * self._blank
+
+    @cached_property
+    def _blank(self) -> Vectors:
+        return self.embed_query("")
 
     def embed_query(self, query: str) -> Vectors:
         return self._embed(self.model.query_prompt + query[:OPENING])

@@ -9,32 +9,31 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from feedhunt.meaning.codes import normalised
+from feedhunt.meaning.codes import Vectors, normalised
 
 if TYPE_CHECKING:
     from feedhunt.meaning.embedder import Embedder
 
 LENGTH = 240
-SEARCHED = 1000  # characters; a post's vector stands for its opening
-QUERY_TOKENS = 32
+SEARCHED = 450  # characters; a post's vector stands for its opening
+# Up to a sentence's or a line's end; failing that, to a space; failing that, as much as fits.
 _SENTENCE = re.compile(
     rf"\S.{{0,{LENGTH - 1}}}?(?:(?<=[.!?])(?=\s)|(?<=[。！？।؟])|$)|\S.{{0,{LENGTH - 1}}}(?=\s)|\S{{1,{LENGTH}}}", re.M
 )
 
 
 def best_passage(embedder: "Embedder", query: str, text: str) -> tuple[int, int]:
-    """The start and end of the run of sentences whose tokens best match the query's."""
-    spans = [match.span() for match in _SENTENCE.finditer(text, 0, SEARCHED + LENGTH) if match.start() < SEARCHED]
-    sentences = [(span, tokens) for span in spans if (tokens := embedder.tokenizer.encode(text[slice(*span)]))]
-    if not sentences:
+    """The start and end of the run of sentences whose tokens are most like the query's."""
+
+    def sum_of(part: str) -> Vectors:
+        total: Vectors = embedder.token_vectors[embedder.tokenizer.encode(part)].sum(axis=0, dtype=np.float32)
+        return total
+
+    spans = [match.span() for match in _SENTENCE.finditer(text, 0, SEARCHED + LENGTH)]
+    if not spans:
         return 0, 0
-    asked = embedder.token_vectors[embedder.tokenizer.encode(query[:SEARCHED], QUERY_TOKENS)].astype(np.float32)
-    ids, places = np.unique(np.concatenate([tokens for _, tokens in sentences]), return_inverse=True)
-    likeness = (normalised(embedder.token_vectors[ids].astype(np.float32)) @ normalised(asked).T)[places]
-    firsts = np.cumsum([0, *(len(tokens) for _, tokens in sentences[:-1])])
-    matches = np.maximum.reduceat(likeness, firsts)  # for each sentence, each query token's best
-    weights = np.linalg.norm(asked, axis=1)
-    starts, ends = np.array([span for span, _ in sentences]).T
-    lasts = np.searchsorted(ends, starts + LENGTH, side="right")
-    best = np.argmax([matches[first:last].max(axis=0) @ weights for first, last in enumerate(lasts)])
-    return int(starts[best]), int(ends[lasts[best] - 1])
+    starts, ends = np.array(spans).T
+    stops = np.searchsorted(ends, starts[starts <= max(starts[0], SEARCHED)] + LENGTH, side="right")
+    running = np.cumsum([sum_of(""), *(sum_of(text[start:end]) for start, end in spans)], axis=0)
+    best = np.argmax(normalised(running[stops] - running[: len(stops)]) @ sum_of(query[:LENGTH]))
+    return int(starts[best]), int(ends[stops[best] - 1])

@@ -1,6 +1,7 @@
 """The embedded search for near vectors: a scan of every vector's signs, which are held in memory."""
 
 import threading
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -20,8 +21,8 @@ MAX_STALE_SHARE = 0.25
 COLUMNS_A_PASS = 16_384  # so that a pass stays in the processor's cache
 # The first pass compares only a query's larger components: the small ones' signs add more noise than evidence.
 IGNORED_SHARE = 0.4
-SHORTLIST = 16  # times as many as the second pass keeps
-_EXCLUDED = 2**15
+SHORTLIST = 8  # times as many as the second pass keeps
+_EXCLUDED = 1024  # further than any two vectors are
 _BYTE_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0).astype(np.float32)
 
 Ids = NDArray[np.int64]
@@ -75,8 +76,9 @@ def _distances(signs: NDArray[np.uint64], query: Vectors) -> NDArray[np.uint16]:
 
 def _smallest(distances: NDArray[np.uint16], count: int) -> NDArray[np.intp]:
     """The places of the `count` smallest and of their ties, without the excluded."""
-    limit = np.partition(distances, count)[count] if count < len(distances) else _EXCLUDED
-    return np.flatnonzero(distances <= min(limit, _EXCLUDED - 1))
+    # With so many ties, this is several times as fast as np.partition.
+    limit = bisect_left(range(_EXCLUDED - 1), count, key=lambda limit: int(np.count_nonzero(distances <= limit)))
+    return np.flatnonzero(distances <= limit)
 
 
 class Scanner:

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
     from feedhunt.meaning.embedder import Embedder
 
 # How many more posts than are wanted are found by their signs, and then compared in full.
-EXTRA_CANDIDATES, EXTRA_ON_A_CLUSTER = 300, 900
+EXTRA_CANDIDATES, EXTRA_ON_A_CLUSTER = 400, 900
 MAX_CANDIDATES = 20_000
-CLOSE = 0.4  # the cosine from which a post counts as being on a subject
+CLOSE = 0.35  # the cosine from which a post counts as being on a subject
 POSTS_COUNTED = 500  # for finding blogs
 POSTS_A_BLOG = 30  # that stand for it
 BLOGS_COMPARED = 30
-ALIKE = 0.5  # the cosine from which two blogs count as alike
+ALIKE = 0.6  # the cosine from which two blogs count as alike
 
 
 class BlogMatch(NamedTuple):
@@ -69,12 +69,13 @@ class VectorSearcher:
     connection: Connection
 
     def about_text(self, text: str) -> "Probe":
-        return Probe(self, self.index.embedder.embed_query(text), text)
+        embedder = self.index.embedder
+        return Probe(self, embedder.without_blank(embedder.embed_query(text)), text)
 
     def about_post(self, post_id: int, title: str, text: str) -> "Probe":
         ids, stored = self.vectors_of([post_id])
         vector = stored[0] if ids else self.index.embedder.embed_posts([(title, text)])[0]
-        return Probe(self, vector, title or text)
+        return Probe(self, self.index.embedder.without_blank(vector), title or text)
 
     def blogs_like(self, blog: int, count: int, hidden: Collection[int]) -> dict[int, float]:
         """Other blogs, best first, with the cosine between the mean vectors of their posts and of this one's."""
