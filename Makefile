@@ -4,7 +4,7 @@ SOURCES := feedhunt spamfilter index seeds
 
 .PHONY: run demo test test-more test-all lint bench
 
-run: .venv/.installed
+run: .venv/.installed-meaning
 	$(BIN)/feedhunt run
 
 demo: .venv/.installed
@@ -13,7 +13,7 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto
 
-# The tests that are slow, or need a browser or a cluster.
+# The tests that are slow, or need a browser, a cluster or the real embedding model.
 test-more: .venv/.installed-dev
 	tests/support/install_programs.sh
 	tests/support/install_servers.sh
@@ -39,7 +39,11 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
+.venv/.installed-meaning: .venv/.installed
+	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e ".[meaning]" && touch $@ || \
+		echo "Search by meaning could not be installed, so search is by words alone."
+
 .venv/.installed-dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install -q --disable-pip-version-check -c constraints.txt -e ".[dev]"
 	$(BIN)/python -m compileall -q $(SOURCES)
-	touch $@ .venv/.installed
+	touch .venv/.installed .venv/.installed-meaning $@

@@ -10,16 +10,22 @@ install() {
         exit 1
     fi
     echo "Installing $1 in .cache/"
-    micromamba create --yes --quiet --prefix "$cache/${2%%=*}" --override-channels --channel conda-forge "$2"
+    micromamba create --yes --quiet --prefix "$cache/${2%%[= ]*}" --override-channels --channel conda-forge $2
 }
 
+# The first that is found is the one that the tests start.
 has_postgres() {
-    for program in "$cache/postgresql/bin/initdb" /usr/lib/postgresql/*/bin/initdb "$(command -v initdb)"; do
-        [ -x "$program" ] && return 0
+    newest=$(ls -d /usr/lib/postgresql/*/bin 2>/dev/null | sort -r | head -n 1)
+    for program in "$cache/postgresql/bin/pg_config" "$newest/pg_config" "$(command -v pg_config)"; do
+        if [ -x "$program" ]; then
+            [ -f "$("$program" --sharedir)/extension/vector.control" ]
+            return
+        fi
     done
     return 1
 }
 
-has_postgres || install PostgreSQL postgresql "install PostgreSQL 14 or later with your system's packages"
+has_postgres || install "PostgreSQL with pgvector" "postgresql pgvector" \
+    "install PostgreSQL 14 or later and pgvector 0.8 or later with your system's packages"
 [ -x "${OPENSEARCH_HOME:-$cache/opensearch/libexec/opensearch}/bin/opensearch" ] ||
     install OpenSearch opensearch=3.5.0 "unpack OpenSearch 3 (without plugins) and set OPENSEARCH_HOME to its folder"
