@@ -19,6 +19,7 @@ from statistics import median
 from feedhunt.crawl import schedule
 from feedhunt.errors import ParseError
 from feedhunt.feeds import parse_feed
+from feedhunt.store.memos import Rhythm
 from feedhunt.times import DAY, HOUR
 
 START, MONTH = 4_000_000_000, 30 * DAY
@@ -52,14 +53,12 @@ def histories(folder: Path) -> Iterator[tuple[list[int], int]]:
                     yield times, len(feed.posts)
 
 
-def follow(
-    times: list[int], window: int, next_poll: Callable[[schedule.Rhythm, float], float], outcome: Outcome
-) -> None:
+def follow(times: list[int], window: int, next_poll: Callable[[Rhythm, float], float], outcome: Outcome) -> None:
     now, last, end = float(START), None, bisect_right(times, START + MONTH)
     seen = bisect_right(times, now)
     known = schedule.with_new_posts([], times[max(seen - window, 0) : seen], None, now)
     while now < START + MONTH:
-        last, now = now, next_poll(schedule.Rhythm(known, window), now)
+        last, now = now, next_poll(Rhythm(known, window), now)
         latest = bisect_right(times, now)
         oldest = max(seen, latest - window)
         outcome.requests += 1
@@ -71,7 +70,7 @@ def follow(
 def main() -> None:
     feeds, chance = list(histories(Path(sys.argv[1]))), random.Random(0)
 
-    def run(name: str, next_poll: Callable[[schedule.Rhythm, float], float]) -> Outcome:
+    def run(name: str, next_poll: Callable[[Rhythm, float], float]) -> Outcome:
         outcome = Outcome()
         for times, window in feeds:
             follow(times, window, next_poll, outcome)

@@ -1,6 +1,7 @@
-"""An open data directory."""
+"""An open data directory. It builds the services, and the list of the background service's jobs."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -8,12 +9,13 @@ from typing import TYPE_CHECKING, Self
 from feedhunt.config import load_settings
 from feedhunt.indexing import StoreIndex, open_index
 from feedhunt.settings import Settings
-from feedhunt.store.database import open_store
+from feedhunt.store.opening import open_store
 
 if TYPE_CHECKING:
     from feedhunt.admin.status import Status
     from feedhunt.alerts.service import Alerts
     from feedhunt.crawl.once import CrawlSummary
+    from feedhunt.meaning.service import Meaning
     from feedhunt.moderation.service import Moderation
     from feedhunt.search.posts import Posts
     from feedhunt.sites.service import Sites
@@ -52,13 +54,13 @@ class Feedhunt:
     def sources(self) -> "Sources":
         from feedhunt.sources.service import Sources
 
-        return Sources(self)
+        return Sources(self.store, self.index)
 
     @cached_property
     def feeds(self) -> "Feeds":
         from feedhunt.sources.feeds import Feeds
 
-        return Feeds(self)
+        return Feeds(self.store, self.index)
 
     @cached_property
     def posts(self) -> "Posts":
@@ -76,13 +78,19 @@ class Feedhunt:
     def sites(self) -> "Sites":
         from feedhunt.sites.service import Sites
 
-        return Sites(self)
+        return Sites(self.settings, self.store, self.index)
 
     @cached_property
     def alerts(self) -> "Alerts":
         from feedhunt.alerts.service import Alerts
 
-        return Alerts(self)
+        return Alerts(self.settings, self.store, self.posts)
+
+    @cached_property
+    def meaning(self) -> "Meaning":
+        from feedhunt.meaning.service import Meaning
+
+        return Meaning(self.settings, self.store)
 
     def crawl(
         self,
@@ -92,13 +100,24 @@ class Feedhunt:
         on_progress: Callable[["CrawlSummary"], None] = lambda summary: None,
     ) -> "CrawlSummary":
         """Work until nothing is due, and leave it all searchable. `force` polls active feeds now."""
-        from feedhunt.crawl import once
+        from feedhunt.crawl.once import crawl_once
+        from feedhunt.sites.visits import VISITORS
 
-        if force:
-            once.force_polls(self.store)
-        return once.crawl_once(self.settings, self.store, max_pages, on_progress)
+        return crawl_once(self.settings, self.store, VISITORS, max_pages, on_progress, force=force)
+
+    def service(self) -> AbstractContextManager[Callable[[], None]]:
+        """Crawl, index and send alerts in the background, as `running_service` describes."""
+        from feedhunt.crawl.service import Job, running_service
+        from feedhunt.crawl.websub import WebSub
+        from feedhunt.sites.visits import VISITORS
+
+        jobs: list[Job] = [("send alerts", 1, self.alerts.deliver)]
+        if self.settings.public_url:
+            websub = WebSub(self.settings, self.store)
+            jobs += [("find hubs", 10, websub.reconcile), ("subscribe to hubs", 2, websub.subscribe)]
+        return running_service(self.settings, self.store, jobs, VISITORS)
 
     def status(self) -> "Status":
         from feedhunt.admin.status import status_of
 
-        return status_of(self)
+        return status_of(self.settings, self.store, self.index, self.posts, self.meaning.status())

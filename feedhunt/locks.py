@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Row
@@ -46,8 +46,9 @@ def _is_held(settings: Settings, connection: Connection, name: str) -> bool:
         from feedhunt.store.advisory_locks import is_claimed
 
         return is_claimed(connection, name)
-    with _holding(_lock(settings, name), 0) as got_it:
+    with suppress(OSError), _holding(_lock(settings, name), 0) as got_it:
         return not got_it
+    return False  # Nobody crawls into a read-only directory.
 
 
 def living_crawlers(settings: Settings, connection: Connection) -> list[Row[*tuple[Any, ...]]]:

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from feedhunt.discovery.lists import address_from
 from feedhunt.errors import NotFoundError, UsageError
-from feedhunt.store import feeds, tables, tasks
+from feedhunt.store import feeds, tasks
 from feedhunt.store.records import Feed, FeedState, Role, task_id
 from feedhunt.store.sql import is_id
 from feedhunt.urls import bare_host, redact, site_key
@@ -34,6 +34,6 @@ def _candidates(connection: Connection, name: str) -> list[Feed]:
     task = tasks.destination(connection, task) if task and (task.role is Role.FEED or task.is_seed) else None
     if feed := feeds.of_task(connection, task_id(url)) or (task and feeds.of_task(connection, task.id)):
         return [feed]
-    on_host = list(feeds.where(connection, tables.feeds.c.host == bare_host(url)))
+    on_host = feeds.on_host(connection, bare_host(url))
     exact = [feed for feed in on_host if site_key(url) in (site_key(feed.site), site_key(redact(feed.url)))]
     return exact or (on_host if site_key(url) == bare_host(url) else [])

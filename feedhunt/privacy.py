@@ -1,26 +1,42 @@
-"""Which feeds' addresses visitors may be told.
+"""Decides what visitors may learn of an address, mainly by where it came from.
 
-Any part of an address may be a password, however innocent it looks. So one that the operator supplied is withheld
-unless we know that others have it too, or it has nothing in it to keep.
+Every task has a level, and a feed has its task's. An address that is reached in several ways has the most open of
+their levels, save that only the operator opens a SECRET one.
 """
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from enum import IntEnum
 from functools import cache
-from typing import Any, TypeVar
-from urllib.parse import urlsplit
-
-from sqlalchemy import ColumnElement, Connection, Row, select
+from typing import Protocol
+from urllib.parse import unquote, urlsplit
 
 import seeds
-from feedhunt.search.results import BlogCount, PostInfo
-from feedhunt.store import tables
-from feedhunt.store.database import Store
-from feedhunt.store.records import Origin
-from feedhunt.urls import origin_of, site_key
+from feedhunt.fetch.guard import is_private
+from feedhunt.urls import holds_secret, site_key, token_parts
 
-Found = TypeVar("Found", bound=PostInfo | BlogCount)
+
+class Privacy(IntEnum):
+    OPEN = 0
+    """The open web knows the address, or anyone could guess it."""
+    WITHHELD = 1
+    """The operator supplied it, so any part may be a password. Visitors see the blog, but not the address."""
+    PRIVATE = 2
+    """Only private sources lead to it. Visitors see nothing of it."""
+    SECRET = 3
+    """It is private whatever leads to it: by a password, a private network, or the operator's word."""
+
+
+class _Post(Protocol):
+    @property
+    def url(self) -> str: ...
+    @property
+    def enclosure(self) -> str: ...
+    @property
+    def title(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+
 
 STOCK_WORDS = frozenset(
     """
@@ -28,48 +44,68 @@ STOCK_WORDS = frozenset(
     blog blogs weblog journal news posts articles writing notes podcast format alt type en
     """.split()  # noqa: SIM905
 )
-
-_FEED = tables.feeds.c
-_PROVENANCE = select(_FEED.id, _FEED.url, _FEED.home, _FEED.advertised, _FEED.found_by, _FEED.found_via)
+_WORD = re.compile(r"[^\W_]+")
 
 
-def for_visitors(store: Store, found: Sequence[Found]) -> list[Found]:
-    """Posts or blogs, without the addresses that are withheld."""
-    keys = [one.id if isinstance(one, BlogCount) else one.feed_id for one in found]
-    with store.read() as connection:
-        hidden = withheld(connection, _FEED.id.in_(keys))
-    return [_without_address(one) if key in hidden else one for one, key in zip(found, keys, strict=True)]
+def of_supplied(url: str) -> Privacy:
+    """The level of an address that the operator names."""
+    if is_bundled(url):
+        return Privacy.OPEN
+    if url.startswith("file:"):
+        return Privacy.WITHHELD
+    if holds_secret(url) or is_private(urlsplit(url).hostname or ""):
+        return Privacy.SECRET
+    return of_found(url, Privacy.WITHHELD)
 
 
-def _without_address(found: Found) -> Found:
-    """A post's link may be the feed's address too, as when it is given as `#top`."""
-    if isinstance(found, PostInfo) and re.match(rf"{re.escape(site_key(found.feed))}($|[?&])", site_key(found.url)):
-        return replace(found, feed="", url=f"{origin_of(found.url)}/")
-    return replace(found, feed="")
+def of_member(url: str, of_list: Privacy) -> Privacy:
+    """The level of an address in a list. Unless the list is public, it counts as supplied by the operator."""
+    return of_list if of_list is Privacy.OPEN else max(of_supplied(url), of_found(url, of_list))
 
 
-def withheld(connection: Connection, which: ColumnElement[bool]) -> set[int]:
-    """The ids of those of these feeds whose address is for the operator alone."""
-    supplied = connection.execute(_PROVENANCE.where(which, _FEED.listed, ~_FEED.declared_public))
-    return {feed.id for feed in supplied if not _is_open(feed)}
+def of_found(url: str, referrer: Privacy) -> Privacy:
+    """The level of an address that a page or a redirect gives."""
+    if referrer is Privacy.WITHHELD and is_plain(url):
+        return Privacy.OPEN
+    return min(referrer, Privacy.PRIVATE)
 
 
-def _is_open(feed: Row[*tuple[Any, ...]]) -> bool:
-    def is_plain(url: str) -> bool:
-        return _words(url) - STOCK_WORDS <= _words(feed.home)
+def of_posts(feed: Privacy) -> Privacy:
+    """The level of what a feed or a ping list says, as opposed to that of its address."""
+    return Privacy.OPEN if feed is Privacy.WITHHELD else feed
 
-    if is_plain(feed.url) or feed.found_via in _bundled_lists():
-        return True
-    # A page that advertises the feed proves nothing if the operator supplied that page's address too.
-    came_from_a_page = feed.found_by not in (Origin.OPERATOR, Origin.LIST)
-    return bool(feed.advertised) and (not came_from_a_page or is_plain(feed.found_via))
+
+def is_bundled(url: str) -> bool:
+    return url in _bundled()
+
+
+def is_plain(url: str, home: str = "") -> bool:
+    """Whether an address adds only stock words to its host, or to its blog's home page."""
+    words = _words(url) - STOCK_WORDS
+    return not words or (words <= _words(home) and not token_parts(url) and not _is_document(url, home))
+
+
+def reveals_secret(addresses: Iterable[str], about: str, posts: Iterable[_Post]) -> bool:
+    """Whether a feed's content repeats a token of the addresses that led to it, or has tokens in its own links."""
+    tokens = {token for url in addresses for token in token_parts(url)}
+    texts = [about]
+    for post in posts:
+        if any("=" in link and holds_secret(link, in_path=False) for link in (post.url, post.enclosure)):
+            return True
+        texts += (unquote(post.url), unquote(post.enclosure), post.title, post.text) if tokens else ()
+    return any(token in text for token in tokens for text in texts)
+
+
+def _is_document(url: str, home: str) -> bool:
+    """Whether a feed gives its own address as its home page, which then vouches for nothing."""
+    return site_key(url) == site_key(home) and not url.endswith("/")
 
 
 def _words(url: str) -> set[str]:
     parts = urlsplit(url.lower())
-    return set(re.findall(r"[^\W_]+", f"{parts.netloc.rpartition('@')[0]} {parts.path} {parts.query}"))
+    return set(_WORD.findall(f"{parts.netloc.rpartition('@')[0]} {parts.path} {parts.query}"))
 
 
 @cache
-def _bundled_lists() -> frozenset[str]:
-    return frozenset(url for pack in seeds.packs().values() for url in pack.sources)
+def _bundled() -> frozenset[str]:
+    return frozenset(url for pack in seeds.packs().values() for url in (*pack.sources, *pack.aggregators))

@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 MAX_LENGTH = 2048
 DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -37,6 +37,8 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
 _RUN = re.compile(r"(?<![\w%-])[\w-]{20,}", re.ASCII)
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])|\d(?=[A-Za-z])")
 _CHARACTERS_A_CHANGE = 4
+_HEX = re.compile("[0-9a-f]+")
+_UNPRONOUNCEABLE = re.compile("q[^u]|[jvxz][^aeiouy]{2}|[^aeiouyhs]{5}", re.IGNORECASE)
 _URL_IN_TEXT = re.compile(r"(\w{1,20}://[^/\s]*)(\S*)")
 
 
@@ -181,6 +183,23 @@ def redact(text: str, *, in_path: bool = True) -> str:
         return _USERINFO.sub("***@", url[1]) + rest
 
     return _URL_IN_TEXT.sub(starred, text)
+
+
+def token_parts(url: str) -> list[str]:
+    """The parts of a URL's path and unusual parameters that look made by a machine, however short of a password."""
+    parts = urlsplit(url)
+    values = [found[2] for found in _PARAMETER.finditer(f"?{parts.query}") if _possible_token(found)]
+    pieces = re.findall(r"[\w-]{8,}", unquote(f"{parts.path} {' '.join(values)}"), re.ASCII)
+    return [piece for piece in pieces if _looks_random(piece) or any(map(_is_no_word, re.split("[-_]", piece)))]
+
+
+def _is_no_word(run: str) -> bool:
+    if run.isdigit():
+        return len(run) > len("20240305")
+    if run.isalpha() and run in (run.lower(), run.upper()):
+        return len(run) >= 20 or (len(run) >= 12 and bool(_UNPRONOUNCEABLE.search(run)))
+    changes = len(_CHANGE_OF_KIND.findall(run))
+    return len(run) >= 8 and (changes * _CHARACTERS_A_CHANGE > len(run) or bool(_HEX.fullmatch(run)))
 
 
 def _possible_token(parameter: re.Match[str]) -> str:

@@ -1,10 +1,16 @@
 import os
+import pickle
+import threading
+from collections import defaultdict
 from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from feedhunt import Feedhunt
+from feedhunt.crawl import indexer
+from feedhunt.crawl.worker_main import answer
+from feedhunt.crawl.workers import Workers
 from tests.support.cluster import BOTH, empty_cluster
 from tests.support.command import Command
 from tests.support.opensearch import OpenSearch
@@ -21,6 +27,7 @@ settings.load_profile("quick")
 def no_outside_settings(monkeypatch):
     for name in [name for name in os.environ if name.startswith("FEEDHUNT_") or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("FEEDHUNT_MEANING_MODEL", "none")  # so that no test downloads or runs the real model unasked
 
 
 @pytest.fixture
@@ -55,7 +62,32 @@ def place(request, tmp_path):
 
 
 @pytest.fixture
-def open_app(place, web):
+def workers(request, monkeypatch):
+    """Answers workers' calls in this process, as starting two processes would take most of a small crawl's time.
+
+    The commands' tests, and modules that set `REAL_WORKERS`, use real processes.
+    """
+    locks = defaultdict(threading.Lock)
+
+    def ask(workers, function, *args, **options):
+        with locks[function.__module__ == indexer.__name__]:
+            error, result = pickle.loads(answer(pickle.dumps((function, args, options))))
+        if error:
+            raise error
+        return result
+
+    if not getattr(request.module, "REAL_WORKERS", False):
+        monkeypatch.setattr(Workers, "call", ask)
+    yield
+    with locks[True]:
+        while indexer._open:
+            _, index = indexer._open.popitem()
+            index.close()
+            index._store.close()
+
+
+@pytest.fixture
+def open_app(place, web, workers):
     """Opens the test's data, with all traffic sent to the test web."""
     with ExitStack() as stack:
         yield lambda **given: stack.enter_context(

@@ -9,8 +9,8 @@ ORDER = [
     "seeds", "spamfilter", "index",
     *(f"feedhunt.{name}" for name in (
         "version", "errors", "times", "urls", "domains", "files", "plain", "logs", "settings", "config",
-        "feeds", "fetch", "discovery", "store", "locks", "indexing", "meaning", "crawl",
-        "naming", "privacy", "search", "sources", "moderation", "sites", "alerts", "admin", "app",
+        "feeds", "fetch", "privacy", "discovery", "store", "locks", "indexing", "meaning", "crawl",
+        "naming", "search", "sources", "moderation", "sites", "alerts", "admin", "app",
         "web", "demo", "cli", "__init__", "__main__",
     )),
 ]  # fmt: skip

@@ -5,20 +5,14 @@ import hmac
 import secrets
 import time
 
-from sqlalchemy import ColumnElement, delete, insert, select
-
-from feedhunt.store import meta, tables
+from feedhunt.store import meta, tokens
 from feedhunt.store.database import LockMode, Store
-from feedhunt.store.sql import insert_new
-from feedhunt.store.web_tables import tokens
 from feedhunt.times import DAY, HOUR
 
 SECRET = "admin secret"
 ADDRESS = "web address"
 LINK_SECONDS = HOUR
 SESSION_SECONDS = 30 * DAY
-
-_add_fact = insert_new(tables.meta)
 
 
 class Access:
@@ -31,8 +25,7 @@ class Access:
             if secret := meta.read(connection, SECRET):
                 return secret
         with self._store.write(LockMode.NONE) as connection:
-            connection.execute(_add_fact(connection), {"name": SECRET, "value": secrets.token_urlsafe(32)})
-            return meta.read(connection, SECRET)
+            return meta.setdefault(connection, SECRET, secrets.token_urlsafe(32))
 
     def is_secret(self, text: str) -> bool:
         return hmac.compare_digest(_digest(text.strip()), _digest(self.secret()))
@@ -41,7 +34,7 @@ class Access:
         """Replace the secret, and end every session and link."""
         with self._store.write(LockMode.NONE) as connection:
             meta.write(connection, SECRET, secrets.token_urlsafe(32))
-            connection.execute(delete(tokens))
+            tokens.revoke_all(connection)
 
     def announce(self, address: str) -> None:
         """Record where the server listens, which flags may have decided."""
@@ -58,35 +51,31 @@ class Access:
 
     def sign_in(self, token: str) -> str | None:
         """A new session, for the secret or a link's token."""
-        if not self.is_secret(token):
-            if not self._holds(token, "link"):
-                return None
-            with self._store.write(LockMode.NONE) as connection:
-                if not connection.execute(delete(tokens).where(_is_valid(token, "link"))).rowcount:
-                    return None
-        return self._issue("session", SESSION_SECONDS)
+        return self._issue("session", SESSION_SECONDS) if self.is_secret(token) or self.spend_link(token) else None
+
+    def spend_link(self, token: str) -> bool:
+        """Make a link's token invalid. Returns whether it was valid."""
+        return self._holds(token, "link") and self._revoke(token, "link")
 
     def is_session(self, token: str) -> bool:
         return self._holds(token, "session")
 
     def sign_out(self, token: str) -> None:
-        with self._store.write(LockMode.NONE) as connection:
-            connection.execute(delete(tokens).where(tokens.c.digest == _digest(token)))
+        self._revoke(token, "session")
 
     def _holds(self, token: str, kind: str) -> bool:
         with self._store.read() as connection:
-            return connection.scalar(select(tokens.c.kind).where(_is_valid(token, kind))) is not None
+            return tokens.is_valid(connection, _digest(token), kind, time.time())
+
+    def _revoke(self, token: str, kind: str) -> bool:
+        with self._store.write(LockMode.NONE) as connection:
+            return tokens.revoke(connection, _digest(token), kind, time.time())
 
     def _issue(self, kind: str, seconds: float) -> str:
-        token, now = secrets.token_urlsafe(32), time.time()
+        token = secrets.token_urlsafe(32)
         with self._store.write(LockMode.NONE) as connection:
-            connection.execute(delete(tokens).where(tokens.c.expires < now))
-            connection.execute(insert(tokens), {"digest": _digest(token), "kind": kind, "expires": now + seconds})
+            tokens.add(connection, _digest(token), kind, time.time(), seconds)
         return token
-
-
-def _is_valid(token: str, kind: str) -> ColumnElement[bool]:
-    return (tokens.c.digest == _digest(token)) & (tokens.c.kind == kind) & (tokens.c.expires > time.time())
 
 
 def _digest(token: str) -> str:

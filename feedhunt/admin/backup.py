@@ -5,39 +5,36 @@ A cluster's backup is an SQLite file like any other, so either kind of installat
 
 import os
 import shutil
-import sqlite3
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from feedhunt import indexing, locks
+from feedhunt import locks
 from feedhunt.config import CONFIG_FILE, names_a_cluster, without_secrets
 from feedhunt.errors import BusyError, StoreError, UsageError
 from feedhunt.settings import Settings
 from feedhunt.store import database, sqlite
+from feedhunt.store.database import Store
+from feedhunt.store.opening import has_held_data
 
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
-
-def back_up(app: "Feedhunt", path: Path) -> None:
+def back_up(settings: Settings, store: Store, path: Path) -> None:
     """Write a zip file of the store and the settings, while the service may run. It appears whole or not at all."""
     if path.exists():
         raise UsageError(f"{path} exists already; name a new file")
     try:
         with tempfile.TemporaryDirectory(prefix=".feedhunt-backup-", dir=path.parent) as scratch:
             copy, archive = Path(scratch, database.FILE_NAME), Path(scratch, "backup.zip")
-            app.store.copy_to(copy)
+            store.copy_to(copy)
             archive.touch(mode=0o600)
             with archive.open("wb") as file:
                 with zipfile.ZipFile(
                     file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
                 ) as packed:
-                    for member in (copy, app.settings.data / CONFIG_FILE):
+                    for member in (copy, settings.data / CONFIG_FILE):
                         if member.exists():
                             packed.write(member, member.name)
                 file.flush()
@@ -56,7 +53,7 @@ def holds_data(settings: Settings) -> bool:
         from feedhunt.admin import cluster
 
         return cluster.holds_data(settings)
-    return (settings.data / database.FILE_NAME).exists()
+    return (settings.data / database.FILE_NAME).exists() or has_held_data(settings.data)
 
 
 def restore(settings: Settings, path: Path, confirm: Callable[[], None] = lambda: None) -> str:
@@ -120,22 +117,13 @@ def _alone(settings: Settings) -> Iterator[None]:
     """A web server or a script that has the store open would go on with the deleted file."""
     path = settings.data / database.FILE_NAME
     with locks.alone(settings):
-        if path.exists() and _is_open_elsewhere(path):
+        if path.exists() and sqlite.is_open_elsewhere(path):
             raise BusyError(f"another program, such as `feedhunt serve`, is using {settings.data}; stop it first")
         yield
 
 
-def _is_open_elsewhere(path: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(path, timeout=1)) as connection:
-            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
-    except sqlite3.Error as error:  # a damaged store is just what one replaces
-        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-    return False
-
-
 def _clear(data: Path) -> None:
-    if (data / database.FILE_NAME).exists():
-        shutil.rmtree(data / indexing.FOLDER, ignore_errors=True)
+    if (data / database.FILE_NAME).exists() or has_held_data(data):
+        shutil.rmtree(data / database.INDEX_FOLDER, ignore_errors=True)
     for suffix in ("-wal", "-shm", ""):
         (data / f"{database.FILE_NAME}{suffix}").unlink(missing_ok=True)

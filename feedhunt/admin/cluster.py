@@ -3,22 +3,22 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from sqlalchemy import Connection
 
 import index
 from feedhunt import locks
 from feedhunt.errors import BusyError, UsageError
+from feedhunt.indexing import StoreIndex
 from feedhunt.indexing.cluster import ClusterIndex
+from feedhunt.meaning.updater import index_vectors
 from feedhunt.settings import Settings
 from feedhunt.store import meta, posts, transfer
-from feedhunt.store.database import FILE_NAME, open_store
+from feedhunt.store.database import FILE_NAME, Store
+from feedhunt.store.opening import open_store
 from feedhunt.store.postgres import PostgresStore, as_postgres
 from feedhunt.store.sqlite import SqliteStore
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
 OnProgress: TypeAlias = Callable[[Literal["rows", "posts"], int, int], None]
 """Told what is being moved, how many more have been, and how many there are."""
@@ -39,6 +39,7 @@ def migrate(settings: Settings, on_progress: OnProgress = lambda what, more, tot
     ):
         target_index.check_is_ours()
         _copy(origin, target, on_progress)
+        index_vectors(settings, target)
         if not target_index.is_sound():
             with target.read() as connection:
                 total = posts.count_searchable(connection)
@@ -68,6 +69,7 @@ def restore(settings: Settings, copy: Path) -> None:
         with target_index.erasing(), origin.read() as source:
             transfer.replace_all(origin, source, target)
         target.analyse()
+        index_vectors(settings, target)
 
 
 def reset(settings: Settings) -> None:
@@ -80,12 +82,12 @@ def holds_data(settings: Settings) -> bool:
         return transfer.holds_data(connection)
 
 
-def size(app: "Feedhunt", connection: Connection) -> int:
+def size(store: Store, store_index: StoreIndex, connection: Connection) -> int:
     """The bytes of the database, and of the index if that can be had."""
-    assert isinstance(app.index, ClusterIndex)
-    total = as_postgres(app.store).size(connection)
+    assert isinstance(store_index, ClusterIndex)
+    total = as_postgres(store).size(connection)
     with suppress(index.IndexDamaged, index.IndexUnavailable):
-        total += app.index.engine.size()
+        total += store_index.engine.size()
     return total
 
 

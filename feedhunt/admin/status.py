@@ -6,18 +6,19 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
+from feedhunt.errors import StoreError
+from feedhunt.indexing import StoreIndex
 from feedhunt.locks import living_crawlers
-from feedhunt.store import changes, feeds, frontier, meta, tables, tasks
-from feedhunt.store.records import FeedState, status_of_feed
+from feedhunt.meaning.service import MeaningStatus
+from feedhunt.search.posts import Posts
+from feedhunt.settings import Settings
+from feedhunt.store import changes, feeds, frontier, lanes, meta, sources, tasks
+from feedhunt.store.database import Store
 from feedhunt.times import DAY, day_of
 from feedhunt.urls import redact
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
 FAILURES_SHOWN = 5
 GROWTH_DAYS = 7
@@ -42,7 +43,9 @@ class Status:
     sources: int
     feeds: dict[str, int]  # by status
     posts: int
+    copies: int  # those of the posts that repeat another, and that a search folds into it
     rejected_posts: int
+    meaning: MeaningStatus
     suspect_blogs: int
     unindexed: int
     due: int
@@ -61,33 +64,36 @@ class Status:
         return [(COUNTS_IN_WORDS.get(name, name), count) for name, count in Counter(self.today).most_common()]
 
 
-def status_of(app: "Feedhunt") -> Status:
-    now, data, task = time.time(), app.settings.data, tables.tasks.c
-    with app.store.read() as connection:
-        crawlers = living_crawlers(app.settings, connection)
+def status_of(
+    settings: Settings, store: Store, index: StoreIndex, posts_service: Posts, meaning: MeaningStatus
+) -> Status:
+    now, data, copies = time.time(), settings.data, _count_copies(store, index, posts_service)
+    with store.read() as connection:
+        crawlers = living_crawlers(settings, connection)
         service = next((crawler for crawler in crawlers if crawler.is_service), None)
-        by_status, posts, rejected_posts = _count_feeds(connection)
-        failing = select(task.url, task.error, task.failing_since).where(task.failing_since.is_not(None))
-        latest = connection.execute(failing.order_by(task.failing_since.desc()).limit(FAILURES_SHOWN))
-        disk_bytes = _disk_bytes(app, connection)
+        by_status, posts, rejected_posts = feeds.totals(connection)
+        latest = tasks.failing(connection, FAILURES_SHOWN)
+        disk_bytes = _disk_bytes(settings, store, index, connection)
         return Status(
-            data=app.store.location,
+            data=store.location,
             service="running" if service else "stopped",
             started=service.started_at if service else None,
             workers=sum(crawler.is_service for crawler in crawlers),
             crawlers=len(crawlers),
             paused_by=next((crawler.paused_by for crawler in crawlers if crawler.paused_by), ""),
-            sources=connection.scalar(select(func.count()).select_from(tables.sources)) or 0,
+            sources=sources.count(connection),
             feeds=by_status,
             posts=posts,
+            copies=copies,
+            meaning=meaning,
             rejected_posts=rejected_posts,
             suspect_blogs=feeds.count(connection, feeds.IS_SUSPECT),
             unindexed=changes.count_pending(connection, changes.INDEX),
             due=tasks.count_due(connection, now),
-            next_poll=connection.scalar(select(func.min(tables.lanes.c.due))),
+            next_poll=lanes.next_due(connection),
             frontier=frontier.size(connection),
-            failing=connection.scalar(select(func.count()).where(task.failing_since.is_not(None))) or 0,
-            failures=[Failure(redact(url), error, since) for url, error, since in latest],
+            failing=tasks.count_failing(connection),
+            failures=[Failure(redact(task.url), task.error, task.failing_since or 0) for task in latest],
             today=meta.counts_today(connection, now),
             disk_bytes=disk_bytes,
             free_bytes=shutil.disk_usage(data).free,
@@ -95,22 +101,19 @@ def status_of(app: "Feedhunt") -> Status:
         )
 
 
-def posts_added_by_day(app: "Feedhunt", since: float) -> dict[str, int]:
-    with app.store.read() as connection:
+def posts_added_by_day(store: Store, since: float) -> dict[str, int]:
+    with store.read() as connection:
         return {day: counts.get("posts added", 0) for day, counts in meta.counts_by_day(connection, since).items()}
 
 
-def _count_feeds(connection: Connection) -> tuple[dict[str, int], int, int]:
-    feed = tables.feeds.c
-    groups = feed.state, feed.ruling, feed.verdict, feed.muted
-    query = select(*groups, func.count(), func.sum(feed.posts), func.sum(feed.rejected_posts)).group_by(*groups)
-    by_status, searchable, rejected = Counter[str](), 0, 0
-    for state, ruling, verdict, muted, count, posts, rejected_posts in connection.execute(query):
-        if state is not FeedState.REMOVED:
-            by_status[status_of_feed(state, ruling, verdict)] += count
-        searchable += 0 if muted or ruling == "block" else int(posts)
-        rejected += int(rejected_posts)
-    return dict(by_status.most_common()), searchable, rejected
+def _count_copies(store: Store, index: StoreIndex, posts: Posts) -> int:
+    """It is 0 while the index is behind the store, or out of reach."""
+    with store.read() as connection:
+        stored = 0 if changes.pending(connection, changes.INDEX, 1) else feeds.totals(connection)[1]
+    with suppress(StoreError, OSError):
+        if stored and index.is_sound():
+            return max(stored - posts.search("", limit=0).total, 0)
+    return 0
 
 
 def _growth(connection: Connection, disk_bytes: int, posts: int, now: float) -> int:
@@ -122,12 +125,12 @@ def _growth(connection: Connection, disk_bytes: int, posts: int, now: float) -> 
     return int(disk_bytes * min(added, posts) / posts / len(days)) if posts and days else 0
 
 
-def _disk_bytes(app: "Feedhunt", connection: Connection) -> int:
-    if not app.settings.is_cluster:
-        return size_of(app.settings.data)
+def _disk_bytes(settings: Settings, store: Store, index: StoreIndex, connection: Connection) -> int:
+    if not settings.is_cluster:
+        return size_of(settings.data)
     from feedhunt.admin import cluster
 
-    return cluster.size(app, connection)
+    return cluster.size(store, index, connection)
 
 
 def size_of(folder: Path) -> int:

@@ -10,7 +10,7 @@ import click
 
 from feedhunt.cli import common
 from feedhunt.cli.common import Command, counted, json_option, open_app, print_json, say, warn
-from feedhunt.cli.sources import add_sources, depth_option, kind_option
+from feedhunt.cli.sources import add_sources, depth_option, kind_option, personal_option
 
 if TYPE_CHECKING:
     from feedhunt.app import Feedhunt
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 PLAIN_PROGRESS_EVERY = 10.0
 TALLIED = (
     "posts edited",
+    "posts withdrawn",
     "blogs rejected",
     "pages added",
     "pages edited",
@@ -32,11 +33,18 @@ TALLIED = (
 @click.argument("locations", nargs=-1, metavar="[SOURCE]...")
 @depth_option
 @kind_option
+@personal_option
 @click.option("--max-pages", type=click.IntRange(1), metavar="N", help="Stop after this many URLs; the rest wait.")
 @click.option("--force", is_flag=True, help="Poll active feeds and sources now, whether due or not.")
 @json_option
 def crawl(
-    locations: Sequence[str], depth: int | None, kind: str | None, max_pages: int | None, force: bool, as_json: bool
+    locations: Sequence[str],
+    depth: int | None,
+    kind: str | None,
+    personal: bool,
+    max_pages: int | None,
+    force: bool,
+    as_json: bool,
 ) -> int:
     """Add any sources given, then work until nothing is due.
 
@@ -47,7 +55,7 @@ def crawl(
     app = open_app()
     if depth is not None and not locations:
         warn("--depth applies to the sources named with it; the others keep the depth that they were added with.")
-    add_sources(app, locations, depth, kind)
+    add_sources(app, locations, depth, kind, personal)
     summary = work(app, force=force, max_pages=max_pages)
     if not (app.sources.any() or app.sites.any()):
         warn("There are no sources yet. Name one, or see `feedhunt sources packs`.")

@@ -30,7 +30,7 @@ def backup(file: Path) -> None:
 
     if not holds_data(settings := current_settings()):  # as when cron runs it as another user
         raise UsageError(f"{location_of(settings)} holds no data to back up; name the directory with --data")
-    back_up(open_app(), file)
+    back_up(settings, open_app().store, file)
     say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 

@@ -91,14 +91,24 @@ def _action(name: str, done: str, act: Callable[["Feeds", int], object], descrip
 
 
 _action("pause", "Paused", lambda known, key: known.pause(key), "Stop polling feeds. Their posts stay searchable.")
-_action("resume", "Resumed", lambda known, key: known.resume(key), "Poll paused or retired feeds again.")
+_action("resume", "Resumed", lambda known, key: known.resume(key), "Poll paused, merged or retired feeds again.")
 _action("approve", "Approved", lambda known, key: known.resume(key), "Take in blogs that are held or off the subject.")
 _action("poll", "Due now:", lambda known, key: known.poll_now(key), "Make feeds due now, for the service or `crawl`.")
 _action("mute", "Muted", lambda known, key: known.mute(key), "Hide blogs from search, without calling them spam.")
 _action("unmute", "Unmuted", lambda known, key: known.mute(key, False), "Show muted blogs again.")
 _action("private", "Private:", lambda known, key: known.make_private(key), "Hide blogs from the web site's visitors.")
-_action("public", "Public:", lambda known, key: known.make_public(key), "Show visitors blogs, and their feeds' URLs.")
 _action("remove", "Removed", lambda known, key: known.remove(key), "Delete feeds and their posts, until added again.")
+
+
+@feeds.command()
+@blogs_argument
+@click.option("--address", is_flag=True, help="Also show the feed's address, even if you supplied it.")
+def public(names: Sequence[str], address: bool) -> None:
+    """Show private blogs to the web site's visitors."""
+    known = open_app().feeds
+    for feed in [known.get(name) for name in names]:
+        known.make_public(feed.id, address=address)
+        say(f"Public: {feed.url}")
 
 
 @feeds.command()

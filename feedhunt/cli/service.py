@@ -19,9 +19,9 @@ from feedhunt.errors import FeedhuntError
 
 if TYPE_CHECKING:
     from feedhunt.app import Feedhunt
-    from feedhunt.crawl.service import Job
 
 CRAWLER_NICENESS = 10
+LAST_JOBS_SECONDS = 2.0
 
 host_option = click.option(
     "--host", metavar="ADDRESS", expose_value=False, callback=keep_flag, help="Listen here (default: 127.0.0.1)."
@@ -110,15 +110,18 @@ def _running(app: "Feedhunt", *, crawling: bool) -> Iterator[str]:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with WebProcess() as web, ExitStack() as stack:
-        if crawling:
-            _start_crawling(app, stack)
+        follow_clock = _start_crawling(app, stack) if crawling else lambda: None
         stack.callback(web.tell_to_stop)  # so that the two wind down side by side
         address = web.start(app.settings)
         public = f", and for others at {app.settings.public_url}" if app.settings.public_url else ""
         say(f"feedhunt is running at {address}{public}")
         say(f"Its data is in {app.store.location}. Ctrl-C stops it.")
         yield address
-        _wait(stop, web.is_alive)
+        _wait(stop, web.is_alive, follow_clock)
+    # Python waits for a job that is still running, which may be stuck on a webhook. The store loses nothing by this.
+    watchdog = threading.Timer(LAST_JOBS_SECONDS, os._exit, [0])
+    watchdog.daemon = True
+    watchdog.start()
 
 
 def _advise_login(app: "Feedhunt") -> None:
@@ -141,27 +144,18 @@ def _command_for(app: "Feedhunt") -> str:
     return shlex.join(words)
 
 
-def _start_crawling(app: "Feedhunt", stack: ExitStack) -> None:
-    from feedhunt.crawl.service import running_service
+def _start_crawling(app: "Feedhunt", stack: ExitStack) -> Callable[[], None]:
     from feedhunt.logs import log_to_file
 
     if sys.platform != "win32":
         os.nice(CRAWLER_NICENESS)  # The web process has begun, and keeps its priority.
-    stack.enter_context(running_service(app.settings, app.store, _jobs(app)))
+    follow_clock = stack.enter_context(app.service())
     log_to_file(app.settings.data)
+    return follow_clock
 
 
-def _jobs(app: "Feedhunt") -> Iterator["Job"]:
-    from feedhunt.crawl.websub import WebSub
-
-    yield "send alerts", 1, app.alerts.deliver
-    if app.settings.public_url:
-        websub = WebSub(app.settings, app.store)
-        yield "find hubs", 10, websub.reconcile
-        yield "subscribe to hubs", 2, websub.subscribe
-
-
-def _wait(stop: threading.Event, is_serving: Callable[[], bool]) -> None:
+def _wait(stop: threading.Event, is_serving: Callable[[], bool], follow_clock: Callable[[], None]) -> None:
     while not stop.wait(0.5):  # an endless wait would not see Ctrl-C on Windows
+        follow_clock()
         if not is_serving() and not stop.wait(0.5):
             raise FeedhuntError("the web server ended unexpectedly")

@@ -21,10 +21,15 @@ kind_option = click.option(
     type=click.Choice(["aggregator"], case_sensitive=False),
     help="Take a feed's links as pings, not as posts.",
 )
+personal_option = click.option(
+    "--personal", is_flag=True, help="Take a feed as your own subscription: robots.txt is not asked, and it is private."
+)
 
 
-def add_sources(app: "Feedhunt", locations: Sequence[str], depth: int | None, kind: str | None) -> list[str]:
-    added = app.sources.add(*locations, depth=depth, aggregator=bool(kind))
+def add_sources(
+    app: "Feedhunt", locations: Sequence[str], depth: int | None, kind: str | None, personal: bool
+) -> list[str]:
+    added = app.sources.add(*locations, depth=depth, aggregator=bool(kind), personal=personal)
     common.warn_some([f"no URL, skipped: {entry}" for entry in added.skipped])
     return added.urls
 
@@ -34,8 +39,11 @@ def add_sources(app: "Feedhunt", locations: Sequence[str], depth: int | None, ki
 @click.option("--pack", "packs", multiple=True, metavar="NAME", help="A bundled pack; see `feedhunt sources packs`.")
 @depth_option
 @kind_option
+@personal_option
 @json_option
-def add(locations: Sequence[str], packs: Sequence[str], depth: int | None, kind: str | None, as_json: bool) -> None:
+def add(
+    locations: Sequence[str], packs: Sequence[str], depth: int | None, kind: str | None, personal: bool, as_json: bool
+) -> None:
     """Record sources, without fetching them.
 
     A source is a URL or a file: a page, a feed, OPML, a list of URLs or a ping list.
@@ -49,7 +57,7 @@ def add(locations: Sequence[str], packs: Sequence[str], depth: int | None, kind:
         raise click.UsageError("Name a source or a --pack.")
     app = open_app()
     urls = [url for pack in packs for url in app.sources.add_pack(pack, depth).urls]
-    urls += add_sources(app, locations, depth, kind)
+    urls += add_sources(app, locations, depth, kind, personal)
     if as_json:
         print_json({"url": url} for url in urls)
     else:

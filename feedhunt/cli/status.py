@@ -29,8 +29,11 @@ def status(as_json: bool) -> None:
             "paused": state.paused_by,
             "sources": f"{state.sources:,}",
             "feeds": ", ".join(f"{count:,} {name}" for name, count in state.feeds.items()) or "none",
-            "posts": f"{state.posts:,} searchable, {state.rejected_posts:,} rejected"
+            "posts": f"{state.posts:,} searchable"
+            + f" ({state.posts - state.copies:,} once copies are folded)" * bool(state.copies)
+            + f", {state.rejected_posts:,} rejected"
             + f", {state.unindexed:,} about to be indexed" * bool(state.unindexed),
+            "meaning": state.meaning.in_words,
             "to review": state.suspect_blogs
             and f"{counted(state.suspect_blogs, 'suspect blog')}; see `feedhunt spam review`",
             "due": f"{state.due:,} now, {state.frontier:,} in the frontier"

@@ -1,44 +1,35 @@
 """Replaces a teaser with the text of the post's own page."""
 
-import re
-
-from sqlalchemy import select
-
+from feedhunt.crawl.edits import is_drawn_from
 from feedhunt.crawl.visit import Visit
 from feedhunt.discovery import hints
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
-from feedhunt.store import feeds, posts, tables
+from feedhunt.privacy import Privacy
+from feedhunt.store import feeds, posts, visibility
+from feedhunt.store.memos import Article
 from feedhunt.urls import site_key
 
 
 def visit_article(visit: Visit) -> None:
-    memo = visit.task.memo or {}
+    article = visit.task.memo
+    assert isinstance(article, Article)
     response = visit.client.fetch(Request(visit.task.url, wants=hints.may_be_readable))
     text = visit.shared.workers.call(_read, response)
-    size = len(text.encode())
+    size, is_redirected = len(text.encode()), site_key(response.url) != site_key(visit.task.url)
     with visit.recording() as connection:
-        column = tables.posts.c
-        shorter = select(column.id, column.title, column.text).where(
-            column.feed_id == memo["feed"], column.link_hash == memo["link"], column.size < size
-        )
+        # A post that is gone may redirect to the home page, or to a sign-in page, which is no text of its own.
         edits = {
             row.id: {"text": text, "size": size}
-            for row in connection.execute(shorter)
-            if _continues(row.text or row.title, text, is_redirected=site_key(response.url) != site_key(visit.task.url))
+            for row in posts.shorter_at_link(connection, article.feed, article.link, size)
+            if not is_redirected or is_drawn_from(row.text or row.title, text)
         }
         posts.edit(connection, edits)
         if edits and response.private:
-            for feed in feeds.get_many(connection, [memo["feed"]]).values():
-                feeds.change(connection, feed, private=True)
+            for feed in feeds.get_many(connection, [article.feed]).values():
+                visibility.change_feed(connection, feed, Privacy.SECRET)
         visit.counts["articles"] += len(edits)
-        visit.succeed(connection, visit.task, None, memo=None)
-
-
-def _continues(teaser: str, article: str, *, is_redirected: bool) -> bool:
-    """A post that is gone may redirect to the home page, or to a sign-in page, which is no text of its own."""
-    words, folded = re.findall(r"\w{4,}", teaser.casefold()), article.casefold()
-    return not is_redirected or 2 * sum(word in folded for word in words) > len(words)
+        visit.succeed(connection, visit.task, None)
 
 
 def _read(response: Response) -> str:

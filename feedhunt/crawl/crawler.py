@@ -13,14 +13,14 @@ from contextlib import suppress
 from typing import Self
 
 from feedhunt.crawl import failures, judging, pipeline
-from feedhunt.crawl.visit import Shared, Visit
+from feedhunt.crawl.visit import Shared, Visit, Visitors
 from feedhunt.crawl.workers import Workers
 from feedhunt.errors import FeedhuntError, NetworkDownError, PostponedError, StoppedError, StoreError
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.transport import Transport
 from feedhunt.fetch.uplink import WITNESSES, Uplink
 from feedhunt.settings import Settings
-from feedhunt.store import crawlers, feeds, frontier, lanes, meta, tasks
+from feedhunt.store import clock, crawlers, feeds, frontier, lanes, meta, tasks
 from feedhunt.store.database import ConflictError, LockMode, Store
 from feedhunt.store.hosts import StoredHostState
 from feedhunt.store.records import Task
@@ -43,10 +43,17 @@ FailureHandler = Callable[[Task, Exception], None]
 
 
 class Crawler:
-    """`most_tasks` ends its work after that many URLs."""
+    """Runs the threads that fetch and record due tasks. Stops after `most_tasks`, if given."""
 
     def __init__(
-        self, settings: Settings, store: Store, on_failure: FailureHandler, *, is_service: bool, most_tasks: int | None
+        self,
+        settings: Settings,
+        store: Store,
+        visitors: Visitors,
+        on_failure: FailureHandler,
+        *,
+        is_service: bool,
+        most_tasks: int | None,
     ) -> None:
         self.counts = Counter[str]()
         self.name = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(2)}"
@@ -55,7 +62,7 @@ class Crawler:
         self._transport = Transport(settings, Uplink(self._hosts.last_reached(WITNESSES)))
         count = settings.workers or min(os.cpu_count() or 1, 4)
         workers = Workers(count, seconds=READING_SECONDS, megabytes=READING_MEGABYTES)
-        self._shared = Shared(settings, store, workers, judging.policy_of(settings), self._may_start_task)
+        self._shared = Shared(settings, store, workers, judging.policy_of(settings), self._may_start_task, visitors)
         self._lock = threading.Lock()
         self._threads: set[threading.Thread] = set()
         self._leases: set[lanes.Lease] = set()
@@ -102,6 +109,7 @@ class Crawler:
 
     def beat(self) -> None:
         """Show that this crawler lives, keep its leases, and hand in its counts."""
+        clock.check(self._store)
         now = time.time()
         with self._lock:
             counts, leases = self.counts.copy(), list(self._leases)
@@ -116,7 +124,7 @@ class Crawler:
     def _count_feeds(self) -> None:
         started = time.monotonic()
         with self._store.read() as connection:
-            followed = feeds.count(connection, feeds.IS_ACTIVE & ~feeds.IS_REJECTED)
+            followed = feeds.count(connection, feeds.IS_FOLLOWED)
         self._shared.room_for_feeds = self._settings.max_feeds - followed
         self._recount_at = started + RECOUNT_AFTER * (time.monotonic() - started)
 

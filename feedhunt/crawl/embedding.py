@@ -13,7 +13,8 @@ from feedhunt.meaning.models import ModelError
 from feedhunt.meaning.updater import Judge, Updater, queue_changes
 from feedhunt.settings import Settings
 from feedhunt.store import meta, vectors
-from feedhunt.store.database import LockMode, Store, open_store
+from feedhunt.store.database import LockMode, Store
+from feedhunt.store.opening import open_store
 from feedhunt.times import HOUR, MINUTE
 
 log = logging.getLogger(__name__)

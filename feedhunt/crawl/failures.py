@@ -8,8 +8,9 @@ from sqlalchemy import Connection
 from feedhunt.crawl import leads, schedule
 from feedhunt.crawl.visit import Visit, after
 from feedhunt.discovery.platforms import wider_home
-from feedhunt.errors import FetchError, PostponedError, RefusedError
+from feedhunt.errors import FetchError, PostponedError, RefusedError, RobotsError
 from feedhunt.store import feeds, frontier, tasks
+from feedhunt.store.memos import Hints
 from feedhunt.store.records import Feed, FeedState, Lead, Origin, Role, Task, task_id
 from feedhunt.urls import bare_host, clean_url, redact
 
@@ -44,7 +45,7 @@ def record_failure(visit: Visit, error: Exception) -> None:
             due=due,
             failures=failures,
             failing_since=since if is_kept else None,
-            error=redact(str(error))[:300],
+            error=describe(task, error)[:300],
             fetched_at=task.fetched_at if feed else now,
         )
         if not feed and failures == 1 and (other := _second_address(task, error)):
@@ -56,23 +57,33 @@ def record_failure(visit: Visit, error: Exception) -> None:
                 _search_again(connection, task, feed, now)
 
 
+def describe(task: Task, error: Exception) -> str:
+    """The cause of a failure, with the remedy if there is one."""
+    if isinstance(error, RobotsError) and task.is_seed:
+        return (
+            f"{error}; if this is a feed that you subscribe to, `feedhunt add --personal URL` takes it, for you alone"
+        )
+    return redact(str(error))
+
+
 def _is_lasting(error: Exception) -> bool:
     return not isinstance(error, FetchError) or error.lasting
 
 
 def _second_address(task: Task, error: Exception) -> str:
     """The home page given beside a dead feed, or the home of the blog that a post's dead link points into."""
-    memo = task.memo or {}
+    hints = task.hints
     if isinstance(error, RefusedError | PostponedError) or task.role is not Role.UNKNOWN:
         return ""
     is_lasting = _is_lasting(error)
-    if "fallback" in memo:
-        return str(memo["fallback"]) if is_lasting or bare_host(memo["fallback"]) != bare_host(task.url) else ""
-    return wider_home(task.url) if is_lasting and (task.origin is Origin.POST or memo.get("is_post")) else ""
+    if hints.fallback:
+        return hints.fallback if is_lasting or bare_host(hints.fallback) != bare_host(task.url) else ""
+    return wider_home(task.url) if is_lasting and (task.origin is Origin.POST or hints.is_post) else ""
 
 
 def _retry_at(task: Task, feed: Feed | None, error: Exception, failures: int, now: float) -> float:
-    backed_off = schedule.retry_at(failures, now, random.random())
+    is_new = task.origin is Origin.OPERATOR and task.role is Role.UNKNOWN and not _is_lasting(error)
+    backed_off = schedule.retry_at(failures, now, random.random(), is_new=is_new)
     if feed and feed.effective_verdict == "rejected":
         return after(schedule.REJECTED_INTERVAL)
     if isinstance(error, PostponedError):
@@ -87,6 +98,6 @@ def _search_again(connection: Connection, task: Task, feed: Feed, now: float) ->
     if (home := clean_url(feed.home)) and task_id(home) != task.id:
         origin = task.origin if feed.speaks_for_home else Origin.POST
         key = task_id(home, f"search again {task.id} {task.failing_since} {task.failures}")
-        memo = {"once": True, "replaces": feed.id if feed.speaks_for_home else None}
-        lead = Lead(home, origin, task.reach, task.trust, key=key, memo=memo)
+        memo = Hints(once=True, replaces=feed.id if feed.speaks_for_home else None)
+        lead = Lead(home, origin, task.reach, task.trust, key=key, memo=memo, via=task.via)
         frontier.add(connection, [lead], frontier.Referrer.of(task), now)

@@ -1,4 +1,4 @@
-"""Which site a feed speaks for, and how it stands to the feeds that we follow. Pure decisions.
+"""Decides which site a feed speaks for, and whether it duplicates a feed that we follow. Pure functions.
 
 Anyone can claim any home page, and on a shared host anyone can publish beside anyone else. So a claim counts only
 where the page, or the place of the feed itself, agrees with it.
@@ -15,7 +15,7 @@ from feedhunt.urls import folder_of, is_below, site_key, without_credentials
 
 
 @dataclass(frozen=True)
-class Newcomer:
+class NewFeed:
     url: str
     home: str
     speaks_for_home: bool
@@ -30,17 +30,19 @@ class Newcomer:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A newcomer's posts beside those stored for a feed."""
+    """How a new feed's posts compare with those stored for a known one."""
 
     is_same_blog: bool
     has_more_posts: bool
     is_fuller: bool
     is_dying: bool  # the stored feed
+    is_mirror: bool  # the same document, served at another address
 
 
 class Relation(Enum):
     NONE = auto()
-    REPEATS = auto()
+    REPEATS = auto()  # another feed of the same site
+    MIRRORS = auto()  # the same feed at another address, which may one day go its own way
     REPLACES = auto()
 
 
@@ -54,14 +56,18 @@ def home_of(url: str, feed: ParsedFeed, page: str) -> str:
     return folder if is_deeper and holds_its_posts and is_below(page or folder, folder) else feed.home
 
 
-def relation(new: Newcomer, old: Feed, posts: Comparison) -> Relation:
+def relation(new: NewFeed, old: Feed, posts: Comparison) -> Relation:
     same_site = old.speaks_for_home and site_key(old.site) == site_key(new.home)
     same_folder = site_key(folder_of(new.url)) == site_key(folder_of(old.url))
     may_take_over = same_site and new.speaks_for_home and (new.advertised or same_folder)
     if posts.is_dying:
         return Relation.REPLACES if may_take_over and (new.advertised or posts.is_same_blog) else Relation.NONE
+    if posts.is_mirror and not same_site:
+        is_at_home = new.advertised or site_key(folder_of(new.url)) == site_key(new.home)
+        may_replace = is_at_home and new.speaks_for_home and not old.was_named
+        return Relation.REPLACES if may_replace else Relation.MIRRORS
     if new.is_named:
-        return Relation.NONE
+        return Relation.MIRRORS if posts.is_mirror else Relation.NONE
     if old.state is FeedState.REMOVED or old.is_screened_out:  # so it has no posts to compare
         return Relation.REPEATS if may_take_over else Relation.NONE
     if not posts.is_same_blog:

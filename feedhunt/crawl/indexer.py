@@ -9,7 +9,8 @@ from feedhunt.errors import ParseError, StoreError
 from feedhunt.indexing import StoreIndex, open_index
 from feedhunt.settings import Settings
 from feedhunt.store import changes
-from feedhunt.store.database import Store, open_store
+from feedhunt.store.database import Store
+from feedhunt.store.opening import open_store
 
 _open: dict[Path, StoreIndex] = {}
 

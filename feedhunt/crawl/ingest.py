@@ -1,74 +1,89 @@
-"""Records a feed that has been read: its posts, its verdict, where its links lead, and its next poll."""
+"""Records a feed that has been read: its privacy, its posts, where its links lead, and its next poll."""
 
-import logging
 import random
 import time
 from typing import Any
 
+from msgspec.structs import replace
 from sqlalchemy import Connection
 
-import spamfilter
-from feedhunt.crawl import judging, leads, schedule
-from feedhunt.crawl.feed_matching import FeedMatcher, is_private, merge
-from feedhunt.crawl.reading import FeedReading, pack, sample_of, unpack
-from feedhunt.crawl.visit import Visit, after, validators_of
+from feedhunt import privacy
+from feedhunt.crawl import leads, schedule
+from feedhunt.crawl.feed_dedup import Relation
+from feedhunt.crawl.feed_matching import FeedMatcher, Match, merge, opts_out
+from feedhunt.crawl.post_storage import PostStorage
+from feedhunt.crawl.reading import FeedReading
+from feedhunt.crawl.visit import Visit, after, conditions_from, validators_of
 from feedhunt.discovery.finder import Candidate
-from feedhunt.feeds.identity import identity_of, match_posts
+from feedhunt.discovery.headers import header_links
+from feedhunt.errors import FetchError
 from feedhunt.feeds.model import Post
 from feedhunt.fetch.response import Response
-from feedhunt.store import evidence, feeds, posts, tasks
-from feedhunt.store.records import Feed, FeedState, PostState, Role, Task
-
-log = logging.getLogger(__name__)
+from feedhunt.privacy import Privacy
+from feedhunt.store import feeds, posts, tasks, visibility
+from feedhunt.store.memos import PollState, Rhythm, pack
+from feedhunt.store.records import Feed, FeedState, Origin, Role, Task
+from feedhunt.urls import clean_url, holds_secret
 
 MAX_DESCRIPTION = 500
 
 
 def record_feed(
     connection: Connection, visit: Visit, reading: FeedReading, page: str = "", found: Candidate | None = None
-) -> Feed | None:
-    """Returns the blog that the feed belongs to, or None if the ceiling on feeds leaves no room for it."""
+) -> Match | None:
+    """Returns the blog that the feed belongs to, or None if the ceiling on feeds leaves no room for it.
+
+    A known feed that redirects to an unrelated blog has not moved: that is left in `visit.failure`.
+    """
     matcher = FeedMatcher(connection, visit, reading, page, found)
-    if (settled := matcher.settle()) is None:
+    match, old = matcher.match(), matcher.redirected
+    if old and not matcher.has_moved:
+        visit.failure = FetchError(f"it redirects to another blog, at {matcher.url}", lasting=True)
+    if match is None:
         return None
-    feed, is_followed = settled
-    if not is_followed:
+    if match.relation is not Relation.NONE:
         visit.counts["duplicate feeds"] += 1
-        return feed
-    task = matcher.feed_task()
-    _Poll(connection, visit, task, feed, reading).record()
-    if matcher.left_behind:
-        merge(connection, matcher.left_behind, feed)
-    return feed
+        return match
+    _Poll(connection, visit, matcher.feed_task(), match.blog, reading).record(is_moved=old is not None)
+    if old and matcher.has_moved:
+        if match.is_new:
+            posts.carry_deletions(connection, old.id, match.blog.id)
+        merge(connection, old, match.blog)
+    return match
 
 
 def record_unchanged(connection: Connection, visit: Visit, response: Response) -> None:
     task, url = visit.task, response.lasting_url
     if feed := feeds.of_task(connection, task.id):
         feeds.change(connection, feed, url=url)
-    renewed = {name: value for name, value in validators_of(response).items() if value}
-    due = next_poll(feed, task.memo or {}, response) if feed else None
+    renewed: dict[str, Any] = {name: value for name, value in validators_of(response).items() if value}
+    if response.body:
+        renewed["memo"] = replace(task.poll_state, downloaded_at=time.time())
+    due = _next_poll(feed, task.poll_state.rhythm, response) if feed else None
     visit.succeed(connection, task, due, url=url, **renewed)
 
 
-def next_poll(feed: Feed, memo: dict[str, Any], response: Response) -> float | None:
+def conditions_for(task: Task, now: float) -> dict[str, str]:
+    """The headers of a feed's conditional request. There are none if its validators are due to be put to the test."""
+    state = task.poll_state
+    is_trusted = not state.has_stale_validators and 0 <= now - state.downloaded_at < schedule.UNCONDITIONAL_INTERVAL
+    return conditions_from(task.etag, task.modified) if is_trusted else {}
+
+
+def _next_poll(feed: Feed, rhythm: Rhythm, response: Response) -> float | None:
     if not feed.is_polled:
         return None
     if feed.effective_verdict == "rejected":
         return after(schedule.REJECTED_INTERVAL)
-    rhythm = memo.get("rhythm", {})
-    rest = max(rhythm.get("rest", 0), response.max_age)
-    return schedule.next_poll(schedule.Rhythm(**rhythm | {"rest": rest}), time.time(), random.random())
+    return schedule.next_poll(replace(rhythm, rest=max(rhythm.rest, response.max_age)), time.time(), random.random())
 
 
 class _Poll:
     def __init__(self, connection: Connection, visit: Visit, task: Task, feed: Feed, reading: FeedReading) -> None:
         self._connection, self._visit, self._task, self._feed, self._reading = connection, visit, task, feed, reading
-        self._now = reading.context.now
-        # A full reading of a known feed, as after `spam allow`, may bring back old posts.
-        self._live = reading.context.live or task.digest is not None
+        self._posts = PostStorage(connection, visit, task, feed, reading)
 
-    def record(self) -> None:
+    def record(self, *, is_moved: bool) -> None:
         connection, feed, parsed = self._connection, self._feed, self._reading.feed
         if feed.state is not FeedState.REMOVED:
             feeds.change(
@@ -79,93 +94,70 @@ class _Poll:
                 description=parsed.description[:MAX_DESCRIPTION],
                 language=parsed.language if parsed.language != "und" else feed.language,
                 listed=feed.listed or self._task.origin.is_named,
-                private=feed.private or is_private(self._reading, feed.was_named and not feed.declared_public),
             )
-        new = self._store_posts() if feed.is_polled else []
+        if (level := self._privacy()) != self._task.privacy:
+            visibility.change(connection, self._task, level)
+        feeds.change(connection, feed, **visibility.columns_of(level))
+        if feed.is_polled and self._task.origin is not Origin.OPERATOR and opts_out(self._reading):
+            feeds.change(connection, feed, state=FeedState.NOINDEX, muted=True)
+        new = self._posts.store(is_moved=is_moved) if feed.is_polled else []
         if feed.state is FeedState.HELD:
-            feeds.change(connection, feed, **self._verdict(parsed.posts))
+            feeds.change(connection, feed, **self._posts.verdict(parsed.posts))
         if feed.is_polled and feed.effective_verdict == "accepted":
             leads.follow_posts(connection, self._visit, self._task, feed, self._reading)
+        if feed.is_polled and parsed.expired:
+            feeds.change(connection, feed, state=FeedState.GONE)
         self._schedule(new)
 
-    def _store_posts(self) -> list[Post]:
-        connection, feed, incoming = self._connection, self._feed, self._reading.feed.posts
-        if not incoming:
-            return []
-        identities = [identity_of(post) for post in incoming]
-        is_first_batch = feed.updated_at is None
-        matches = match_posts(identities, {} if is_first_batch else posts.resembling(connection, feed.id, identities))
-        matched = list(zip(matches, incoming, identities, strict=True))
-        known = {key: posts.row_of(post, identity) for key, post, identity in matched if key}
-        posts.edit(connection, edits := posts.edits_among(connection, known))
-        self._visit.counts["posts edited"] += len(edits)
-        new = {identity: post for key, post, identity in matched if not key}
-        if new:
-            rows = posts.without_deleted(connection, [posts.row_of(post, identity) for identity, post in new.items()])
-            self._add(rows, list(new.values()))
-            if not known and not is_first_batch:
-                self._note_gap()
-        return list(new.values())
-
-    def _add(self, rows: list[dict[str, Any]], new: list[Post]) -> None:
-        connection, feed = self._connection, self._feed
-        was_rejected, had_searchable_posts = feed.verdict == "rejected", feed.posts > 0
-        columns = self._verdict(new) | {"updated_at": self._now}
-        is_rejected = columns["verdict"] == "rejected" and feed.ruling != "allow"
-        count = "rejected_posts" if is_rejected else "posts"
-        feeds.change(connection, feed, **columns, **{count: getattr(feed, count) + len(rows)})
-        state = PostState.REJECTED if is_rejected else PostState.SEARCHABLE
-        posts.add(connection, feed.id, rows, state=state.value, seen=self._now, live=self._live)
-        # Older posts follow a change of verdict, but a hijacked blog that is honest again does not get its spam back.
-        if is_rejected == had_searchable_posts and is_rejected != was_rejected:
-            judging.align_posts(connection, feed)
-        self._visit.counts["posts rejected" if is_rejected else "posts added"] += len(rows)
-        self._visit.counts["blogs rejected"] += is_rejected and not was_rejected
-
-    def _verdict(self, new: list[Post]) -> dict[str, Any]:
-        connection, feed, reading = self._connection, self._feed, self._reading
-        if not self._visit.settings.spam_filter:
-            return judging.UNJUDGED
-        is_ready = len(new) == len(reading.feed.posts) and self._live == reading.context.live
-        arrivals = reading.sample if is_ready else sample_of(new, self._now, live=self._live)
-        before = judging.stored_sample(connection, feed)
-        blog = judging.blog_of(connection, feed, before.extended(arrivals), self._now)
-        if feed.is_polled:
-            evidence.keep_sample(connection, feed.id, before, blog.sample)
-            shared = {sighting.fingerprint for sighting in blog.sightings}
-            evidence.alert_holders(connection, feed.id, shared - before.fingerprints.keys())
-        return judging.verdict_columns(feed, spamfilter.judge(blog, self._visit.shared.policy), self._now)
-
-    def _note_gap(self) -> None:
-        """With nothing in the window that we knew, posts may have come and gone between two polls."""
-        items = self._reading.feed.item_hashes
-        if self._live and len(items) > 1 and unpack(self._task.items).isdisjoint(items):
-            log.warning("gap: %s shows no post that we know, so some may have been missed", self._feed.url)
-            feeds.change(self._connection, self._feed, gaps=self._feed.gaps + 1, gap_at=self._now)
-            self._visit.counts["gaps"] += 1
+    def _privacy(self) -> Privacy:
+        """The feed's level, now that its content has been seen."""
+        task, feed, parsed, response = self._task, self._feed, self._reading.feed, self._reading.response
+        # The operator may keep a feed that asks not to be listed, as paid ones do, but does not publish it unasked.
+        has_opted_out = task.origin is Origin.OPERATOR and opts_out(self._reading) and not task.poll_state.noindex
+        if response.private or holds_secret(response.lasting_url, in_path=False) or has_opted_out:
+            return Privacy.SECRET
+        if task.privacy is not Privacy.WITHHELD:
+            return task.privacy
+        if privacy.is_plain(feed.url, feed.home):
+            return Privacy.OPEN
+        about = f"{feed.shown_home} {parsed.title} {parsed.description}"
+        is_revealed = privacy.reveals_secret((feed.url, feed.found_via), about, parsed.posts)
+        return Privacy.SECRET if is_revealed else Privacy.WITHHELD
 
     def _schedule(self, new: list[Post]) -> None:
-        task, parsed, response = self._task, self._reading.feed, self._reading.response
-        validators = validators_of(response)
-        times = (task.memo or {}).get("rhythm", {}).get("times", [])
-        dates = [post.published for post in new]
-        rhythm = schedule.Rhythm(
-            times=schedule.with_new_posts(times, dates, task.fetched_at if self._live else None, time.time()),
+        task, parsed, response, now = self._task, self._reading.feed, self._reading.response, time.time()
+        before, validators = task.poll_state, validators_of(response)
+        are_the_same = any(validators.values()) and validators == {"etag": task.etag, "modified": task.modified}
+        are_stale = are_the_same and (before.has_stale_validators or (bool(new) and not conditions_for(task, now)))
+        last_poll = task.fetched_at if self._posts.is_live else None
+        rhythm = Rhythm(
+            times=tuple(schedule.with_new_posts(before.rhythm.times, [post.published for post in new], last_poll, now)),
             window=len(parsed.item_hashes),
-            has_validators=any(validators.values()),
+            has_validators=any(validators.values()) and not are_stale,
             rest=parsed.ttl or 0,
-            skip_hours=sorted(parsed.skip_hours),
-            skip_days=sorted(parsed.skip_days),
+            skip_hours=parsed.skip_hours,
+            skip_days=parsed.skip_days,
         )
-        memo = {"rhythm": vars(rhythm), "hubs": parsed.hubs, "self": parsed.self_url}
+        # WebSub has a subscriber look in the headers first.
+        hubs, own_urls = _linked(response, "hub"), _linked(response, "self")
+        own_url = own_urls[0] if hubs and own_urls else parsed.self_url
+        state = PollState(rhythm, hubs or parsed.hubs, own_url, now, are_stale, opts_out(self._reading))
         content = {**validators, "digest": self._reading.digest, "items": pack(parsed.item_hashes)}
+        due = _next_poll(self._feed, rhythm, response)
+        if not self._feed.is_polled:
+            content = tasks.FORGET_CONTENT
+        elif self._posts.is_over_quota:  # What was left out is read again tomorrow.
+            content, due = (
+                {**tasks.FORGET_CONTENT, "digest": 0, "items": task.items},
+                after(schedule.until_tomorrow(now)),
+            )
         self._visit.succeed(
-            self._connection,
-            task,
-            next_poll(self._feed, memo, response),
-            **(content if self._feed.is_polled else tasks.FORGET_CONTENT),
-            url=response.lasting_url,
-            role=Role.FEED,
-            leads_to=None,
-            memo=memo,
+            self._connection, task, due, **content, url=response.lasting_url, role=Role.FEED, leads_to=None, memo=state
         )
+
+
+def _linked(response: Response, relation: str) -> tuple[str, ...]:
+    """The addresses that the Link header gives for a relation."""
+    links = header_links(response.headers.get("link", ""))
+    named = (href for href, parameters in links if relation in parameters.get("rel", "").lower().split())
+    return tuple(filter(None, (clean_url(href, response.url) for href in named)))

@@ -1,10 +1,11 @@
-"""Hands the frontier what pages, posts and lists point to."""
+"""Adds the links of pages, posts and lists to the frontier."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection
 
+from feedhunt import privacy
 from feedhunt.crawl.feed_matching import is_within_domains
 from feedhunt.crawl.reading import FeedReading
 from feedhunt.crawl.visit import Visit
@@ -14,8 +15,10 @@ from feedhunt.discovery.links import rank_of
 from feedhunt.discovery.platforms import likely_home
 from feedhunt.feeds.identity import identity_of
 from feedhunt.fetch import robots
+from feedhunt.privacy import Privacy
 from feedhunt.settings import Settings
 from feedhunt.store import evidence, feeds, frontier
+from feedhunt.store.memos import Article, Hints
 from feedhunt.store.records import Feed, Lead, Origin, Role, Task, task_id
 from feedhunt.urls import clean_url, endpoint_of
 
@@ -28,8 +31,8 @@ def follow_posts(connection: Connection, visit: Visit, task: Task, feed: Feed, r
         frontier.add(connection, _article_leads(task, feed, reading), frontier.Referrer.of(task), time.time())
     if "nofollow" in robots.directives(reading.response.headers.get("x-robots-tag", "")):
         return
-    places = {(place["host"], place["folder"]) for place in map(feeds.host_and_folder, reading.links)}
-    evidence.add_links(connection, feed.id, sorted(places), reading.cited)
+    targets = {(target["host"], target["folder"]) for target in map(feeds.host_and_folder, reading.links)}
+    evidence.add_links(connection, feed.id, sorted(targets), reading.cited)
     blogroll = [url] if reading.feed.blogroll and (url := clean_url(reading.feed.blogroll)) else []
     follow(connection, visit.settings, task, reading.links, blogroll, Origin.POST)
 
@@ -38,44 +41,63 @@ def follow(
     connection: Connection,
     settings: Settings,
     task: Task,
-    links: Sequence[str],
+    links: Mapping[str, str],
     blogrolls: Sequence[str],
     origin: Origin,
 ) -> None:
+    """Put links in the frontier. Each comes with the address of the post or page that holds it."""
     if task.reach < 1 or not (links or blogrolls):
         return
     reach, leads = task.reach - 1, []
-    for link in links:
+    for link, holder in links.items():
         if is_within_domains(settings, link) or hints.is_on_feed_host(link) or hints.is_blogroll(link):
             known = None if reach and origin is Origin.PAGE else blog_around(connection, link)
-            leads.append(Lead(known.url if known else link, origin, reach, task.trust, rank_of(link)))
-    leads += [Lead(url, origin, reach, task.trust, BLOGROLL_RANK, memo={"is_blogroll": True}) for url in blogrolls]
-    frontier.add(connection, leads, frontier.Referrer.of(task), time.time(), settings.site_pages)
+            # A link into a blog does not show that its feed's address is known.
+            url, level = (known.url, Privacy.PRIVATE) if known else (link, None)
+            leads.append(Lead(url, origin, reach, task.trust, rank_of(link), privacy=level, via=holder))
+    leads += [Lead(url, origin, reach, task.trust, BLOGROLL_RANK, memo=Hints(is_blogroll=True)) for url in blogrolls]
+    referrer = frontier.Referrer.of(task)
+    if origin is Origin.POST:
+        referrer = referrer._replace(privacy=privacy.of_posts(task.privacy))
+    frontier.add(connection, leads, referrer, time.time(), settings.site_pages)
 
 
 def blog_around(connection: Connection, link: str) -> Feed | None:
-    """The known blog that a link to a page leads into, so that the page need not be fetched."""
+    """The known public blog that a link to a page leads into, so that the page need not be fetched."""
     if hints.hint_of(link) is hints.Hint.FEED or hints.is_blogroll(link):
         return None
-    return next((feed for feed in feeds.of_site(connection, likely_home(link)) if not feed.is_dead), None)
+    known = feeds.of_site(connection, likely_home(link))
+    return next((feed for feed in known if not feed.is_dead and not feed.private), None)
 
 
 def look_further(connection: Connection, task: Task, url: str) -> None:
     """A task's URL gave no feed, so another address of the same blog is tried in its place."""
-    lead = Lead(url, task.origin, task.reach, task.trust, memo={"once": True})
+    lead = Lead(url, task.origin, task.reach, task.trust, memo=Hints(once=True), via=task.via)
     frontier.add(connection, [lead], frontier.Referrer.of(task), time.time())
 
 
-def members(task: Task, found: UrlList) -> Iterable[Lead]:
+def members(task: Task, found: UrlList, role: Role = Role.UNKNOWN) -> Iterable[Lead]:
     """A list's members have its depth. They have the operator's authority only if the operator wrote the list."""
+
+    def lead(url: str, origin: Origin, trust: str) -> Lead:
+        level = privacy.of_member(url, task.privacy)
+        return Lead(
+            url, origin, task.reach, trust, role=role, memo=with_fallback(url, found.homes.get(url, "")), privacy=level
+        )
+
     if task.is_file:
-        return (Lead(url, Origin.OPERATOR, task.reach, endpoint_of(url), memo=found.memo_of(url)) for url in found.urls)
+        return (lead(url, Origin.OPERATOR, endpoint_of(url)) for url in found.urls)
     if task.origin is Origin.OPERATOR:
-        return (Lead(url, Origin.LIST, task.reach, task.trust, memo=found.memo_of(url)) for url in found.urls)
+        return (lead(url, Origin.LIST, task.trust) for url in found.urls)
     # Lists within lists could go on for ever at one depth, and to a stranger any text is a list.
     if task.origin in (Origin.BLOGROLL, Origin.PING) or not (found.is_opml or task.origin is Origin.LIST):
         return ()
     return (Lead(url, Origin.BLOGROLL, task.reach, task.trust, BLOGROLL_RANK) for url in found.urls)
+
+
+def with_fallback(url: str, other: str) -> Hints | None:
+    """The memo of a task that has a second address to try, should its own be dead."""
+    return Hints(fallback=other) if other and other != url else None
 
 
 def _article_leads(task: Task, feed: Feed, reading: FeedReading) -> Iterable[Lead]:
@@ -83,5 +105,5 @@ def _article_leads(task: Task, feed: Feed, reading: FeedReading) -> Iterable[Lea
         identity, url = identity_of(post), clean_url(post.url)
         if post.is_teaser and identity.link and url and url != feed.home and hints.hint_of(url) is not hints.Hint.SKIP:
             key = task_id(url, f"article {feed.id} {identity.text}")
-            memo = {"feed": feed.id, "link": identity.link}
+            memo = Article(feed.id, identity.link)
             yield Lead(url, Origin.POST, 0, task.trust, role=Role.ARTICLE, key=key, memo=memo)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from feedhunt.crawl import leads, pings, schedule
-from feedhunt.crawl.reading import FeedReading, pack, unpack
+from feedhunt.crawl.reading import FeedReading
 from feedhunt.crawl.visit import Visit, after
 from feedhunt.discovery import hints
 from feedhunt.discovery.findings import Ping, PingList, UrlList
 from feedhunt.errors import ParseError
 from feedhunt.store import frontier
+from feedhunt.store.memos import PingListState, pack, unpack
 from feedhunt.store.records import Role, Task
 from feedhunt.store.sql import chunked
 from feedhunt.urls import bare_host, clean_url
@@ -33,8 +34,9 @@ def record_url_list(visit: Visit, found: UrlList, content: dict[str, Any]) -> No
 def record_ping_list(visit: Visit, found: PingList, content: dict[str, Any]) -> None:
     task = visit.task
     if task.origin.is_named:
-        _take(visit, pings.fresh_pings(found.pings, unpack(task.items), (task.memo or {}).get("newest", 0)))
-    memo = {"newest": max((ping.at or 0 for ping in found.pings), default=0)}
+        newest = task.memo.newest if isinstance(task.memo, PingListState) else 0
+        _take(visit, pings.fresh_pings(found.pings, unpack(task.items), newest))
+    memo = PingListState(max((ping.at or 0 for ping in found.pings), default=0))
     _finish(visit, role=Role.PINGS, items=pack(map(pings.mark_of, found.pings)), memo=memo, **content)
 
 

@@ -5,19 +5,17 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sqlalchemy import select
-
-from feedhunt.crawl import judging
+from feedhunt.crawl import failures, judging
 from feedhunt.crawl.crawler import Crawler
 from feedhunt.crawl.indexer import Indexer
+from feedhunt.crawl.visit import Visitors
 from feedhunt.locks import crawling
 from feedhunt.settings import Settings
-from feedhunt.store import feeds, frontier, lanes, tables, tasks
+from feedhunt.store import clock, frontier, lanes, sources, tasks
 from feedhunt.store.database import Store
-from feedhunt.store.records import Role, Task
+from feedhunt.store.records import Task
 from feedhunt.urls import redact
 
-SOURCE_ROLES = (Role.UNKNOWN, Role.PAGE, Role.OPML, Role.LIST, Role.PINGS, Role.AGGREGATOR)
 TICK = 0.05
 BEAT_EVERY = 5.0
 REPORT_EVERY = 1.0
@@ -42,19 +40,20 @@ class CrawlSummary:
         return bool(self.counts["fetched"]) or not (self.counts["failed"] or self.was_paused)
 
 
-def force_polls(store: Store) -> None:
-    """Make active feeds and the sources due now. The fetcher still honours any Retry-After."""
-    task = tables.tasks.c
-    active = select(tables.feeds.c.task_id).where(feeds.IS_ACTIVE, ~feeds.IS_REJECTED)
-    is_source = task.id.in_(select(tables.sources.c.task_id)) | task.leads_to.is_(None)
-    with store.write() as connection:
-        which = task.id.in_(active) | (task.due.is_not(None) & task.role.in_(SOURCE_ROLES) & is_source)
-        tasks.change_all(connection, which, time.time())
-
-
 def crawl_once(
-    settings: Settings, store: Store, most_tasks: int | None, on_progress: Callable[[CrawlSummary], None]
+    settings: Settings,
+    store: Store,
+    visitors: Visitors,
+    most_tasks: int | None,
+    on_progress: Callable[[CrawlSummary], None],
+    *,
+    force: bool,
 ) -> CrawlSummary:
+    """`force` makes active feeds and the sources due first. The fetcher still honours any Retry-After."""
+    if force:
+        clock.check(store)
+        with store.write() as connection:
+            sources.force_polls(connection, time.time())
     summary, started = CrawlSummary(), time.monotonic()
     own_failures: list[Failure] = []
     dead_links: list[Failure] = []
@@ -62,7 +61,7 @@ def crawl_once(
     def note_failure(task: Task, error: Exception) -> None:
         kept = own_failures if task.is_own else dead_links
         if len(kept) < MOST_FAILURES_KEPT:
-            kept.append((redact(task.url), redact(str(error))))
+            kept.append((redact(task.url), failures.describe(task, error)))
 
     def report() -> None:
         summary.counts, summary.seconds = crawler.counts.copy(), time.monotonic() - started
@@ -71,7 +70,7 @@ def crawl_once(
             summary.waiting = tasks.count_due(connection, time.time()) + frontier.size(connection)
         on_progress(summary)
 
-    crawler = Crawler(settings, store, note_failure, is_service=False, most_tasks=most_tasks)
+    crawler = Crawler(settings, store, visitors, note_failure, is_service=False, most_tasks=most_tasks)
     with crawling(settings, store), Indexer(settings, store) as indexer, crawler:
         beaten = reported = time.monotonic()
         while _step(crawler, store) or _review(crawler, settings, store, indexer):

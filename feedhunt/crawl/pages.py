@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from feedhunt import privacy
 from feedhunt.crawl import leads, pings, schedule
 from feedhunt.crawl.feed_matching import is_dying, merge
 from feedhunt.crawl.ingest import record_feed
@@ -17,7 +19,8 @@ from feedhunt.discovery.platforms import likely_home, named_home, wider_home
 from feedhunt.errors import FetchError
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
-from feedhunt.store import feeds, frontier, misses, tasks
+from feedhunt.privacy import Privacy
+from feedhunt.store import feeds, frontier, misses, posts, tasks, visibility
 from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, task_id
 from feedhunt.times import DAY
 from feedhunt.urls import is_below, redact, with_credentials_of
@@ -61,10 +64,18 @@ def is_dead_end(connection: Connection, task: Task) -> bool:
 
 
 def _is_plain_link(task: Task) -> bool:
-    return _is_link(task) and not {"replaces", "is_blogroll"} & (task.memo or {}).keys()
+    return _is_link(task) and not (task.hints.replaces or task.hints.is_blogroll)
 
 
-def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[], Context]) -> None:
+class PageReading(NamedTuple):
+    page: Page
+    search: Search[FeedReading]
+    wider_home: str  # where to look next if no feed was found
+
+
+def search_page(visit: Visit, page: Page, response: Response, context: Callable[[], Context]) -> PageReading:
+    """Fetch and read the feeds that a page may have."""
+
     def read(url: str) -> FeedReading:
         fetched = visit.client.fetch(Request(with_credentials_of(response.url, url)))
         return visit.shared.workers.call(read_feed, fetched, context())
@@ -74,14 +85,20 @@ def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[
     wider = wider_home(page.url) if _is_link(task) else ""
     home = "" if wider and not hints.looks_like_blog_home(page.url) else named_home(page.url)
     if "noindex" in page.directives and task.origin is not Origin.OPERATOR:
-        search, wider = Search[FeedReading](), wider_home(page.url)
-    else:
-        search = find_feed(page, home, read, _Memory(visit, response.url))
-    onward = links.page_links(page, has_feed=bool(search.chosen), is_named=task.is_seed) if task.reach else []
+        return PageReading(page, Search(), wider_home(page.url))
+    return PageReading(page, find_feed(page, home, read, _Memory(visit, response.url)), wider)
+
+
+def record_page(visit: Visit, reading: PageReading, response: Response) -> None:
+    task, (page, search, wider) = visit.task, reading
+    found = links.page_links(page, has_feed=bool(search.chosen), is_named=task.is_seed) if task.reach else []
+    onward = dict.fromkeys(found, task.url)
     with visit.recording() as connection:
         for miss in search.missed:
             seconds = GUESS_MISSED_FOR if miss.is_guess else FEED_MISSED_FOR
             misses.remember(connection, miss.url, seconds, "guess" * miss.is_guess)
+        if visit.task.privacy is Privacy.WITHHELD and search.read and privacy.is_plain(page.url, search.read.feed.home):
+            visibility.change(connection, visit.task, Privacy.OPEN)  # It is only the blog's home page.
         feed = _record_search(connection, visit, page, search)
         if search.read and not feed:
             frontier.put_back(connection, visit.task)
@@ -89,7 +106,7 @@ def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[
         if not feed or (feed.is_polled and feed.effective_verdict == "accepted"):
             leads.follow(connection, visit.settings, visit.task, onward, page.blogrolls, Origin.PAGE)
         if feed:
-            lead_to(connection, visit, feed, Role.PAGE, **validators_of(response))
+            lead_to(connection, visit, feed, Role.PAGE, None, **validators_of(response))
             return
         if not search.passing_error:
             _record_no_feed(connection, visit, response, search.trouble, wider)
@@ -100,31 +117,38 @@ def visit_page(visit: Visit, page: Page, response: Response, context: Callable[[
 
 def _is_link(task: Task) -> bool:
     """Any page of a blog, rather than one that was given as its home."""
-    return task.origin in (Origin.PAGE, Origin.POST) or bool((task.memo or {}).get("is_post"))
+    return task.origin in (Origin.PAGE, Origin.POST) or task.hints.is_post
 
 
 def _record_search(connection: Connection, visit: Visit, page: Page, search: Search[FeedReading]) -> Feed | None:
     if search.read:
-        return record_feed(connection, visit, search.read, page.url, search.chosen)
-    feed = search.chosen and _followed_feed(connection, with_credentials_of(visit.task.url, search.chosen.url))
+        match = record_feed(connection, visit, search.read, page.url, search.chosen)
+        return match.blog if match else None
+    url = with_credentials_of(visit.task.url, search.chosen.url) if search.chosen else ""
+    if feed := _followed_feed(connection, url) if url else None:
+        frontier.pass_on(connection, visit.task, url, time.time(), is_named=True)
     if feed and is_below(page.url, feed.home) and feed.state is not FeedState.REMOVED:
         feeds.change(connection, feed, advertised=True, site=feed.home, **feeds.host_and_folder(feed.home))
-    return feed or None
+    return feed
 
 
-def lead_to(connection: Connection, visit: Visit, feed: Feed, role: Role, **values: str) -> None:
+def lead_to(
+    connection: Connection, visit: Visit, feed: Feed, role: Role, due: float | None = None, **values: str
+) -> None:
     """Finish a task that has led to a blog. The blog gains the task's depth and authority, and any ping."""
     task, now = visit.task, time.time()
     if feed.task_id == task.id:
         return
-    for old in feeds.get_many(connection, filter(None, [(task.memo or {}).get("replaces")])).values():
+    for old in feeds.get_many(connection, filter(None, [task.hints.replaces])).values():
         if old.id != feed.id and feed.advertised and is_dying(connection, old):
+            if feed.found_at >= int(visit.started_at):
+                posts.carry_deletions(connection, old.id, feed.id)
             merge(connection, old, feed)
     polling = tasks.get(connection, feed.task_id)
-    frontier.pass_on(connection, task, feed.url, now)
+    frontier.pass_on(connection, task, feed.url, now, is_named=False)
     if task.origin is Origin.PING and polling and (polling.fetched_at or 0) < visit.started_at:
         pings.bring_forward(connection, feed, now)
-    due = next_visit(visit) if role is Role.PAGE else None
+    due = next_visit(visit) if role is Role.PAGE else due
     visit.succeed(connection, task, due, **values, role=role, leads_to=feed.task_id)
 
 

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from sqlalchemy import Connection
 from xxhash import xxh3_64_intdigest
 
+from feedhunt import privacy
 from feedhunt.crawl import schedule
 from feedhunt.crawl.feed_matching import is_within_domains
-from feedhunt.crawl.leads import blog_around
+from feedhunt.crawl.leads import blog_around, with_fallback
 from feedhunt.discovery import hints
-from feedhunt.discovery.findings import Ping, fallback
+from feedhunt.discovery.findings import Ping
+from feedhunt.privacy import Privacy
 from feedhunt.settings import Settings
 from feedhunt.store import feeds, frontier, tasks
+from feedhunt.store.memos import Hints
 from feedhunt.store.records import Feed, Lead, Origin, Task
 from feedhunt.times import DAY, day_of
 
@@ -43,10 +46,12 @@ def record_pings(
         url = ping.feed or ping.site
         if hints.hint_of(url) is hints.Hint.SKIP or not is_within_domains(settings, ping.site or url):
             continue
+        level = None
         if ping.is_post and (known := blog_around(connection, url)):
-            url = known.url
-        memo = {"is_post": True} if ping.is_post else fallback(url, ping.site)
-        leads.append(Lead(url, Origin.PING, reach, trust, PING_RANK, memo=memo))
+            url, level = known.url, Privacy.PRIVATE
+        memo = Hints(is_post=True) if ping.is_post else with_fallback(url, ping.site)
+        leads.append(Lead(url, Origin.PING, reach, trust, PING_RANK, memo=memo, privacy=level))
+    referrer = referrer._replace(privacy=privacy.of_posts(referrer.privacy))
     for task in frontier.add(connection, leads, referrer, now).values():
         _ping_known(connection, task, now)
 

@@ -1,6 +1,5 @@
 """Turns a response into what the pipeline records. This is the CPU work, done in worker processes."""
 
-from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -8,12 +7,11 @@ import spamfilter
 from feedhunt.discovery import kinds, links
 from feedhunt.discovery.findings import Page, PingList, UrlList
 from feedhunt.feeds import ParsedFeed, Post, parse_feed
+from feedhunt.feeds.model import without_boilerplate
 from feedhunt.fetch.response import Response
-from feedhunt.store.records import digest_of
-from feedhunt.times import DAY
+from feedhunt.store.memos import NO_HASHES, Hashes, unpack
+from feedhunt.store.records import CITED_FOR, digest_of
 from feedhunt.urls import without_credentials
-
-CITED_FOR = 7 * DAY
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Context:
     """What is known of a feed before it is read."""
 
     now: int
-    items: bytes = b""  # the packed hashes of the items that the last poll saw
+    items: Hashes = NO_HASHES  # of the items that the last poll saw
     language: str = ""
     live: bool = False  # what is new has appeared since the last poll
     take_sample: bool = True
@@ -35,20 +33,12 @@ class FeedReading:
     context: Context
     digest: int
     sample: spamfilter.Sample = field(default_factory=spamfilter.Sample)
-    links: list[str] = field(default_factory=list)  # a few links for each blog that the posts point to
+    links: dict[str, str] = field(default_factory=dict)  # a few for each blog that is linked, each with its post's URL
     cited: dict[str, int] = field(default_factory=dict)  # the links of recent posts, with their dates
     on_subject: bool = True
 
 
 Reading = FeedReading | Page | UrlList | PingList
-
-
-def pack(hashes: Iterable[int]) -> bytes:
-    return array("Q", hashes).tobytes()
-
-
-def unpack(items: bytes) -> set[int]:
-    return set(array("Q", items))
 
 
 def read_document(response: Response, context: Context) -> Reading:
@@ -68,13 +58,14 @@ def read_feed(response: Response, context: Context) -> FeedReading:
     reading = FeedReading(feed, replace(response, body=b""), context, digest_of(response.body))
     if context.take_sample:
         reading.sample = sample_of(feed.posts, context.now, live=context.live)
-    outlinks = []
+    outlinks: dict[str, str] = {}
     for post in feed.posts:
-        outlinks += (found := links.post_links(post, feed.home))
+        for link in (found := links.post_links(post, feed.home)):
+            outlinks.setdefault(link, post.url)
         date = post.published or (context.now if context.live else 0)
         if date > context.now - CITED_FOR:
             reading.cited |= dict.fromkeys(found, date)
-    reading.links = links.few_for_each_blog(outlinks)
+    reading.links = {link: outlinks[link] for link in links.few_for_each_blog(outlinks)}
     if context.subject:
         reading.on_subject = any(_matches(context.subject, post, context.now) for post in feed.posts)
     return reading
@@ -94,7 +85,7 @@ def _matches(query: str, post: Post, now: int) -> bool:
         blog=0,
         url=post.url,
         title=post.title,
-        text=post.text,
+        text=without_boilerplate(post.text),
         language=post.language,
         published=post.published,
         author=post.author,

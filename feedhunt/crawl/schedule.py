@@ -1,10 +1,10 @@
-"""When to come back. Pure functions of what has been seen and of the time."""
+"""When to visit a URL again. Pure functions of what has been seen and of the time."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
+from feedhunt.store.memos import Rhythm
 from feedhunt.times import DAY, HOUR, MINUTE
 
 TIMES_KEPT = 40
@@ -25,31 +25,28 @@ SEED_PAGE_INTERVAL = DAY
 HOME_PAGE_INTERVAL = 30 * DAY
 REJECTED_INTERVAL = 30 * DAY
 
+# Some servers answer 304 whatever has changed.
+UNCONDITIONAL_INTERVAL = 7 * DAY
+
 FIRST_RETRY = HOUR
+FIRST_RETRY_IF_NEW = MINUTE
 LONGEST_RETRY = 7 * DAY
 RETIRE_AFTER = 42 * DAY
 RETIRE_FAILURES = 8
 FREE_PINGS = 3
 
 
-@dataclass(frozen=True)
-class Rhythm:
-    """What a feed's polls have shown."""
-
-    times: Sequence[int] = ()  # of its latest posts, newest first
-    window: int = 0  # the items that it shows at once
-    has_validators: bool = True
-    rest: int = 0  # seconds that ttl or max-age ask us to stay away
-    skip_hours: Collection[int] = ()
-    skip_days: Collection[int] = ()
-
-
 def next_poll(rhythm: Rhythm, now: float, chance: float) -> float:
-    """`chance` is a random number from 0 to 1. Jitter only ever lengthens a wait, so each floor holds."""
-    interval = max(_natural_interval(rhythm.times, now), HOUR if rhythm.has_validators else DAY)
-    interval = min(interval, max(_safe_interval(rhythm, now), SHORTEST))
-    interval = max(interval, min(rhythm.rest, LONGEST_HINT))
-    return _unskipped(jittered(now, interval, chance), rhythm, chance)
+    """When to poll a feed next. Its hints are obeyed, unless its posts would roll out of its window meanwhile.
+
+    `chance` is a random number from 0 to 1. Jitter only ever lengthens a wait, so each floor holds.
+    """
+    safe = max(_safe_interval(rhythm, now), SHORTEST)
+    floor = max(HOUR if rhythm.has_validators else DAY, min(rhythm.rest, LONGEST_HINT))
+    moment = jittered(now, min(max(_natural_interval(rhythm.times, now), floor), safe), chance)
+    unskipped = _unskipped(moment, rhythm, chance)
+    is_too_late = unskipped - now > safe / WINDOW_MARGIN
+    return moment if is_too_late and any(_is_skipped(time, rhythm) for time in rhythm.times) else unskipped
 
 
 def jittered(now: float, interval: float, chance: float) -> float:
@@ -81,11 +78,15 @@ def _safe_interval(rhythm: Rhythm, now: float) -> float:
 def _unskipped(moment: float, rhythm: Rhythm, chance: float) -> float:
     start = moment
     while moment < start + 7 * DAY:
-        date = datetime.fromtimestamp(moment, UTC)
-        if date.hour not in rhythm.skip_hours and date.weekday() not in rhythm.skip_days:
+        if not _is_skipped(moment, rhythm):
             return moment
         moment = moment // HOUR * HOUR + HOUR + chance * 10 * MINUTE
     return start + DAY  # it skips every hour there is
+
+
+def _is_skipped(moment: float, rhythm: Rhythm) -> bool:
+    date = datetime.fromtimestamp(moment, UTC)
+    return date.hour in rhythm.skip_hours or date.weekday() in rhythm.skip_days
 
 
 def with_new_posts(times: Sequence[int], dates: Iterable[int | None], last_poll: float | None, now: float) -> list[int]:
@@ -98,8 +99,15 @@ def with_new_posts(times: Sequence[int], dates: Iterable[int | None], last_poll:
     return sorted([*times, *dated], reverse=True)[:TIMES_KEPT]
 
 
-def retry_at(failures: int, now: float, chance: float) -> float:
-    return jittered(now, min(FIRST_RETRY * 2 ** min(failures - 1, 20), LONGEST_RETRY), chance)
+def retry_at(failures: int, now: float, chance: float, *, is_new: bool = False) -> float:
+    """When to try again after a failure. A source that has just been added is tried sooner, as someone is waiting."""
+    exponent = min(failures - 1, 20)
+    wait = min(FIRST_RETRY * 2**exponent, LONGEST_RETRY)
+    return jittered(now, min(wait, FIRST_RETRY_IF_NEW * 4**exponent) if is_new else wait, chance)
+
+
+def until_tomorrow(now: float) -> float:
+    return DAY - now % DAY
 
 
 def should_retire(failures: int, failing_since: float, now: float) -> bool:

@@ -1,12 +1,12 @@
-"""One task being worked on, and the means to do it."""
+"""A visit: one attempt at one task, with the client and the transactions that it uses."""
 
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import Connection
 
@@ -19,7 +19,7 @@ from feedhunt.fetch.response import Response
 from feedhunt.settings import Settings
 from feedhunt.store import lanes, tasks
 from feedhunt.store.database import LockMode, Store
-from feedhunt.store.records import Task
+from feedhunt.store.records import Role, Task
 
 MAX_VALIDATOR = 1000
 
@@ -33,6 +33,7 @@ class Shared:
     workers: Workers
     policy: spamfilter.Policy
     may_fetch: Callable[[], bool]  # a visit of many URLs asks before each one after its first
+    visitors: "Visitors"
     room_for_feeds: int = 0
 
 
@@ -45,6 +46,7 @@ class Visit:
     counts: Counter[str] = field(default_factory=Counter)
     started_at: float = field(default_factory=time.time)
     trouble: Exception | None = None  # what went wrong in a visit that worked otherwise
+    failure: Exception | None = None  # raised once the visit's other work is recorded
     _asked_again: float | None = None
 
     @property
@@ -74,6 +76,10 @@ class Visit:
             due = min(due, self._asked_again)
         clean = {"fetched_at": time.time(), "failures": 0, "failing_since": None, "error": "", "rank": None}
         tasks.change(connection, task, **clean | values, due=due)
+
+
+Visitors: TypeAlias = Mapping[Role, Callable[[Visit], None]]
+"""What visits the tasks that belong to another package, by their role."""
 
 
 def after(interval: float) -> float:

@@ -40,10 +40,16 @@ def demo_app(port: int = 0) -> Iterator[Feedhunt]:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         proxy = f"http://127.0.0.1:{server.server_port}"
         # Other commands that are pointed at the directory read this, and so stay inside the invented web too.
-        config = f'proxy = "{proxy}"\nhost_delay = 0.2\nspam_free_hosts = ["{blogosphere.FREE_HOST}"]\n'
+        config = f'proxy = "{proxy}"\nhost_delay = 0.2\nmeaning_download = false\n'
+        config += f'spam_free_hosts = ["{blogosphere.FREE_HOST}"]\n'
         Path(folder, CONFIG_FILE).write_text(config, "utf-8")
         settings = Settings(
-            Path(folder), proxy=proxy, host_delay=0.2, spam_free_hosts=(blogosphere.FREE_HOST,), port=port
+            Path(folder),
+            proxy=proxy,
+            host_delay=0.2,
+            spam_free_hosts=(blogosphere.FREE_HOST,),
+            port=port,
+            meaning_download=False,
         )
         try:
             with Feedhunt(settings) as app:

@@ -1,10 +1,10 @@
 """Keeps the search index in step with the store, and rebuilds it when need be."""
 
-from feedhunt.indexing.follower import FOLDER, StoreIndex
+from feedhunt.indexing.follower import StoreIndex
 from feedhunt.settings import Settings
 from feedhunt.store.database import Store
 
-__all__ = ["FOLDER", "StoreIndex", "open_index"]
+__all__ = ["StoreIndex", "open_index"]
 
 
 def open_index(settings: Settings, store: Store) -> StoreIndex:

@@ -22,7 +22,7 @@ from feedhunt import locks
 from feedhunt.errors import StoreError, UsageError
 from feedhunt.settings import Settings
 from feedhunt.store import arrivals, changes, documents, meta
-from feedhunt.store.database import LockMode, Store
+from feedhunt.store.database import INDEX_FOLDER, LockMode, Store
 from feedhunt.store.sql import chunked
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,6 @@ Result = TypeVar("Result")
 
 RECHECK_SECONDS = 1.0
 REBUILD_PATIENCE = 3.0
-FOLDER = "index"
 BATCH = 4000
 BATCH_CHARACTERS = 32_000_000  # A batch of long posts ends early.
 
@@ -52,7 +51,7 @@ class StoreIndex:
 
     @cached_property
     def engine(self) -> index.Engine:
-        return index.WhooshIndex(self._settings.data / FOLDER)
+        return index.WhooshIndex(self._settings.data / INDEX_FOLDER)
 
     def close(self) -> None:
         if "engine" in vars(self):

@@ -6,25 +6,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from typing import TYPE_CHECKING
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import Connection
 
-from feedhunt import privacy
-from feedhunt.crawl.reading import CITED_FOR
 from feedhunt.domains import owner_of
 from feedhunt.errors import NotFoundError
+from feedhunt.search.posts import Posts
 from feedhunt.search.results import Hit
-from feedhunt.store import documents, evidence, feeds, meta, tables, tasks
+from feedhunt.store import citations, documents, evidence, feeds, meta, posts, tasks
+from feedhunt.store.database import Store
 from feedhunt.store.records import Feed, FeedState
-from feedhunt.store.web_tables import subscriptions
+from feedhunt.times import relative
 from feedhunt.urls import holds_secret, host_of, redact
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
 NEWS_SHOWN = 10
 NEWS_CANDIDATES = 40
+FAILURES_SHOWN = 5
 MOST_LINKING = 30
 MOST_CITED = 10
 CITED_CANDIDATES = 100
@@ -70,8 +67,8 @@ class Cited:
 class Overview:
     """With `public`, private feeds are neither shown nor counted."""
 
-    def __init__(self, app: "Feedhunt") -> None:
-        self._app, self._store = app, app.store
+    def __init__(self, store: Store, searcher: Posts) -> None:
+        self._store, self._posts = store, searcher
         self._commonest: dict[bool, tuple[float, Sequence[str]]] = {}
         self._cited: dict[bool, tuple[object, list[Cited]]] = {}
 
@@ -83,30 +80,29 @@ class Overview:
         with self._store.read() as connection:
             feed = _blog(connection, key, public)
             task = tasks.get(connection, feed.task_id)
-            linking = tables.feeds.c.id.in_(sorted(evidence.linking_to(connection, feed))[:10_000]) & _shown(public)
-            best = list(feeds.where(connection, linking, tables.feeds.c.inlinks.desc(), limit=MOST_LINKING))
-            lease = connection.scalar(select(subscriptions.c.expires).where(subscriptions.c.feed_id == key))
-            address = "" if public and privacy.withheld(connection, tables.feeds.c.id == key) else feed.shown_url
-        times = ((task and task.memo) or {}).get("rhythm", {}).get("times", [])
+            best = feeds.best_linked(connection, evidence.linking_to(connection, feed), MOST_LINKING, public=public)
+            is_pushed = feeds.is_pushed(connection, key, time.time())
+        address = "" if public and feed.withheld else feed.shown_url
+        times = task.poll_state.rhythm.times if task else ()
         gaps = [later - earlier for later, earlier in pairwise(sorted(set(times), reverse=True))]
         return Profile(
-            key, _name(feed).title, feed.description, redact(feed.home), address, feed.language, feed.status,
+            key, _name(feed).title, feed.description, feed.shown_home, address, feed.language, feed.status,
             feed.effective_verdict, feed.posts, median(gaps) if gaps else None, feed.found_at, feed.found_by,
             "" if public else redact(feed.found_via), task.fetched_at if task else None, task.due if task else None,
-            (lease or 0) > time.time(), [_name(other) for other in best],
+            is_pushed, [_name(other) for other in best],
         )  # fmt: skip
 
     def news(self, *, public: bool) -> list[Hit]:
         """A few of the newest posts. Suspect blogs, and a blog's further posts, only fill the room that is left."""
-        hits = self._app.posts.search("", limit=NEWS_CANDIDATES, public=public).hits
+        hits = self._posts.search("", limit=NEWS_CANDIDATES, public=public).hits
         with self._store.read() as connection:
-            blogs = tables.feeds.c.id.in_({hit.feed_id for hit in hits})
-            suspect = {feed.id for feed in feeds.where(connection, blogs & feeds.IS_SUSPECT)}
+            blogs = feeds.get_many(connection, {hit.feed_id for hit in hits})
+        suspect = {key for key, feed in blogs.items() if feed.effective_verdict == "suspect"}
         seen, turns = Counter[int](), []
-        for place, hit in enumerate(hits):
+        for position, hit in enumerate(hits):
             seen[hit.feed_id] += 1
-            turns.append((hit.feed_id in suspect, seen[hit.feed_id], place))
-        return [hits[place] for place in sorted(place for *_, place in sorted(turns)[:NEWS_SHOWN])]
+            turns.append((hit.feed_id in suspect, seen[hit.feed_id], position))
+        return [hits[position] for position in sorted(position for *_, position in sorted(turns)[:NEWS_SHOWN])]
 
     def cited(self, *, public: bool) -> list[Cited]:
         """This week's links that the most accepted blogs share. One owner's blogs count once."""
@@ -114,7 +110,7 @@ class Overview:
             started = time.monotonic()
             until, urls = self._commonest.get(public, (0, ()))
             if until < started:
-                urls = _commonest_links(connection, public)
+                urls = citations.commonest(connection, time.time(), CITED_CANDIDATES, public=public)
                 until = started + KEPT_FOR * (time.monotonic() - started)
                 self._commonest[public] = until, urls
             # A blog that is hidden stops counting at once, and that takes no new count of every link.
@@ -126,9 +122,17 @@ class Overview:
         return cited
 
     def first_seen(self, ids: Collection[int]) -> dict[int, int]:
-        column = tables.posts.c
         with self._store.read() as connection:
-            return dict(connection.execute(select(column.id, column.seen).where(column.id.in_(ids))).all())
+            return posts.first_seen(connection, ids)
+
+    def why_empty(self, *, public: bool) -> list[str]:
+        """What is wrong with the sources, for a front page with no posts. Visitors are told no address."""
+        with self._store.read() as connection:
+            failing = tasks.failing(connection, FAILURES_SHOWN)
+        if public:
+            return ["The sources cannot be read just now."] * bool(failing)
+        now = time.time()
+        return [f"{redact(task.url)}: {task.error} (next try: {relative(task.due, now)})" for task in failing]
 
 
 def _blog(connection: Connection, key: int, public: bool) -> Feed:
@@ -142,29 +146,9 @@ def _name(feed: Feed) -> BlogName:
     return BlogName(feed.id, feed.title or feed.host)
 
 
-def _shown(public: bool) -> ColumnElement[bool]:
-    return ~feeds.IS_HIDDEN & ~tables.feeds.c.private if public else ~feeds.IS_HIDDEN
-
-
-def _citations(public: bool) -> Select[str, int, str, str]:
-    link, feed = tables.citations.c, tables.feeds.c
-    return (
-        select(link.url, feed.id, feed.title, feed.host)
-        .join(tables.feeds, feed.id == link.feed_id)
-        .where(link.at > int(time.time() - CITED_FOR), feeds.IS_ACCEPTED, _shown(public))
-    )
-
-
-def _commonest_links(connection: Connection, public: bool) -> Sequence[str]:
-    url = tables.citations.c.url
-    shared = _citations(public).with_only_columns(url).group_by(url).having(func.count() > 1)
-    return connection.scalars(shared.order_by(func.count().desc(), url).limit(CITED_CANDIDATES)).all()
-
-
 def _most_cited(connection: Connection, urls: Sequence[str], public: bool) -> list[Cited]:
-    citing = _citations(public).where(tables.citations.c.url.in_(urls)).order_by(tables.feeds.c.id)
     by_owner: dict[str, dict[str, BlogName]] = defaultdict(dict)
-    for url, key, title, host in connection.execute(citing):
+    for url, key, title, host in citations.of(connection, urls, time.time(), public=public):
         if not holds_secret(url, in_path=False) and owner_of(host) != owner_of(host_of(url)):
             by_owner[url].setdefault(owner_of(host), BlogName(key, title or host))
     best = sorted((url for url in urls if len(by_owner[url]) > 1), key=lambda url: -len(by_owner[url]))[:MOST_CITED]

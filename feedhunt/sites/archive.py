@@ -1,4 +1,4 @@
-"""A visit to a backfill's task: one page of a blog's older posts, or one stretch of the pages in its sitemap.
+"""A visit to a backfill's task: one page of a blog's older posts, or one batch of the pages in its sitemap.
 
 The task's memo says how far it has come, and is saved with each batch of posts. It never touches the feed's own task,
 its rhythm or its spam sample, so old posts are neither a burst nor a reason to poll.
@@ -6,19 +6,18 @@ its rhythm or its spam sample, so old posts are neither a burst nor a reason to 
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
 
-from feedhunt.crawl.reading import Context, pack, read_feed, unpack
+from feedhunt.crawl.reading import Context, read_feed
 from feedhunt.crawl.visit import Visit
 from feedhunt.errors import FetchError, ParseError
 from feedhunt.feeds.identity import hash_text, identity_of
 from feedhunt.feeds.model import ParsedFeed, Post
 from feedhunt.fetch.transport import Request
 from feedhunt.sites import paging
-from feedhunt.sites.paging import Progress
 from feedhunt.sites.sitemap_posts import SitemapPosts
 from feedhunt.store import archives, feeds
+from feedhunt.store.archives import SitemapQueue
+from feedhunt.store.memos import NO_HASHES, Backfill, Hashes, pack, unpack
 from feedhunt.store.records import Feed
 from feedhunt.urls import with_credentials_of, without_credentials
 
@@ -27,7 +26,8 @@ PAST_THE_END = (400, 404, 410)
 
 
 def visit_archive(visit: Visit) -> None:
-    progress = Progress(**visit.task.memo or {})
+    progress = visit.task.memo
+    assert isinstance(progress, Backfill)
     with visit.shared.store.read() as connection:
         feed = feeds.get_many(connection, [progress.feed]).get(progress.feed)
     if not feed or not archives.takes_posts(feed):
@@ -35,12 +35,12 @@ def visit_archive(visit: Visit) -> None:
     elif progress.way == paging.SITEMAP:
         pages = SitemapPosts(visit, feed, progress)
         for posts in pages.batches():
-            _save(visit, progress, posts, is_done=pages.is_done, **pages.changes)
+            _save(visit, progress, posts, is_done=pages.is_done, queue=pages.new_queue)
     else:
         _read_feed_page(visit, feed, progress)
 
 
-def _read_feed_page(visit: Visit, feed: Feed, progress: Progress) -> None:
+def _read_feed_page(visit: Visit, feed: Feed, progress: Backfill) -> None:
     url = with_credentials_of(feed.url, progress.next or feed.url)
     page = _fetch(visit, feed, url, is_guess=progress.way in (paging.WORDPRESS, paging.BLOGGER))
     mark = hash_text(str([identity_of(post) for post in page.posts] or url))
@@ -56,7 +56,7 @@ def _read_feed_page(visit: Visit, feed: Feed, progress: Progress) -> None:
     progress.found += len(posts)
     if not progress.next and not progress.found:
         progress.way = paging.SITEMAP
-        _save(visit, progress, [], is_done=False, items=b"")
+        _save(visit, progress, [], is_done=False)
     else:
         _save(visit, progress, posts, is_done=not progress.next, items=pack(marks | {mark}))
 
@@ -72,11 +72,20 @@ def _fetch(visit: Visit, feed: Feed, url: str, *, is_guess: bool) -> ParsedFeed:
         raise
 
 
-def _save(visit: Visit, progress: Progress, posts: Sequence[Post], *, is_done: bool, **values: Any) -> None:
+def _save(
+    visit: Visit,
+    progress: Backfill,
+    posts: Sequence[Post],
+    *,
+    is_done: bool,
+    items: Hashes = NO_HASHES,
+    queue: SitemapQueue | None = None,
+) -> None:
     with visit.recording() as connection:
         added = archives.add_posts(connection, progress.feed, posts)
         progress.added += added
         progress.is_done = is_done
-        values |= {"items": b""} if is_done else {}
-        visit.succeed(connection, visit.task, None if is_done else time.time(), memo=asdict(progress), **values)
+        if queue or is_done:
+            archives.keep_sitemap_queue(connection, visit.task.id, None if is_done else queue)
+        visit.succeed(connection, visit.task, None if is_done else time.time(), memo=progress, items=items)
     visit.counts["posts added"] += added

@@ -1,11 +1,11 @@
 """The ways to a feed's older pages: its own links (RFC 5005, JSON Feed), or its platform's parameters."""
 
 import re
-from dataclasses import dataclass
 
 from w3lib.url import add_or_replace_parameters
 
 from feedhunt.feeds.model import ParsedFeed
+from feedhunt.store.memos import Backfill
 from feedhunt.urls import clean_url
 
 LINKS, WORDPRESS, BLOGGER, SITEMAP = "links", "WordPress paging", "Blogger paging", "sitemap"
@@ -14,23 +14,7 @@ BLOGGER_PAGE_SIZE = 150
 _WORDPRESS_FEED = re.compile(r"/feed(/(rss2?|atom|rdf))?/?(\?|$)|[?&]feed=")
 
 
-@dataclass
-class Progress:
-    """How far a backfill has come."""
-
-    feed: int
-    way: str = ""
-    next: str = ""
-    pages: int = 0  # of the feed, read so far
-    items: int = 0  # on those pages
-    found: int = 0  # posts beyond the first page, known or not
-    added: int = 0
-    position: int = 0  # in the list of sitemaps and pages
-    is_done: bool = False
-    once: bool = True  # a backfill that keeps failing is given up, unlike a source
-
-
-def turn_page(progress: Progress, feed_url: str, page: ParsedFeed) -> None:
+def turn_page(progress: Backfill, feed_url: str, page: ParsedFeed) -> None:
     """Note a page that was read, and set `next` to the one after it, if there may be one."""
     progress.pages += 1
     progress.items += len(page.item_hashes)

@@ -9,10 +9,11 @@ from sqlalchemy import Connection
 
 from feedhunt.errors import FetchError, PostponedError, StoppedError
 from feedhunt.feeds.model import Post
+from feedhunt.privacy import Privacy
 from feedhunt.sites.drops import mark_drops
 from feedhunt.sites.fetcher import Fetcher, Outcome
 from feedhunt.sites.walk import Walk
-from feedhunt.store import feeds, sites
+from feedhunt.store import feeds, sites, visibility
 from feedhunt.store.database import Store
 from feedhunt.store.records import Feed
 from feedhunt.store.site_records import PageStatus, Purpose, Reading, SitePage
@@ -40,6 +41,7 @@ class Recorder:
         self._pages: dict[int, Post] = {}
         self._readings: dict[int, bytes] = {}
         self._about: dict[str, object] = {}
+        self._is_private = False
 
     def recall(self, entry: SitePage) -> Reading:
         if packed := self._readings.get(entry.key):
@@ -54,7 +56,7 @@ class Recorder:
             for outcome in fetcher.outcomes(may_go_on):
                 self._note(outcome)
                 if fetcher.private:
-                    self._about["private"] = True
+                    self._is_private = True
                 yield outcome
                 if len(self._pages) >= BATCH_PAGES or time.monotonic() > saved_at + BATCH_SECONDS:
                     with self._saving():
@@ -102,6 +104,8 @@ class Recorder:
             if not site or site.crawl_number != walk.crawl_number or not feed or not feed.is_polled:
                 raise StoppedError("the site was changed or removed during its crawl")
             feeds.change(connection, feed, home=home, site=home, host=bare_host(home), **self._about)
+            if self._is_private and not feed.private:
+                visibility.change_feed(connection, feed, Privacy.SECRET)
             sites.change(connection, self._site, is_full=walk.is_full)
             sites.keep_entries(connection, feed.id, walk.changed.values())
             sites.keep_readings(connection, feed.id, self._readings)

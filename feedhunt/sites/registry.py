@@ -1,17 +1,18 @@
 """Sets up the tasks of site crawls and backfills, and finds them again by name."""
 
 import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from feedhunt.discovery.lists import address_from
 from feedhunt.domains import lane_of
 from feedhunt.errors import NotFoundError, UsageError
+from feedhunt.privacy import Privacy
 from feedhunt.sites.addresses import page_url
-from feedhunt.sites.paging import Progress
 from feedhunt.sites.scope import top_of
-from feedhunt.store import archives, feeds, frontier, lanes, rules, sites, tasks
+from feedhunt.store import archives, feeds, frontier, lanes, rules, sites, tasks, visibility
+from feedhunt.store.memos import Backfill
 from feedhunt.store.records import Feed, FeedState, Lead, Origin, Role, Task, task_id
 from feedhunt.store.site_rules import SiteRules
 from feedhunt.store.sites import Site
@@ -31,25 +32,27 @@ def register_site(connection: Connection, url: str, given: SiteRules | None, *, 
     if feed and site and feed.state is not FeedState.REMOVED:
         if by_spider and not site.by_spider:
             raise UsageError(f"{redact(url)} is a registered site; remove it before a spider chooses its pages")
-        feeds.change(connection, feed, url=url, state=FeedState.ACTIVE, private=feed.private or holds_secret(url))
+        feeds.change(connection, feed, url=url, state=FeedState.ACTIVE)
         sites.change(
             connection, site, rules=given or site.rules, by_spider=by_spider, crawl_number=site.crawl_number + 1
         )
     else:
         if feed:
             sites.erase(connection, feed)
-        place = feeds.host_and_folder(home)
-        feed = Feed(0, key, url, home, home, place["host"], place["folder"], int(now), Origin.OPERATOR, "", None)
-        feed = replace(feed, is_site=True, listed=True, private=holds_secret(url), ruling=ruling)
+        host, folder = feeds.host_and_folder(home).values()
+        feed = Feed(0, key, url, home, home, host, folder, int(now), Origin.OPERATOR, "", None)
+        feed = replace(feed, is_site=True, listed=True, ruling=ruling)
         feeds.add(connection, feed)
         sites.add(connection, site := Site(feed.id, given or SiteRules(), by_spider))
     task = _task(connection, Lead(url, Origin.OPERATOR, 0, endpoint_of(url), role=Role.SITE, key=key))
     tasks.change(connection, task, url=url, trust=endpoint_of(url), due=None if by_spider else now, **_AFRESH)
+    if holds_secret(url):
+        visibility.change_feed(connection, feed, Privacy.SECRET)
     return feed, site
 
 
 def find_site(connection: Connection, name: str | int) -> tuple[Feed, Site]:
-    name, known = str(name).strip(), list(feeds.where(connection, sites.IS_SITE))
+    name, known = str(name).strip(), sites.all_feeds(connection)
     url = address_from(name)
     found = [feed for feed in known if name == str(feed.id) or (url and feed.task_id == _site_id(url))]
     if not found and url and site_key(url) == bare_host(url):
@@ -74,8 +77,8 @@ def register_backfill(connection: Connection, feed: Feed) -> None:
         raise UsageError(f"{redact(feed.url)} cannot be backfilled: it is {why}")
     trust = polled.trust if (polled := tasks.get(connection, feed.task_id)) else ""
     task = _task(connection, Lead(feed.url, Origin.OPERATOR, 0, trust, role=Role.ARCHIVE, key=backfill_id(feed)))
-    if not task.memo or task.memo["is_done"]:
-        tasks.change(connection, task, memo=asdict(Progress(feed.id)), **tasks.FORGET_CONTENT)
+    if not isinstance(task.memo, Backfill) or task.memo.is_done:
+        tasks.change(connection, task, memo=Backfill(feed.id), **tasks.FORGET_CONTENT)
     tasks.change(connection, task, due=time.time(), **_AFRESH)
 
 

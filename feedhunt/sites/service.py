@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection
 
 from feedhunt.errors import NotFoundError, UsageError
+from feedhunt.indexing import StoreIndex
 from feedhunt.naming import find_blog
-from feedhunt.sites.paging import Progress
+from feedhunt.settings import Settings
 from feedhunt.sites.registry import backfill_id, find_site, register_backfill, register_site, site_at
 from feedhunt.sites.scope import site_address
-from feedhunt.store import feeds, sites, tasks
+from feedhunt.store import sites, tasks
+from feedhunt.store.database import Store
+from feedhunt.store.memos import Backfill
 from feedhunt.store.records import Feed
 from feedhunt.store.site_rules import SiteRules
 from feedhunt.store.sites import Site
 from feedhunt.urls import redact
 
 if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
     from feedhunt.sites.spider import Action, Link, SpiderReport
 
 
@@ -52,8 +54,8 @@ class BackfillInfo:
 class Sites:
     """A site is named by its id, its URL or its host."""
 
-    def __init__(self, app: "Feedhunt") -> None:
-        self._app, self._store = app, app.store
+    def __init__(self, settings: Settings, store: Store, index: StoreIndex) -> None:
+        self._settings, self._store, self._index = settings, store, index
 
     def add(self, url: str, rules: SiteRules | None = None) -> SiteInfo:
         """Register a site for the next crawl, or give a known one new rules. Nothing is fetched."""
@@ -63,11 +65,11 @@ class Sites:
 
     def any(self) -> bool:
         with self._store.read() as connection:
-            return bool(feeds.count(connection, sites.IS_SITE))
+            return bool(sites.all_feeds(connection))
 
     def all(self) -> list[SiteInfo]:
         with self._store.read() as connection:
-            known = [(feed, sites.get(connection, feed.id)) for feed in list(feeds.where(connection, sites.IS_SITE))]
+            known = [(feed, sites.get(connection, feed.id)) for feed in sites.all_feeds(connection)]
             return [_info(connection, feed, site) for feed, site in known if site]
 
     def get(self, name: str | int) -> SiteInfo:
@@ -94,7 +96,7 @@ class Sites:
             feed, site = find_site(connection, name)
             info = _info(connection, feed, site)
             sites.erase(connection, feed)
-        self._app.index.catch_up(wait=False)
+        self._index.catch_up(wait=False)
         return info
 
     def spider(
@@ -110,7 +112,10 @@ class Sites:
 
         with self._store.write() as connection:
             feed, site = register_site(connection, site_address(url), rules or SiteRules(), by_spider=True)
-        return run_spider(self._app, feed, site, decide, None if folder is None else Path(folder).expanduser())
+        downloads = None if folder is None else Path(folder).expanduser()
+        report = run_spider(self._settings, self._store, feed, site, decide, downloads)
+        self._index.catch_up()
+        return report
 
     def backfill(self, blog: str | int) -> BackfillInfo:
         """Have the service or the next crawl bring in a blog's older posts. An unfinished backfill goes on."""
@@ -122,9 +127,8 @@ class Sites:
         with self._store.read() as connection:
             feed = find_blog(connection, blog)
             task = tasks.get(connection, backfill_id(feed))
-        if not task or not task.memo:
+        if not task or not isinstance(progress := task.memo, Backfill):
             raise NotFoundError(f"{redact(feed.url)} has not been backfilled")
-        progress = Progress(**task.memo)
         return BackfillInfo(redact(feed.url), progress.way, progress.added, progress.is_done, task.error)
 
 

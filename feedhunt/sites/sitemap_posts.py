@@ -1,9 +1,7 @@
 """Finds a blog's older posts among the pages in its sitemap, for a feed that cannot be paged."""
 
-import json
 import re
 import time
-import zlib
 from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
@@ -18,11 +16,11 @@ from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.sites import formats
 from feedhunt.sites.addresses import page_key, page_url
-from feedhunt.sites.paging import Progress
 from feedhunt.sites.scope import top_of
 from feedhunt.sites.sitemaps import MOST_SITEMAPS, likely_sitemaps, read_sitemap
 from feedhunt.sites.time_slice import time_slice
 from feedhunt.store import archives
+from feedhunt.store.memos import Backfill
 from feedhunt.store.records import Feed
 from feedhunt.times import DAY
 from feedhunt.urls import bare_host, is_below, origin_of, site_key, with_credentials_of
@@ -39,27 +37,26 @@ _NO_POST = re.compile(
 class SitemapPosts:
     """The sitemaps and then the pages to fetch are kept in the task; `progress.position` counts those done."""
 
-    def __init__(self, visit: Visit, feed: Feed, progress: Progress) -> None:
-        self.changes: dict[str, bytes] = {}  # for the task
+    def __init__(self, visit: Visit, feed: Feed, progress: Backfill) -> None:
+        self.new_queue: archives.SitemapQueue | None = None  # set when it has changed
         self._visit, self._feed, self._progress = visit, feed, progress
         # A home that the feed merely claims may be someone else's site.
         self._home = top_of(page_url(feed.home) if feed.speaks_for_home else likely_home(feed.url))
         with visit.shared.store.read() as connection:
             known = archives.known_posts(connection, feed.id)
+            self._sitemaps, self._pages = archives.sitemap_queue(connection, visit.task.id)
         self._known = {site_key(self._at_home(post.url)) for post in known}
         self._links = {post.link_hash for post in known}
         self._titles = {(post.title.casefold(), post.published // DAY) for post in known if post.published}
         self._shapes = {_shape(self._at_home(post.url)) for post in known if post.guid_hash and post.url}
         self._newest = max((post.published or 0 for post in known), default=0)
-        kept: list[list[str]] = json.loads(zlib.decompress(visit.task.items)) if visit.task.items else [[], []]
-        self._sitemaps, self._pages = kept
 
     @property
     def is_done(self) -> bool:
         return self._progress.position >= len(self._sitemaps) + len(self._pages)
 
     def batches(self) -> Iterator[list[Post]]:
-        """The caller saves each batch, with the progress and the `changes`."""
+        """The caller saves each batch, with the progress and any `new_queue`."""
         may_go_on, progress = time_slice(self._visit, len(self._known) + len(self._pages)), self._progress
         if not self._sitemaps:
             self._sitemaps = likely_sitemaps(self._home, self._visit.client.robots(self._home).sitemaps)
@@ -77,7 +74,7 @@ class SitemapPosts:
         if is_listing:
             if progress.position == len(self._sitemaps):
                 self._pages = [url for url in likely_posts(self._pages, self._home) if self._is_unknown(url)]
-            self.changes = {"items": zlib.compress(json.dumps([self._sitemaps, self._pages]).encode())}
+            self.new_queue = archives.SitemapQueue(self._sitemaps, self._pages)
         yield posts
 
     def _list(self, url: str) -> None:
@@ -142,13 +139,13 @@ class SitemapPosts:
 
 def likely_posts(urls: Collection[str], home: str) -> list[str]:
     """Leaves out the home page, the usual fixed pages, what lists posts, and the folders that other pages lie in."""
-    places = {page_key(url): (site_key(url), url) for url in urls if is_below(url, home)}
-    folders = {place.rpartition("/")[0] for place, _ in places.values()} | {site_key(home)}
+    by_page = {page_key(url): (site_key(url), url) for url in urls if is_below(url, home)}
+    folders = {key.rpartition("/")[0] for key, _ in by_page.values()} | {site_key(home)}
     return [
         url
-        for place, url in places.values()
-        if place not in folders
-        and not _NO_POST.search(place)
+        for key, url in by_page.values()
+        if key not in folders
+        and not _NO_POST.search(key)
         and not hints.is_section_feed(url)
         and formats.may_be_page(url)
     ]

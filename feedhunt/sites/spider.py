@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from feedhunt.errors import UsageError
+from feedhunt.settings import Settings
 from feedhunt.sites import downloads
 from feedhunt.sites.fetcher import Fetcher
 from feedhunt.sites.recorder import Recorder
@@ -15,12 +15,10 @@ from feedhunt.sites.scope import Scope
 from feedhunt.sites.standalone import standalone_client
 from feedhunt.sites.walk import Walk
 from feedhunt.store import sites
+from feedhunt.store.database import Store
 from feedhunt.store.hosts import StoredHostState
 from feedhunt.store.records import Feed
 from feedhunt.store.site_records import PageStatus, Purpose, Reading, SitePage
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
 
 class Action(Enum):
@@ -78,19 +76,24 @@ class _GuidedWalk(Walk):
 
 
 def run_spider(
-    app: "Feedhunt", feed: Feed, site: sites.Site, decide: Callable[[Link], Action], folder: Path | None
+    settings: Settings,
+    store: Store,
+    feed: Feed,
+    site: sites.Site,
+    decide: Callable[[Link], Action],
+    folder: Path | None,
 ) -> SpiderReport:
     def checked(link: Link) -> Action:
         if (action := decide(link)) is Action.DOWNLOAD and folder is None:
             raise UsageError("the callback asked for a download, but the spider was given no folder")
         return action
 
-    with app.store.read() as connection:
+    with store.read() as connection:
         known = sites.entries(connection, feed.id)
     walk = _GuidedWalk(Scope(feed.url, site.rules, feed.home), known, site.crawl_number, checked)
-    recorder = Recorder(app.store, app.store.write, feed, site, walk, Counter())
+    recorder = Recorder(store, store.write, feed, site, walk, Counter())
     report = SpiderReport()
-    with standalone_client(feed.url, app.settings, StoredHostState(app.store)) as (client, workers):
+    with standalone_client(feed.url, settings, StoredHostState(store)) as (client, workers):
         # Nothing is recalled from an earlier run: the callback is told each link's text, which is not stored.
         for outcome in recorder.record(Fetcher(walk, client, workers, with_mentions=True)):
             entry = outcome.entry
@@ -103,5 +106,4 @@ def run_spider(
         entry.url: entry.error for entry in reached if entry.error and entry.purpose is not Purpose.SITEMAP
     }
     report.is_complete = not walk.is_full
-    app.index.catch_up()
     return report

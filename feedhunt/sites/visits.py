@@ -1,15 +1,17 @@
-"""A visit to a site's task: one stretch of its crawl. The task stays due until the crawl is complete."""
+"""A visit to a site's task: one time slice of its crawl. The task stays due until the crawl is complete."""
 
 import time
 from collections import deque
 
-from feedhunt.crawl.visit import Visit, after
+from feedhunt.crawl.visit import Visit, Visitors, after
+from feedhunt.sites.archive import visit_archive
 from feedhunt.sites.fetcher import Fetcher
 from feedhunt.sites.recorder import Recorder
 from feedhunt.sites.scope import Scope
 from feedhunt.sites.time_slice import time_slice
 from feedhunt.sites.walk import Walk
 from feedhunt.store import feeds, sites
+from feedhunt.store.records import Role
 from feedhunt.times import HOUR
 
 
@@ -30,3 +32,6 @@ def visit_site(visit: Visit) -> None:
     with recorder.ending() as (connection, is_complete):
         again = after(site.rules.every * HOUR) if site.rules.every else None
         visit.succeed(connection, visit.task, again if is_complete else time.time())
+
+
+VISITORS: Visitors = {Role.SITE: visit_site, Role.ARCHIVE: visit_archive}

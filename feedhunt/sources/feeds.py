@@ -1,20 +1,26 @@
-"""Listing feeds, and the operator's hand on each."""
+"""Lists feeds, and pauses, hides or removes them."""
 
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, select
+from msgspec.structs import replace
+from sqlalchemy import Connection
 
+from feedhunt import privacy
+from feedhunt.crawl.feed_matching import reactivate
 from feedhunt.errors import NotFoundError, UsageError
+from feedhunt.fetch.guard import is_private
+from feedhunt.indexing import StoreIndex
 from feedhunt.naming import find_blog
-from feedhunt.store import feeds, tables, tasks
-from feedhunt.store.records import Feed, FeedState
+from feedhunt.privacy import Privacy
+from feedhunt.store import feeds, posts, sources, tasks, visibility
+from feedhunt.store.database import Store
+from feedhunt.store.records import Feed, FeedState, Role
 from feedhunt.urls import holds_secret, host_of, redact
 
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
+POSTS_CHECKED = 100
 
 
 @dataclass(frozen=True)
@@ -53,29 +59,24 @@ class Unreached:
 
 
 class Feeds:
-    def __init__(self, app: "Feedhunt") -> None:
-        self._app, self._store = app, app.store
+    def __init__(self, store: Store, index: StoreIndex) -> None:
+        self._store, self._index = store, index
 
     def all(self, *, status: str | None = None, failing: bool = False) -> Iterator[FeedInfo]:
-        which = (tables.feeds.c.state != FeedState.REMOVED) & ~tables.feeds.c.is_site
-        if failing:
-            which &= tables.tasks.c.failing_since.is_not(None)
-        return (feed for feed in self._where(which) if status in (None, feed.status))
+        with self._store.read() as connection:
+            rows = feeds.with_polls(connection, failing=failing)
+        return (_info(feed, poll) for feed, poll in rows if status in (None, feed.status))
 
     def get(self, name: str | int) -> FeedInfo:
         """A blog is named by its id, its feed's URL, its home page or its host, here and below."""
         with self._store.read() as connection:
-            feed = find_blog(connection, name)
-        return next(self._where(tables.feeds.c.id == feed.id))
+            return _info(*feeds.with_polls(connection, key=find_blog(connection, name).id)[0])
 
     def unreached(self) -> list[Unreached]:
         """The sources and list members that are failing, and so have no feed to be listed under."""
-        task = tables.tasks.c
-        query = select(task.url, task.failures, task.due, task.error).where(
-            task.failing_since.is_not(None), task.id.not_in(select(tables.feeds.c.task_id))
-        )
         with self._store.read() as connection:
-            return [Unreached(redact(url), *rest) for url, *rest in connection.execute(query)]
+            failing = tasks.failing(connection, without_feed=True)
+        return [Unreached(redact(task.url), task.failures, task.due, task.error) for task in failing]
 
     def knows(self, name: str | int) -> bool:
         try:
@@ -88,23 +89,27 @@ class Feeds:
         with self._store.write() as connection:
             feed = find_blog(connection, name)
             feeds.change(connection, feed, state=FeedState.PAUSED)
-            tasks.change_all(connection, tables.tasks.c.id == feed.task_id, None)
+            tasks.reschedule(connection, feed.task_id, None)
 
     def resume(self, name: str | int) -> None:
-        """Poll a feed from now on, whether it was paused, held, off the subject or given up."""
+        """Poll a feed from now on, whether it was paused, held, off the subject, merged or given up."""
         with self._store.write() as connection:
             feed = find_blog(connection, name)
             if feed.state is FeedState.NOINDEX:
                 raise UsageError(f"{feed.shown_url} asks not to be indexed; only `feedhunt add` overrides that")
-            if feed.state is FeedState.MERGED:
-                raise UsageError(f"{feed.shown_url} has moved to another feed; `feedhunt feeds` lists it")
-            feeds.change(connection, feed, state=FeedState.ACTIVE)
-            _poll_now(connection, feed, failures=0, failing_since=None, error="")
+            _resume(connection, feed)
 
     def poll_now(self, name: str | int) -> None:
-        """Make a feed due; the service or the next crawl polls it."""
+        """Make a feed due, to be asked for without validators; the service or the next crawl polls it."""
         with self._store.write() as connection:
-            _poll_now(connection, find_blog(connection, name))
+            feed = find_blog(connection, name)
+            if feed.state is FeedState.MERGED:
+                _resume(connection, feed)
+            task = tasks.get(connection, feed.task_id)
+            is_feed = task is not None and task.role is Role.FEED
+            _poll_now(
+                connection, feed, **{"memo": replace(task.poll_state, downloaded_at=0)} if task and is_feed else {}
+            )
 
     def fetch_articles(self, name: str | int, wanted: bool | None) -> None:
         """Whether to fetch this feed's teasers in full; None follows the setting."""
@@ -121,20 +126,31 @@ class Feeds:
                 feeds.change(connection, feed, muted=muted)
 
     def make_private(self, name: str | int) -> None:
-        """Show a blog on the web site to the admin alone."""
+        """Show a blog on the web site to the admin alone, along with any blogs that only it has led to."""
         with self._store.write() as connection:
             for feed in _with_former_feeds(connection, name):
-                feeds.change(connection, feed, private=True, declared_public=False)
+                visibility.change_feed(connection, feed, Privacy.SECRET)
 
-    def make_public(self, name: str | int) -> None:
-        """Show a blog to visitors, and its feed's address too."""
-        from feedhunt.fetch.guard import is_private
-
+    def make_public(self, name: str | int, *, address: bool = False) -> None:
+        """Show a blog to visitors; with `address`, its feed's address too, whatever is in it."""
         with self._store.write() as connection:
             feed = find_blog(connection, name)
+            task = tasks.get(connection, feed.task_id)
             if holds_secret(feed.url, in_path=False) or is_private(host_of(feed.url)):
                 raise UsageError(f"{redact(feed.url)} holds a password or is at a private address, so it stays private")
-            feeds.change(connection, feed, private=False, declared_public=True)
+            if task and task.is_personal:
+                raise UsageError(f"{redact(feed.url)} is a personal subscription, so it stays private")
+            if address or not feed.withheld or privacy.is_plain(feed.url, feed.home):
+                visibility.change_feed(connection, feed, Privacy.OPEN)
+                return
+            about = f"{feed.shown_home} {feed.title} {feed.description}"
+            newest = posts.newest(connection, feed.id, POSTS_CHECKED)
+            if privacy.reveals_secret((feed.url, feed.found_via), about, newest):
+                raise UsageError(
+                    f"the posts of {redact(feed.url)} hold what may be a password, in their links or text; "
+                    f"if it is none, `feedhunt feeds public --address {feed.id}` shows them and the feed's address"
+                )
+            visibility.change_feed(connection, feed, Privacy.WITHHELD)
 
     def remove(self, name: str | int) -> FeedInfo:
         """Delete a blog's posts, and keep it from returning until it is added by name."""
@@ -151,11 +167,9 @@ class Feeds:
                 "updated_at": None,
             }
             feeds.change(connection, feed, state=FeedState.REMOVED, **blank)
-            tasks.change_all(
-                connection, tables.tasks.c.id == feed.task_id, None, failing_since=None, **tasks.FORGET_CONTENT
-            )
-            connection.execute(delete(tables.sources).where(tables.sources.c.task_id == feed.task_id))
-        self._app.index.catch_up(wait=False)
+            tasks.reschedule(connection, feed.task_id, None, failing_since=None, **tasks.FORGET_CONTENT)
+            sources.remove(connection, feed.task_id)
+        self._index.catch_up(wait=False)
         return info
 
     def opml(self, ids: list[int] | None = None, title: str = "feedhunt") -> str:
@@ -164,29 +178,25 @@ class Feeds:
 
         with self._store.read() as connection:
             if ids is None:
-                return write_opml(
-                    title, feeds.where(connection, feeds.IS_ACTIVE & ~feeds.IS_REJECTED & ~tables.feeds.c.is_site)
-                )
+                return write_opml(title, feeds.followed(connection))
             found = feeds.get_many(connection, ids)
         return write_opml(title, (found[key] for key in ids if key in found and not found[key].is_site))
 
-    def _where(self, which: ColumnElement[bool]) -> Iterator[FeedInfo]:
-        task = tables.tasks.c
-        query = (
-            feeds.ALL.add_columns(task.fetched_at, task.due, task.failures, task.error)
-            .outerjoin(tables.tasks, task.id == tables.feeds.c.task_id)
-            .where(which)
-            .order_by(tables.feeds.c.id)
-        )
-        with self._store.read() as connection:
-            rows = connection.execute(query).all()
-        for *columns, polled, due, failures, error in rows:
-            feed = Feed(*columns)
-            yield FeedInfo(
-                feed.id, feed.shown_url, feed.title, feed.status, feed.posts, redact(feed.home), feed.description,
-                feed.language, feed.effective_verdict, feed.muted, feed.private, feed.inlinks, feed.found_by,
-                redact(feed.found_via), feed.found_at, polled, due, failures or 0, error or "", feed.gaps,
-            )  # fmt: skip
+
+def _info(feed: Feed, poll: feeds.Poll) -> FeedInfo:
+    return FeedInfo(
+        feed.id, feed.shown_url, feed.title, feed.status, feed.posts, feed.shown_home, feed.description, feed.language,
+        feed.effective_verdict, feed.muted, feed.private, feed.inlinks, feed.found_by, redact(feed.found_via),
+        feed.found_at, *poll, feed.gaps,
+    )  # fmt: skip
+
+
+def _resume(connection: Connection, feed: Feed) -> None:
+    afresh: dict[str, Any] = {"failures": 0, "failing_since": None, "error": ""}
+    if feed.state in (FeedState.MERGED, FeedState.AGGREGATOR):
+        afresh |= {"role": Role.FEED, "leads_to": None, **tasks.FORGET_CONTENT}
+    reactivate(connection, feed)
+    _poll_now(connection, feed, **afresh)
 
 
 def _with_former_feeds(connection: Connection, name: str | int) -> list[Feed]:
@@ -199,4 +209,4 @@ def _poll_now(connection: Connection, feed: Feed, **values: Any) -> None:
     if not feed.is_polled:
         remedy = "`feedhunt spam undo`" if feed.state is FeedState.ACTIVE else "`feedhunt feeds resume`"
         raise UsageError(f"{feed.shown_url} is {feed.status}; {remedy} changes that")
-    tasks.change_all(connection, tables.tasks.c.id == feed.task_id, time.time(), **values)
+    tasks.reschedule(connection, feed.task_id, time.time(), **values)

@@ -3,28 +3,24 @@
 import time
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection
 
-from feedhunt import privacy
 from feedhunt.crawl.pings import record_pings
 from feedhunt.discovery.findings import Ping
 from feedhunt.domains import owner_of
 from feedhunt.errors import UsageError
 from feedhunt.fetch.guard import PUBLIC_ONLY, is_private
+from feedhunt.privacy import Privacy
 from feedhunt.settings import Settings
-from feedhunt.store import feeds, frontier, tables, tasks
+from feedhunt.store import feeds, frontier, pings, tasks
 from feedhunt.store.database import Store
 from feedhunt.store.records import task_id
-from feedhunt.store.sql import insert_new
-from feedhunt.store.web_tables import pings
 from feedhunt.times import DAY
 from feedhunt.urls import clean_url, holds_secret, host_of, without_credentials
 
 NEW_ADDRESSES_A_SITE = 10  # in a day
 MOST_WAITING = 100_000  # unknown addresses from all of a day's pings
 MOST_CHANGES = 20_000
-
-_note = insert_new(pings)
 
 
 class Change(NamedTuple):
@@ -57,7 +53,7 @@ class Pings:
         with self._store.write() as connection:
             task = tasks.destination(connection, tasks.get(connection, key))
             feed = task and feeds.of_task(connection, task.id)
-            if feed and feed.private:
+            if task and task.privacy is Privacy.SECRET:
                 return  # and the stranger does not learn that we know it
             if not feed:
                 _count_unknown(connection, key, {owner_of(host_of(url)) for url in (ping.site, ping.feed) if url}, now)
@@ -65,28 +61,25 @@ class Pings:
 
     def changes(self, seconds: float) -> list[Change]:
         """The accepted public blogs that have lately had a new post, the latest first."""
-        column = tables.feeds.c
-        shown = feeds.IS_ACTIVE & feeds.IS_ACCEPTED & ~feeds.IS_HIDDEN & ~column.private & ~column.is_site
-        shown &= (column.posts > 0) & (column.updated_at >= int(time.time() - seconds))
-        query = select(column.id, column.title, column.host, column.site, column.url, column.updated_at).where(shown)
         with self._store.read() as connection:
-            rows = connection.execute(query.order_by(column.updated_at.desc(), column.id).limit(MOST_CHANGES)).all()
-            withheld = privacy.withheld(connection, shown)
+            changed = feeds.lately_changed(connection, time.time() - seconds, MOST_CHANGES)
         changes = []
-        for key, title, host, site, url, at in rows:
-            feed = "" if key in withheld else url
-            if home := feed if site == url or holds_secret(site) or is_private(host) else site:
-                changes.append(Change(title or host, home, feed, at))
+        for feed in changed:
+            address = "" if feed.withheld else feed.url
+            has_home = (
+                feed.site != feed.url and not holds_secret(feed.site, in_path=False) and not is_private(feed.host)
+            )
+            if home := feed.site if has_home else address:
+                changes.append(Change(feed.title or feed.host, home, address, feed.updated_at or 0))
         return changes
 
 
 def _count_unknown(connection: Connection, key: int, owners: set[str], now: float) -> None:
     """Made-up addresses on someone else's site must not turn into requests to it, whoever sends them."""
-    connection.execute(delete(pings).where(pings.c.at < now - DAY))
-    if connection.scalar(select(pings.c.at).offset(MOST_WAITING).limit(1)):
+    pings.forget_before(connection, now - DAY)
+    if pings.exceed(connection, MOST_WAITING):
         raise UsageError("too many new blogs have pinged today; try again tomorrow")
     for owner in owners:
-        named = set(connection.scalars(select(pings.c.task_id).where(pings.c.owner == owner)))
-        if len(named | {key}) > NEW_ADDRESSES_A_SITE:
+        if len(pings.named_on(connection, owner) | {key}) > NEW_ADDRESSES_A_SITE:
             raise UsageError(f"too many different addresses on {owner} have been pinged today")
-        connection.execute(_note(connection), {"owner": owner, "task_id": key, "at": now})
+        pings.add(connection, owner, key, now)

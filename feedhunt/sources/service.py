@@ -2,25 +2,25 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 import seeds
-from feedhunt import files
-from feedhunt.crawl import schedule
+from feedhunt import files, privacy
+from feedhunt.crawl import leads, schedule
+from feedhunt.crawl.feed_matching import reactivate
 from feedhunt.discovery import kinds
 from feedhunt.discovery.findings import UrlList
 from feedhunt.discovery.lists import address_from
 from feedhunt.errors import NotFoundError, ParseError, UsageError
-from feedhunt.store import feeds, frontier, meta, sources, tables, tasks
-from feedhunt.store.records import FeedState, Lead, Origin, Role, digest_of, task_id
+from feedhunt.indexing import StoreIndex
+from feedhunt.privacy import Privacy
+from feedhunt.store import clock, feeds, frontier, meta, sources, tasks, visibility
+from feedhunt.store.database import Store
+from feedhunt.store.records import FeedState, Lead, Origin, Role, Task, digest_of, task_id
 from feedhunt.urls import endpoint_of, redact
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
 DEFAULT_DEPTH = 1
 MAX_DEPTH = 100
@@ -58,12 +58,20 @@ class _Source:
 
 
 class Sources:
-    def __init__(self, app: "Feedhunt") -> None:
-        self._app, self._store = app, app.store
+    def __init__(self, store: Store, index: StoreIndex) -> None:
+        self._store, self._index = store, index
 
-    def add(self, *locations: str | Path, depth: int | None = None, aggregator: bool = False) -> Added:
-        """Record URLs or local files, all or none. Nothing is fetched."""
-        return self._add([_locate(location) for location in locations], depth, aggregator)
+    def add(
+        self, *locations: str | Path, depth: int | None = None, aggregator: bool = False, personal: bool = False
+    ) -> Added:
+        """Record URLs or local files, all or none. Nothing is fetched, and nothing deleted.
+
+        `personal` takes feeds as the operator's own subscriptions: robots.txt is not asked, and they are private.
+        """
+        named = [_locate(location) for location in locations]
+        if personal and (aggregator or any(source.url.startswith("file:") for source in named)):
+            raise UsageError("a personal subscription is one feed, named by its URL")
+        return self._add(named, depth, aggregator, personal=personal)
 
     def add_urls(self, *urls: str, depth: int | None = None, aggregator: bool = False) -> Added:
         """As `add`, for text that must never name a local file."""
@@ -79,7 +87,7 @@ class Sources:
     def start_off(self) -> bool:
         """Add the starter pack if the service has never run, and has nothing to work on. Returns whether it did."""
         with self._store.read() as connection:
-            is_new = not (meta.read(connection, HAS_RUN) or connection.scalar(select(tables.feeds.c.id).limit(1)))
+            is_new = not (meta.read(connection, HAS_RUN) or feeds.any_exist(connection))
         if is_needed := is_new and not self.any():
             self.add_pack(seeds.STARTER)
         with self._store.write() as connection:
@@ -112,22 +120,26 @@ class Sources:
             )
             if source is None:
                 raise NotFoundError(f"{redact(name)} is not a source; `feedhunt sources` lists them")
-            sources.remove(connection, source.id)
+            sources.remove(connection, source.task_id)
             orphans = sources.only_through(connection, source.task_id)
             if purge:
                 erased = sources.erase_tasks(connection, orphans)
             else:
                 sources.abandon_tasks(connection, orphans, source.task_id)
-        self._app.index.catch_up(wait=False)
+        self._index.catch_up(wait=False)
         return erased
 
-    def _add(self, named: Iterable[_Source], depth: int | None, aggregator: bool) -> Added:
+    def _add(self, named: Iterable[_Source], depth: int | None, aggregator: bool, *, personal: bool = False) -> Added:
         if depth is not None and not 0 <= depth <= MAX_DEPTH:
             raise UsageError(f"the depth must be from 0 to {MAX_DEPTH}")
         added = Added()
+        clock.check(self._store)
         with self._store.write() as connection:
             for source in named:
-                _record(connection, source, depth, Role.AGGREGATOR if aggregator else Role.UNKNOWN)
+                task = _record(connection, source, depth, Role.AGGREGATOR if aggregator else Role.UNKNOWN)
+                if personal:
+                    tasks.change(connection, task, is_personal=True, due=time.time(), **tasks.FORGET_CONTENT)
+                    visibility.change(connection, task, Privacy.SECRET)
                 added.urls += dict.fromkeys(source.members.urls) if source.members else [source.url]
                 added.skipped += (
                     [f"{source.location}: {entry}" for entry in source.members.skipped] if source.members else []
@@ -168,11 +180,13 @@ def _may_hold_links(body: bytes) -> bool:
     return "://" in text and "\0" not in text and not text.startswith("%PDF")
 
 
-def _record(connection: Connection, source: _Source, depth: int | None, role: Role) -> None:
+def _record(connection: Connection, source: _Source, depth: int | None, role: Role) -> Task:
     now, key = time.time(), task_id(source.url)
     is_new = not sources.exists(connection, key)
     source_id, depth = sources.add(connection, key, source.location, depth, DEFAULT_DEPTH, now)
-    lead = Lead(source.url, Origin.OPERATOR, depth, endpoint_of(source.url), role=role)
+    lead = Lead(
+        source.url, Origin.OPERATOR, depth, endpoint_of(source.url), role=role, privacy=privacy.of_supplied(source.url)
+    )
     frontier.add(connection, [lead], frontier.Referrer(None, "", source_id), now)
     task = tasks.get(connection, key)
     assert task
@@ -181,21 +195,23 @@ def _record(connection: Connection, source: _Source, depth: int | None, role: Ro
     if task.reach > depth:
         sources.lower_reach(connection, key, depth)
     if members := source.members:
-        leads = (
-            Lead(url, Origin.OPERATOR, depth, endpoint_of(url), role=role, memo=members.memo_of(url))
-            for url in members.urls
+        frontier.add(
+            connection, leads.members(replace(task, reach=depth), members, role), frontier.Referrer.of(task), now
         )
-        frontier.add(connection, leads, frontier.Referrer(key, source.url, source_id), now)
         kind = Role.OPML if members.is_opml else Role.LIST
         due = now + schedule.FILE_INTERVAL
         tasks.change(
             connection, task, role=kind, digest=source.digest, fetched_at=now, due=due, error="", failing_since=None
         )
-        return
+        return task
+    own_feed = feeds.of_task(connection, key)
     if role is Role.AGGREGATOR and task.role is not role:
-        if feed := feeds.of_task(connection, key):
-            feeds.erase(connection, [feed.id])
+        if own_feed and own_feed.state is not FeedState.REMOVED:
+            feeds.change(connection, own_feed, state=FeedState.AGGREGATOR)
         tasks.change(connection, task, role=role, due=now, **tasks.FORGET_CONTENT)
+    elif own_feed and (own_feed.is_dead or own_feed.state is FeedState.NOINDEX):
+        reactivate(connection, own_feed)
+        tasks.change(connection, task, due=now, leads_to=None, failures=0, failing_since=None, **tasks.FORGET_CONTENT)
     # Naming a URL outright takes back its removal, and tries it again if it has failed or was dropped.
     destination = tasks.destination(connection, task) or task
     candidates = [feeds.of_task(connection, destination.id), *feeds.of_site(connection, source.url)]
@@ -207,3 +223,4 @@ def _record(connection: Connection, source: _Source, depth: int | None, role: Ro
     is_dropped = task.due is None and (is_new or task.leads_to is None)
     if removed or is_dropped or (task.failures and not feeds.of_task(connection, key)):
         tasks.change(connection, task, due=now, rank=None, **tasks.FORGET_CONTENT)
+    return task

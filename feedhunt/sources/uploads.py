@@ -1,15 +1,10 @@
 """Lists that arrive as bytes. Only their http(s) addresses are taken, so none can name a local file."""
 
-from typing import TYPE_CHECKING
-
 from feedhunt.discovery import kinds
 from feedhunt.discovery.findings import PingList, UrlList
 from feedhunt.errors import ParseError, UsageError
-from feedhunt.sources.service import Added
+from feedhunt.sources.service import Added, Sources
 from feedhunt.store.sql import chunked
-
-if TYPE_CHECKING:
-    from feedhunt.app import Feedhunt
 
 MOST_URLS = 50_000
 URLS_A_TRANSACTION = 200
@@ -28,11 +23,11 @@ def read_upload(name: str, body: bytes) -> UrlList:
     return found
 
 
-def add_lists(app: "Feedhunt", lists: list[UrlList], *, depth: int | None, aggregator: bool) -> Added:
+def add_lists(sources: Sources, lists: list[UrlList], *, depth: int | None, aggregator: bool) -> Added:
     """Each address becomes a source. The crawler gets its turn at the store while a long list goes in."""
     urls = list(dict.fromkeys(url for found in lists for url in found.urls))
     if not 0 < len(urls) <= MOST_URLS:
         raise UsageError(f"give from 1 to {MOST_URLS:,} addresses; `feedhunt add FILE` takes longer lists")
     for chunk in chunked(urls, URLS_A_TRANSACTION):
-        app.sources.add_urls(*chunk, depth=depth, aggregator=aggregator)
+        sources.add_urls(*chunk, depth=depth, aggregator=aggregator)
     return Added(urls, [entry for found in lists for entry in found.skipped])

@@ -1,14 +1,23 @@
 """Storing a blog's older posts."""
 
+import json
+import zlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, func, select, update
 
 from feedhunt.feeds.identity import identity_of, match_posts
 from feedhunt.feeds.model import Post
 from feedhunt.store import feeds, posts, tables
 from feedhunt.store.records import Feed, FeedState, PostState
+
+
+class SitemapQueue(NamedTuple):
+    """What a backfill from sitemaps has to fetch, in this order."""
+
+    sitemaps: list[str]
+    pages: list[str]
 
 
 def takes_posts(feed: Feed) -> bool:
@@ -37,3 +46,13 @@ def add_posts(connection: Connection, feed_id: int, older: Sequence[Post]) -> in
     posts.add(connection, feed.id, rows, state=PostState.SEARCHABLE.value, seen=seen or feed.found_at, live=False)
     feeds.change(connection, feed, posts=feed.posts + len(rows))
     return len(rows)
+
+
+def sitemap_queue(connection: Connection, task_id: int) -> SitemapQueue:
+    packed = connection.scalar(select(tables.tasks.c.sitemap_queue).where(tables.tasks.c.id == task_id))
+    return SitemapQueue(*json.loads(zlib.decompress(packed))) if packed else SitemapQueue([], [])
+
+
+def keep_sitemap_queue(connection: Connection, task_id: int, queue: SitemapQueue | None) -> None:
+    packed = zlib.compress(json.dumps(queue).encode()) if queue else None
+    connection.execute(update(tables.tasks).where(tables.tasks.c.id == task_id).values(sitemap_queue=packed))

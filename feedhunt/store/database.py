@@ -1,4 +1,4 @@
-"""Opens the store, and hands out connections for reading and for writing."""
+"""What both kinds of store offer: connections for reading and for writing."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -9,9 +9,9 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from feedhunt.errors import StoreError
-from feedhunt.settings import Settings
 
 FILE_NAME = "feedhunt.db"
+INDEX_FOLDER = "index"
 BUSY_SECONDS = 120
 
 
@@ -63,19 +63,3 @@ class Store(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
-
-
-def open_store(settings: Settings, *, to_replace: bool = False) -> Store:
-    """`to_replace` also opens a cluster that is not fit for use, such as a half-migrated one."""
-    try:
-        # Feed addresses may hold passwords.
-        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise StoreError(f"cannot make the data directory {settings.data}: {error.strerror}") from None
-    if not settings.is_cluster:
-        from feedhunt.store.sqlite import SqliteStore
-
-        return SqliteStore(settings.data / FILE_NAME)
-    from feedhunt.store.postgres import PostgresStore
-
-    return PostgresStore(settings, to_replace=to_replace)

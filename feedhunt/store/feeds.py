@@ -1,16 +1,18 @@
 """Reading and changing feeds."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, true, update
 
 from feedhunt.store import direct, meta, posts, tables, tasks
-from feedhunt.store.records import Feed, FeedState, digest_of
+from feedhunt.store.records import Feed, FeedState, digest_of, status_of_feed
 from feedhunt.store.sql import chunked, for_change, lock_names
 from feedhunt.store.tables import feeds
+from feedhunt.store.web_tables import subscriptions
 from feedhunt.urls import bare_host, site_key
 
 IS_ACTIVE = feeds.c.state == FeedState.ACTIVE
@@ -19,16 +21,25 @@ IS_PUBLIC = ~IS_HIDDEN & ~feeds.c.private
 IS_ACCEPTED = (feeds.c.ruling == "allow") | ((feeds.c.ruling == "") & (feeds.c.verdict == "accepted"))
 IS_SUSPECT = (feeds.c.ruling == "") & (feeds.c.verdict == "suspect")
 IS_REJECTED = (feeds.c.ruling == "block") | ((feeds.c.ruling == "") & (feeds.c.verdict == "rejected"))
+IS_FOLLOWED = IS_ACTIVE & ~IS_REJECTED
 
-_STANDING_COLUMNS = {"verdict", "ruling", "muted", "private", "inlinks"}
+_STANDING_COLUMNS = {"verdict", "ruling", "muted", "private", "inlinks", "title", "host"}
 _NAMES = [field.name for field in fields(Feed)]
 ALL = select(*(feeds.c[name] for name in _NAMES))
 _by_task = for_change(ALL.where(feeds.c.task_id == bindparam("key")))
 _BY_IDS = ALL.where(direct.among(feeds.c.id, "ids"))
+_WITHHELD = select(feeds.c.id).where(direct.among(feeds.c.id, "ids"), feeds.c.withheld)
 _BY_SITE = ALL.where(feeds.c.site_hash == bindparam("site"), ~feeds.c.is_site).order_by(feeds.c.id.desc()).limit(20)
 _by_site = for_change(_BY_SITE)
 _INSERT = insert(feeds).returning(feeds.c.id)
 _UPDATE = update(feeds).where(feeds.c.id == bindparam("key"))
+
+
+class Poll(NamedTuple):
+    last: float | None
+    next: float | None
+    failures: int
+    error: str
 
 
 def host_and_folder(url: str) -> dict[str, str]:
@@ -38,7 +49,7 @@ def host_and_folder(url: str) -> dict[str, str]:
 
 
 def reserve(connection: Connection, *urls: str) -> None:
-    """Keep other visits from adopting a feed at these places until this transaction ends."""
+    """Keep other visits from adding a feed at these addresses until this transaction ends."""
     lock_names(connection, ("/".join(host_and_folder(url).values()) for url in urls if url))
 
 
@@ -79,6 +90,66 @@ def where(
 ) -> Iterator[Feed]:
     query = ALL.where(true() if which is None else which).order_by(*order, feeds.c.id).limit(limit)
     return (Feed(*row) for row in connection.execute(query))
+
+
+def withheld_among(connection: Connection, ids: Iterable[int]) -> set[int]:
+    return {key for (key,) in direct.run(connection, _WITHHELD, {"ids": ids})}
+
+
+def is_pushed(connection: Connection, key: int, now: float) -> bool:
+    """Whether a WebSub subscription is running for a feed."""
+    return bool((connection.scalar(select(subscriptions.c.expires).where(subscriptions.c.feed_id == key)) or 0) > now)
+
+
+def on_host(connection: Connection, host: str) -> list[Feed]:
+    return list(where(connection, feeds.c.host == host))
+
+
+def followed(connection: Connection) -> Iterator[Feed]:
+    """The blogs that are being polled and are not rejected."""
+    return where(connection, IS_FOLLOWED & ~feeds.c.is_site)
+
+
+def lately_changed(connection: Connection, since: float, most: int) -> list[Feed]:
+    """The accepted public blogs that have had a new post since a time, the latest first."""
+    shown = IS_ACTIVE & IS_ACCEPTED & IS_PUBLIC & ~feeds.c.is_site & (feeds.c.posts > 0)
+    return list(where(connection, shown & (feeds.c.updated_at >= int(since)), feeds.c.updated_at.desc(), limit=most))
+
+
+def best_linked(connection: Connection, ids: Iterable[int], most: int, *, public: bool) -> list[Feed]:
+    """Those of these blogs that are shown, the most linked to first."""
+    which = feeds.c.id.in_(sorted(ids)[:10_000]) & (IS_PUBLIC if public else ~IS_HIDDEN)
+    return list(where(connection, which, feeds.c.inlinks.desc(), limit=most))
+
+
+def with_polls(connection: Connection, *, key: int | None = None, failing: bool = False) -> list[tuple[Feed, Poll]]:
+    """One feed, or all the blogs' feeds, each with the state of its polling."""
+    task = tables.tasks.c
+    which = (feeds.c.state != FeedState.REMOVED) & ~feeds.c.is_site if key is None else feeds.c.id == key
+    query = (
+        ALL.add_columns(task.fetched_at, task.due, func.coalesce(task.failures, 0), func.coalesce(task.error, ""))
+        .outerjoin(tables.tasks, task.id == feeds.c.task_id)
+        .where(which, task.failing_since.is_not(None) if failing else true())
+        .order_by(feeds.c.id)
+    )
+    return [(Feed(*row[: len(_NAMES)]), Poll(*row[len(_NAMES) :])) for row in connection.execute(query)]
+
+
+def totals(connection: Connection) -> tuple[dict[str, int], int, int]:
+    """The number of feeds with each status, of searchable posts, and of rejected posts."""
+    groups = feeds.c.state, feeds.c.ruling, feeds.c.verdict, feeds.c.muted
+    query = select(*groups, func.count(), func.sum(feeds.c.posts), func.sum(feeds.c.rejected_posts)).group_by(*groups)
+    by_status, searchable, rejected = Counter[str](), 0, 0
+    for state, ruling, verdict, muted, number, accepted_posts, rejected_posts in connection.execute(query):
+        if state is not FeedState.REMOVED:
+            by_status[status_of_feed(state, ruling, verdict)] += number
+        searchable += 0 if muted or ruling == "block" else int(accepted_posts)
+        rejected += int(rejected_posts)
+    return dict(by_status.most_common()), searchable, rejected
+
+
+def any_exist(connection: Connection) -> bool:
+    return connection.scalar(select(feeds.c.id).limit(1)) is not None
 
 
 def to_judge(connection: Connection, most: int) -> list[Feed]:

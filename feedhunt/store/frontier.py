@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from feedhunt import privacy
 from feedhunt.domains import lane_of, owner_of
 from feedhunt.fetch.guard import PUBLIC_ONLY
-from feedhunt.store import direct, lanes, tables, tasks
+from feedhunt.privacy import Privacy
+from feedhunt.store import direct, lanes, tables, tasks, visibility
 from feedhunt.store.records import Lead, Origin, Role, Task
 from feedhunt.store.sql import chunked, insert_new, insert_or_set, is_concurrent
 from feedhunt.store.tables import quotas, trails
@@ -27,10 +29,14 @@ class Referrer(NamedTuple):
     task_id: int | None
     url: str
     source_id: int | None
+    privacy: Privacy = Privacy.OPEN
 
     @classmethod
     def of(cls, task: Task) -> "Referrer":
-        return cls(task.id, task.url, task.source_id)
+        return cls(task.id, task.url, task.source_id, task.privacy)
+
+    def privacy_of(self, lead: Lead) -> Privacy:
+        return privacy.of_found(lead.url, self.privacy) if lead.privacy is None else lead.privacy
 
 
 def add(
@@ -51,19 +57,20 @@ def add(
     raced = tasks.get_many(connection, new) if is_concurrent(connection) else {}
     for key, task in sorted((known | raced).items()):
         _promote(connection, task, by_id[key], now)
+        _update_privacy(connection, task, referrer.privacy_of(by_id[key]))
     if referrer.task_id is not None:
         add_trails(connection, referrer.task_id, [*new, *known])
     return known
 
 
-def pass_on(connection: Connection, task: Task, feed_url: str, now: float) -> None:
-    """A page's own feed, or the feed that a URL redirects to, has that task's authority and depth."""
-    add(
-        connection,
-        [Lead(feed_url, task.origin, task.reach, task.trust, rank=0, role=Role.FEED)],
-        Referrer.of(task),
-        now,
-    )
+def pass_on(connection: Connection, task: Task, feed_url: str, now: float, *, is_named: bool) -> None:
+    """Give a feed the authority and depth of a task that led to it.
+
+    `is_named` says that the task gave this very address, which may therefore be as public as the task.
+    """
+    level = None if is_named else Privacy.PRIVATE
+    lead = Lead(feed_url, task.origin, task.reach, task.trust, 0, Role.FEED, privacy=level, via=task.via)
+    add(connection, [lead], Referrer.of(task), now)
 
 
 def put_back(connection: Connection, task: Task) -> None:
@@ -87,7 +94,8 @@ def _row(key: int, lead: Lead, referrer: Referrer, now: float) -> dict[str, Any]
         "reach": lead.reach,
         "trust": lead.trust,
         "source_id": referrer.source_id,
-        "via": referrer.url,
+        "via": lead.via or referrer.url,
+        "privacy": referrer.privacy_of(lead),
         "due": now if lead.rank is None else None,
         "rank": lead.rank,
         "memo": lead.memo,
@@ -118,6 +126,11 @@ def _promote(connection: Connection, task: Task, lead: Lead, now: float) -> None
         elif task.due is None:
             changes |= {"rank": lead.rank}
     tasks.change(connection, task, **changes)
+
+
+def _update_privacy(connection: Connection, task: Task, level: Privacy) -> None:
+    if level < task.privacy < Privacy.SECRET or (task.privacy, level) == (Privacy.PRIVATE, Privacy.SECRET):
+        visibility.change(connection, task, level)
 
 
 def _within_quota(connection: Connection, leads: dict[int, Lead], most: int, now: float) -> dict[int, Lead]:

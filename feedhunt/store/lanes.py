@@ -96,3 +96,8 @@ def release(connection: Connection, lease: Lease, now: float) -> None:
 
 def release_all(connection: Connection) -> None:
     connection.execute(update(lanes).where(lanes.c.token.is_not(None)).values(leased_until=0, token=None))
+
+
+def next_due(connection: Connection) -> float | None:
+    due: float | None = connection.scalar(select(func.min(lanes.c.due)))
+    return due

@@ -36,6 +36,12 @@ def replace(connection: Connection, name: str, old: str, new: str) -> bool:
     return bool(connection.execute(update(meta).where(unchanged).values(value=new)).rowcount)
 
 
+def setdefault(connection: Connection, name: str, value: str) -> str:
+    """Write a value unless there is one. Returns the one that is stored."""
+    connection.execute(_add_new(connection), {"name": name, "value": value})
+    return read(connection, name)
+
+
 def standing_changed(connection: Connection) -> None:
     write(connection, STANDING, secrets.token_hex(8))
 

@@ -2,40 +2,17 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, Table, literal, text
-from sqlalchemy.sql.schema import ScalarElementColumnDefault
+from sqlalchemy import Connection, text
 
 from feedhunt.errors import StoreError
-from feedhunt.store import meta, site_tables, tables, web_tables  # noqa: F401 - each adds to the schema
+from feedhunt.store import meta, site_tables, tables, vector_tables, web_tables  # noqa: F401 - each adds to the schema
 
 
 def _to_format_2(connection: Connection) -> None:
-    for statement in (
-        "ALTER TABLE passes RENAME TO tokens",
-        "ALTER TABLE sites RENAME COLUMN lap TO crawl_number",
-        "ALTER TABLE site_entries RENAME COLUMN lap TO crawl_number",
-        "ALTER TABLE site_entries RENAME COLUMN place TO position",
-        "ALTER TABLE site_entries RENAME COLUMN fate TO status",
-    ):
-        connection.exec_driver_sql(statement)
-    _add_columns(connection, tables.samples, "trust", "doubt", "vectors")
-    _add_columns(connection, tables.fingerprints, "seen")
-    _add_columns(connection, tables.hosts, "updated_at", "spacing", "pause", "refused_at", "refusals")
-    _add_columns(connection, tables.posts, "edited")
-    _add_columns(connection, tables.changes, "consumer")
-    connection.exec_driver_sql("CREATE INDEX changes_consumer ON changes (consumer, id)")
+    from feedhunt.store import format_2
+
     _create_missing_tables(connection)
-
-
-def _add_columns(connection: Connection, table: Table, *names: str) -> None:
-    """Add columns as `tables.py` defines them. Rows that exist take the default."""
-    dialect = connection.dialect
-    for column in (table.c[name] for name in names):
-        definition = f"{column.name} {column.type.compile(dialect)}"
-        if isinstance(column.default, ScalarElementColumnDefault):
-            value = literal(column.default.arg, column.type)
-            definition += f" NOT NULL DEFAULT {value.compile(dialect=dialect, compile_kwargs={'literal_binds': True})}"
-        connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
+    format_2.upgrade(connection)
 
 
 # Step n turns format n into format n + 1. Steps are only ever appended.

@@ -1,11 +1,12 @@
 """Writing posts. Every change that search should see is queued for the index in the same transaction."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
 from feedhunt.feeds.model import Identity, Post
 from feedhunt.store import changes, direct
@@ -18,6 +19,7 @@ IS_SEARCHABLE = posts.c.state == PostState.SEARCHABLE.value
 # Spelt out, so that the database can match it to the partial index.
 IS_REJECTED = posts.c.state == bindparam("rejected", PostState.REJECTED.value, literal_execute=True)
 IS_KEPT = posts.c.state != PostState.DELETED.value
+URLS_COMPARED = 20
 BLANK = dict.fromkeys(("url", "title", "author", "tags", "enclosure", "links", "text"), "") | {"size": 0}
 
 _HASHES = [posts.c[f"{name}_hash"] for name in Identity._fields]
@@ -29,6 +31,9 @@ _LAST_ID = select(func.coalesce(func.max(posts.c.id), 0))
 _DELETED = select(posts.c.url_hash, posts.c.title_hash, posts.c.text_hash).where(
     among(posts.c.url_hash, "urls"), ~IS_KEPT
 )
+_HOLDERS = select(posts.c.feed_id).where(among(posts.c.url_hash, "urls")).limit(1000)
+_STORED = select(posts).where(among(posts.c.id, "ids"), IS_KEPT)
+_COPY = posts.alias()
 _INSERT = insert(posts)
 _UPDATE = update(posts).where(posts.c.id == bindparam("key"), IS_KEPT)
 _QUEUE_THESE = changes.queuing(among(posts.c.id, "ids"))
@@ -85,8 +90,8 @@ def resembling(connection: Connection, feed_id: int, incoming: Iterable[Identity
 
 def feeds_carrying(connection: Connection, urls: Iterable[str], most: int) -> list[int]:
     """The feeds that hold most of the posts at these addresses."""
-    held = select(posts.c.feed_id).where(posts.c.url_hash.in_([url_hash(url) for url in islice(urls, CHUNK)]))
-    return list(connection.scalars(held.group_by(posts.c.feed_id).order_by(func.count().desc()).limit(most)))
+    holders = direct.run(connection, _HOLDERS, {"urls": [url_hash(url) for url in islice(urls, URLS_COMPARED)]})
+    return [key for key, _ in Counter(key for (key,) in holders).most_common(most)]
 
 
 def without_deleted(connection: Connection, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -99,18 +104,23 @@ def without_deleted(connection: Connection, rows: Sequence[dict[str, Any]]) -> l
     ]
 
 
-def edits_among(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> dict[int, dict[str, Any]]:
-    """Of posts read again, those that differ from what is stored."""
-    edits = {}
-    for ids in chunked(rows):
-        for stored in connection.execute(select(posts).where(posts.c.id.in_(ids), IS_KEPT)).mappings():
-            row = rows[stored["id"]]
-            if row["text_hash"] == stored["text_hash"]:
-                # The stored text may be the whole article, fetched for this teaser.
-                row = row | {name: stored[name] for name in ("text", "size", "language", "links")}
-            if any(stored[name] != value for name, value in row.items()):
-                edits[stored["id"]] = row
-    return edits
+def stored_rows(connection: Connection, ids: Collection[int]) -> dict[int, Row[*tuple[Any, ...]]]:
+    """These posts as they are stored, save those that are deleted."""
+    return {row.id: row for row in connection.execute(_STORED, {"ids": ids})} if ids else {}
+
+
+def differs(stored: Row[*tuple[Any, ...]], row: Mapping[str, Any]) -> bool:
+    return any(getattr(stored, name) != value for name, value in row.items())
+
+
+def shorter_at_link(connection: Connection, feed_id: int, link: int, size: int) -> Sequence[Row[*tuple[Any, ...]]]:
+    """A feed's posts with this link hash whose text has fewer bytes than `size`."""
+    shorter = select(posts).where(posts.c.feed_id == feed_id, posts.c.link_hash == link, posts.c.size < size, IS_KEPT)
+    return connection.execute(shorter).all()
+
+
+def first_seen(connection: Connection, ids: Collection[int]) -> dict[int, int]:
+    return dict(connection.execute(select(posts.c.id, posts.c.seen).where(posts.c.id.in_(ids))).all())
 
 
 def newest(connection: Connection, feed_id: int, most: int) -> Sequence[Any]:
@@ -120,19 +130,25 @@ def newest(connection: Connection, feed_id: int, most: int) -> Sequence[Any]:
     return connection.execute(select(posts).where(posts.c.id.in_(ids)).order_by(*order)).all()
 
 
-def hand_over(connection: Connection, old_feed: int, new_feed: int) -> None:
-    """Drop the old feed's copies of what the new one holds. What was deleted there stays deleted here."""
-    twin = posts.alias()
+def drop_copies(connection: Connection, old_feed: int, new_feed: int) -> None:
+    """Drop the old feed's copies of the posts that the new one holds in the same state, and no shorter."""
+    copied = _has_copy_in(new_feed, _COPY.c.state == posts.c.state, _COPY.c.size >= posts.c.size)
+    erase(connection, (posts.c.feed_id == old_feed) & IS_KEPT & copied)
 
-    def has_twin_in(feed_id: int, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-        # Link hashes leave the host out, so a link alone would match any two blogs' `/posts/1`.
-        theirs = select(twin.c.text_hash).where(twin.c.feed_id == feed_id, *conditions)
-        linked = theirs.where(twin.c.link_hash == posts.c.link_hash, twin.c.title_hash == posts.c.title_hash)
-        return posts.c.text_hash.in_(theirs) | ((posts.c.link_hash != 0) & (posts.c.title_hash != 0) & linked.exists())
 
-    was_deleted = has_twin_in(old_feed, twin.c.state == PostState.DELETED.value)
+def carry_deletions(connection: Connection, old_feed: int, new_feed: int) -> None:
+    """Delete from a blog's new feed what the operator or retention had deleted from its old one."""
+    was_deleted = _has_copy_in(old_feed, _COPY.c.state == PostState.DELETED.value)
     set_state(connection, (posts.c.feed_id == new_feed) & was_deleted, PostState.DELETED)
-    erase(connection, (posts.c.feed_id == old_feed) & has_twin_in(new_feed))
+
+
+def _has_copy_in(feed_id: int, *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    theirs = select(_COPY.c.id).where(_COPY.c.feed_id == feed_id, *conditions)
+    texts = select(_COPY.c.text_hash).where(_COPY.c.feed_id == feed_id)
+    # Link hashes leave the host out, so a link alone would match any two blogs' `/posts/1`.
+    linked = theirs.where(_COPY.c.link_hash == posts.c.link_hash, _COPY.c.title_hash == posts.c.title_hash)
+    has_link = (posts.c.link_hash != 0) & (posts.c.title_hash != 0) & linked.exists()
+    return has_link | (posts.c.text_hash.in_(texts) & theirs.where(_COPY.c.text_hash == posts.c.text_hash).exists())
 
 
 def add(connection: Connection, feed_id: int, rows: Sequence[dict[str, Any]], **shared: Any) -> None:
@@ -146,7 +162,8 @@ def add(connection: Connection, feed_id: int, rows: Sequence[dict[str, Any]], **
 def edit(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> None:
     """A deleted post stays deleted."""
     if rows:
-        connection.execute(_UPDATE, [{"key": key, **row} for key, row in rows.items()])
+        for key, row in rows.items():
+            direct.run(connection, _UPDATE, {"key": key, **row})
         direct.run(connection, _QUEUE_THESE, {"ids": rows})
 
 
@@ -157,6 +174,16 @@ def apply_rejection(connection: Connection, feed_id: int, since: int | None) -> 
         set_state(connection, own, PostState.SEARCHABLE)
     else:
         set_state(connection, own & (func.coalesce(posts.c.edited, posts.c.seen) >= since), PostState.REJECTED)
+
+
+def withdraw(connection: Connection, feed_id: int, ids: Collection[int], guids: Collection[int]) -> int:
+    """Take a feed's posts out of search, by id or guid hash. Their text stays, in case the feed relents."""
+    named = posts.c.id.in_(ids) | posts.c.guid_hash.in_(list(islice(guids, 10 * CHUNK)))
+    return set_state(connection, (posts.c.feed_id == feed_id) & named, PostState.WITHDRAWN)
+
+
+def reinstate(connection: Connection, ids: Collection[int], state: PostState) -> None:
+    set_state(connection, posts.c.id.in_(ids), state)
 
 
 def forget(connection: Connection, name: str) -> int:
@@ -177,7 +204,7 @@ def set_state(connection: Connection, which: ColumnElement[bool], state: PostSta
 
 def erase(connection: Connection, which: ColumnElement[bool]) -> int:
     """Delete posts without trace: if their feed offers them again, they are new."""
-    queue(connection, which & IS_SEARCHABLE)
+    queue(connection, which)
     return _recount(connection, delete(posts).where(which))
 
 

@@ -6,7 +6,12 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
-from feedhunt.urls import redact
+from feedhunt.privacy import Privacy
+from feedhunt.store.memos import NO_HASHES, Backfill, Hashes, Hints, Memo, PollState
+from feedhunt.times import DAY
+from feedhunt.urls import origin_of, redact, site_key
+
+CITED_FOR = 7 * DAY  # a post's links count as this week's for so long
 
 
 class Role(StrEnum):
@@ -52,6 +57,7 @@ class FeedState(StrEnum):
     GONE = "gone"
     RETIRED = "retired"
     MERGED = "merged"
+    AGGREGATOR = "aggregator"  # its links now count as pings; the posts that it had stay
     REMOVED = "removed"  # its row remains, so that it does not return
 
 
@@ -59,6 +65,7 @@ class PostState(IntEnum):
     SEARCHABLE = 0
     REJECTED = 1
     DELETED = 2  # only its hashes remain, so that it does not return as new
+    WITHDRAWN = 3  # its feed has deleted or blocked it
 
 
 STATUSES = [
@@ -100,7 +107,9 @@ class Lead:
     rank: int | None = None  # its place in the frontier; None is due at once
     role: Role = Role.UNKNOWN
     key: int | None = None  # its task's id, where that is not the URL's
-    memo: dict[str, Any] | None = None
+    memo: Memo | None = None
+    privacy: Privacy | None = None  # where it is not that of a link on the referrer's page
+    via: str = ""  # the page that held it, where that is not the referrer itself
 
     @property
     def id(self) -> int:
@@ -124,17 +133,27 @@ class Task:
     etag: str = ""
     modified: str = ""
     digest: int | None = None
-    items: bytes = b""
-    memo: dict[str, Any] | None = None
+    items: Hashes = NO_HASHES
+    memo: Memo | None = None
     fetched_at: float | None = None
     failures: int = 0
     failing_since: float | None = None
     error: str = ""
+    privacy: Privacy = Privacy.OPEN
+    is_personal: bool = False  # the operator's own subscription, for which robots.txt is not asked
+
+    @property
+    def hints(self) -> Hints:
+        return self.memo if isinstance(self.memo, Hints) else Hints()
+
+    @property
+    def poll_state(self) -> PollState:
+        return self.memo if isinstance(self.memo, PollState) else PollState()
 
     @property
     def is_seed(self) -> bool:
         """It was named, and so is visited again and again, rather than once."""
-        return self.origin.is_named and not (self.memo or {}).get("once")
+        return self.origin.is_named and not self.hints.once and not isinstance(self.memo, Backfill)
 
     @property
     def is_own(self) -> bool:
@@ -165,7 +184,7 @@ class Feed:
     advertised: bool = False
     listed: bool = False
     private: bool = False
-    declared_public: bool = False  # the operator has said that its address is no secret
+    withheld: bool = False  # visitors are not told its address; this and `private` follow its task's privacy
     title: str = ""
     description: str = ""
     language: str = "und"
@@ -185,6 +204,7 @@ class Feed:
     posts: int = 0
     rejected_posts: int = 0
     updated_at: int | None = None  # when its last new post arrived
+    added_today: int = 0  # posts on the day of `updated_at`, its first batch aside
     gaps: int = 0
     gap_at: int | None = None
 
@@ -217,7 +237,9 @@ class Feed:
 
     @property
     def shown_home(self) -> str:
-        return redact(self.home) if self.private else self.home
+        if self.withheld and not self.is_site and site_key(self.home) == site_key(self.url):
+            return f"{origin_of(self.home)}/"
+        return redact(self.home, in_path=self.private)
 
     @property
     def is_dead(self) -> bool:

@@ -34,6 +34,11 @@ class Site:
     crawled_at: float | None = None
 
 
+def all_feeds(connection: Connection) -> list[Feed]:
+    """The row in `feeds` of each site."""
+    return list(feeds.where(connection, IS_SITE))
+
+
 def get(connection: Connection, feed_id: int, *, lock: bool = False) -> Site | None:
     """Whoever writes a site's rows takes the lock first."""
     query = select(sites).where(sites.c.feed_id == feed_id)
@@ -110,7 +115,10 @@ def keep_pages(connection: Connection, feed: Feed, pages: Mapping[int, Post], no
     for keys in chunked(rows):
         stored = select(column.id, column.link_hash).where(column.feed_id == feed.id, column.link_hash.in_(keys))
         known |= {post_id: rows.pop(key) for post_id, key in connection.execute(stored).all()}
-    posts.edit(connection, edits := posts.edits_among(connection, known))
+    stored_pages = posts.stored_rows(connection, known)
+    posts.edit(
+        connection, edits := {key: known[key] for key, row in stored_pages.items() if posts.differs(row, known[key])}
+    )
     new = list(rows.values())
     posts.add(connection, feed.id, new, state=PostState.SEARCHABLE.value, seen=now, live=False, is_page=True)
     if new:

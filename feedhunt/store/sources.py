@@ -11,6 +11,8 @@ from feedhunt.store.records import FeedState, Role
 from feedhunt.store.sql import chunked
 from feedhunt.store.tables import feeds, sources, tasks, trails
 
+_LISTING_ROLES = (Role.UNKNOWN, Role.PAGE, Role.OPML, Role.LIST, Role.PINGS, Role.AGGREGATOR)
+
 
 def add(
     connection: Connection, task_id: int, location: str, depth: int | None, default: int, now: float
@@ -31,6 +33,18 @@ def exists(connection: Connection, task_id: int) -> bool:
 
 def any_exist(connection: Connection) -> bool:
     return connection.scalar(select(sources.c.id).limit(1)) is not None
+
+
+def count(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).select_from(sources)) or 0
+
+
+def force_polls(connection: Connection, now: float) -> None:
+    """Make the active feeds and the sources due."""
+    active = select(feeds.c.task_id).where(feed_rows.IS_FOLLOWED)
+    is_source = tasks.c.id.in_(select(sources.c.task_id)) | tasks.c.leads_to.is_(None)
+    is_listing = tasks.c.due.is_not(None) & tasks.c.role.in_(_LISTING_ROLES) & is_source
+    task_rows.change_all(connection, tasks.c.id.in_(active) | is_listing, now)
 
 
 def listing(connection: Connection) -> Sequence[Row[*tuple[Any, ...]]]:
@@ -60,8 +74,8 @@ def reachable(start: Select[Any]) -> Select[Any]:
     return select(*found.union(select(trails.c.child).where(trails.c.parent == key)).c)
 
 
-def remove(connection: Connection, source_id: int) -> None:
-    connection.execute(delete(sources).where(sources.c.id == source_id))
+def remove(connection: Connection, task_id: int) -> None:
+    connection.execute(delete(sources).where(sources.c.task_id == task_id))
 
 
 def only_through(connection: Connection, task_id: int) -> list[int]:

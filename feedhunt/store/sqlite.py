@@ -10,22 +10,32 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from feedhunt.errors import StoreError
 from feedhunt.store import migrations
 from feedhunt.store.database import BUSY_SECONDS, LockMode, Store
 
 READERS = 8
+OLDEST_VERSION = (3, 35)  # for RETURNING
+_CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
+
+
+class _ReadOnlyConnection(sqlite3.Connection):
+    """For a full or read-only disk. It may not see later writes, so it serves one reader and is then closed."""
 
 
 class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            needed = ".".join(map(str, OLDEST_VERSION))
+            raise StoreError(f"this Python has SQLite {sqlite3.sqlite_version}, and feedhunt needs {needed} or later")
         self.path, self.location = path, str(path.parent)
         with suppress(OSError):  # It exists, or SQLite will say what is wrong.
             path.touch(mode=0o600, exist_ok=False)  # Feed addresses may hold passwords.
         self._engine = create_engine(
             URL.create("sqlite", database=str(self.path)),
-            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+            creator=self._connect,
             pool_size=READERS,
             max_overflow=0,
             pool_timeout=BUSY_SECONDS,
@@ -33,7 +43,7 @@ class SqliteStore(Store):
             hide_parameters=True,
             paramstyle="named",
         )
-        event.listen(self._engine, "connect", _configure)
+        event.listen(self._engine, "checkin", _close_if_read_only)
         self._writing = threading.Lock()
         self._writer: Connection | None = None
         with self.read() as connection:
@@ -41,15 +51,29 @@ class SqliteStore(Store):
         if not is_current:
             self._prepare()
 
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            return _open(self.path, "mode=rwc", sqlite3.Connection)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _CANNOT_WRITE or not self.path.is_file():
+                raise
+        # Even a reader makes a shared-memory file. These two ways do without, and only the first reads the log.
+        log = self.path.with_name(f"{self.path.name}-wal")
+        has_log = log.exists() and log.stat().st_size > 0
+        return _open(self.path, "mode=ro&readonly_shm=1" if has_log else "immutable=1", _ReadOnlyConnection)
+
     def _prepare(self) -> None:
         from filelock import FileLock
 
         # SQLite does not wait its turn to change the journal mode.
-        with FileLock(self.path.with_name("setup.lock")):
-            with self.read() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
-            with self.write() as connection:
-                migrations.bring_up_to_date(connection)
+        try:
+            with FileLock(self.path.with_name("setup.lock")):
+                with self.read() as connection:
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+                with self.write() as connection:
+                    migrations.bring_up_to_date(connection)
+        except OSError as error:
+            raise StoreError(f"cannot set up or upgrade the database {self.path}: {error.strerror}") from None
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -61,6 +85,10 @@ class SqliteStore(Store):
         """This process's writers queue on a lock, which is fairer than SQLite's retries."""
         with self._writing, self._explained():
             self._writer = self._writer or self._engine.connect()
+            if isinstance(self._writer.connection.dbapi_connection, _ReadOnlyConnection):
+                self._writer.close()
+                self._writer = None
+                raise StoreError(f"cannot write to {self.location}: the disk is full or read-only")
             with self._writer.begin():
                 self._writer.exec_driver_sql("BEGIN IMMEDIATE")
                 yield self._writer
@@ -108,11 +136,34 @@ class SqliteStore(Store):
             raise StoreError(f"the database {self.path}: {error.orig}") from error
 
 
-def _configure(connection: sqlite3.Connection, _: Any) -> None:
-    connection.execute("PRAGMA synchronous = NORMAL")
-    connection.execute("PRAGMA cache_size = -16000")
-    connection.execute("PRAGMA wal_autocheckpoint = 4000")
-    connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
+def _open(path: Path, options: str, kind: type[sqlite3.Connection]) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?{options}"
+    connection = sqlite3.connect(
+        uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=kind, uri=True
+    )
+    try:
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA cache_size = -16000")
+        connection.execute("PRAGMA wal_autocheckpoint = 4000")
+        connection.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def _close_if_read_only(connection: Any, entry: ConnectionPoolEntry) -> None:
+    if isinstance(connection, _ReadOnlyConnection):
+        entry.invalidate()
+
+
+def is_open_elsewhere(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path, timeout=1)) as connection:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+    except sqlite3.Error as error:  # a damaged store is just what one replaces
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
 
 
 def check_copy(path: Path) -> None:

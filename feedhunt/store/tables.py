@@ -3,11 +3,13 @@
 from enum import Enum as PythonEnum
 from typing import Any
 
+import msgspec
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    Dialect,
     Double,
     Enum,
     Index,
@@ -17,8 +19,11 @@ from sqlalchemy import (
     SmallInteger,
     Table,
     Text,
+    TypeDecorator,
 )
 
+from feedhunt.privacy import Privacy
+from feedhunt.store.memos import Memo
 from feedhunt.store.records import FeedState, Origin, Role
 
 metadata = MetaData()
@@ -32,6 +37,28 @@ def required(name: str, kind: Any, default: object = None) -> Column[Any]:
 
 def word(words: type[PythonEnum]) -> Enum:
     return Enum(words, native_enum=False, length=20, values_callable=lambda _: [member.value for member in words])
+
+
+class _MemoType(TypeDecorator[Memo]):
+    impl = JSON(none_as_null=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: Memo | None, dialect: Dialect) -> Any:
+        return msgspec.to_builtins(value)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Memo | None:
+        return None if value is None else msgspec.convert(value, Memo)
+
+
+class _PrivacyType(TypeDecorator[Privacy]):
+    impl = SmallInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: Privacy | None, dialect: Dialect) -> int | None:
+        return None if value is None else int(value)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Privacy | None:
+        return None if value is None else Privacy(value)
 
 
 def partial_index(name: str, *columns: str, where: str) -> Index:
@@ -94,8 +121,11 @@ tasks = Table(
     required("failures", Integer, 0),
     Column("failing_since", Double),
     required("error", Text, ""),
-    Column("memo", JSON(none_as_null=True)),
+    required("privacy", _PrivacyType, Privacy.OPEN),
+    required("is_personal", Boolean, False),
+    Column("memo", _MemoType),
     required("items", LargeBinary, b""),
+    Column("sitemap_queue", LargeBinary),  # a backfill's sitemaps and pages, as compressed JSON
     partial_index("tasks_due", "lane", "due", where="due IS NOT NULL"),
     partial_index("tasks_waiting", "rank", where="rank IS NOT NULL"),
     partial_index("tasks_failing", "failing_since", where="failing_since IS NOT NULL"),
@@ -178,7 +208,7 @@ feeds = Table(
     required("advertised", Boolean),
     required("listed", Boolean),
     required("private", Boolean),
-    required("declared_public", Boolean),
+    required("withheld", Boolean),
     required("title", Text),
     required("description", Text),
     required("language", Text),
@@ -197,6 +227,7 @@ feeds = Table(
     required("posts", Integer),
     required("rejected_posts", Integer),
     Column("updated_at", BigInteger),
+    required("added_today", Integer, 0),
     required("gaps", Integer),
     Column("gap_at", BigInteger),
     required("reasons", JSON),
@@ -264,6 +295,8 @@ samples = Table(
     Column("trust", Double),  # that reaches it along links from the operator's sources
     Column("doubt", Double),  # from the blocked blogs that it links to
     Column("vectors", LargeBinary),  # a summary of the vectors of a few of its posts
+    Column("embedded", Boolean),  # null until `vectors` is brought up to date with the sample
+    partial_index("samples_unembedded", "feed_id", where="embedded IS NULL"),
 )
 
 fingerprints = Table(

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select, updat
 from feedhunt.store import direct, lanes
 from feedhunt.store.records import Task
 from feedhunt.store.sql import for_change
-from feedhunt.store.tables import tasks
+from feedhunt.store.tables import feeds, tasks
 
 MOST_HOPS = 4
 # Makes the next visit a full one, as if the URL were new.
@@ -55,6 +55,11 @@ def change(connection: Connection, task: Task, **values: Any) -> None:
         lanes.wake(connection, {task.lane: task.due})
 
 
+def reschedule(connection: Connection, key: int, due: float | None, **values: Any) -> None:
+    """Set a task's next visit; with no `due`, stop it."""
+    change_all(connection, tasks.c.id == key, due, **values)
+
+
 def change_all(connection: Connection, which: ColumnElement[bool], due: float | None, **values: Any) -> int:
     """Reschedule many tasks at once; with no `due`, stop them."""
     statement = update(tasks).where(which).values(due=due, rank=None, **values).returning(tasks.c.lane)
@@ -67,3 +72,15 @@ def change_all(connection: Connection, which: ColumnElement[bool], due: float | 
 def count_due(connection: Connection, now: float, most: int | None = None) -> int:
     due = select(tasks.c.lane).where(_IS_DUE).limit(most).subquery()
     return connection.scalar(select(func.count()).select_from(due), {"now": now}) or 0
+
+
+def failing(connection: Connection, most: int | None = None, *, without_feed: bool = False) -> list[Task]:
+    """The sources and feeds that are failing, the latest to begin first."""
+    query = _ALL.where(tasks.c.failing_since.is_not(None)).order_by(tasks.c.failing_since.desc()).limit(most)
+    if without_feed:
+        query = query.where(tasks.c.id.not_in(select(feeds.c.task_id)))
+    return [Task(*row) for row in connection.execute(query)]
+
+
+def count_failing(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).where(tasks.c.failing_since.is_not(None))) or 0

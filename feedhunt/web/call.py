@@ -57,6 +57,11 @@ class Call:
         return f"feedhunt_{zlib.crc32(self.host.encode()):x}"
 
     @property
+    def has_credentials(self) -> bool:
+        """Whether it claims to be the admin's, which takes no look at the store."""
+        return "authorization" in self.headers or self.session_cookie in self.headers.get("cookie", "")
+
+    @property
     def is_admin(self) -> bool:
         return bool(self.session) or (self.has_our_host and self.has_secret)
 

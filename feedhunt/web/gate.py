@@ -1,4 +1,4 @@
-"""What every request passes through: the Host check, limits, sign-in and CSRF, and then its handler on a thread."""
+"""Checks each request's Host, rate, sign-in and CSRF token, and then runs its handler on a thread."""
 
 import asyncio
 import hmac
@@ -29,6 +29,7 @@ from feedhunt.web.site import Site
 log = logging.getLogger(__name__)
 
 BURST = 200
+READING = ("search", "completion")
 POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -45,6 +46,7 @@ class Gate:
         self._site = site
         self._limits = {
             "search": RateLimit(site.app.settings.rate_limit, BURST),
+            "completion": RateLimit(5 * site.app.settings.rate_limit, BURST),
             "ping": RateLimit(1, 30),
             "sign-in": RateLimit(0.2, 20),
         }
@@ -52,7 +54,7 @@ class Gate:
     def guarding(self, endpoint: Endpoint) -> Callable[[Request], Awaitable[Response]]:
         is_async = inspect.iscoroutinefunction(endpoint.handler)
         is_search = (
-            endpoint.method == "GET" and not endpoint.admin and endpoint.budget == "search" and endpoint.cost == 1
+            endpoint.method == "GET" and not endpoint.admin and endpoint.budget in READING and endpoint.cost == 1
         )
         threads = self._site.readers if is_search else self._site.others
 
@@ -70,19 +72,20 @@ class Gate:
             except Exception as error:
                 response = await self._refusal(call, error)
             self._site.latency.labels(endpoint.path, int(response.status_code)).observe(time.perf_counter() - started)
-            return _secured(response)
+            return _secured(call, response)
 
         return answer
 
     async def no_such_page(self, request: Request, error: Exception) -> Response:
-        return _secured(await self._refusal(Call(self._site, request), error))
+        call = Call(self._site, request)
+        return _secured(call, await self._refusal(call, error))
 
     def _admit(self, call: Call, endpoint: Endpoint) -> None:
         if not call.has_valid_host:
             raise HTTPException(HTTPStatus.BAD_REQUEST, "the Host header is malformed")
         if endpoint.admin or not self._site.is_open_to_others:
             call.require_our_host()
-        if endpoint.budget == "none" or (endpoint.budget == "search" and call.is_local):
+        if endpoint.budget == "none" or (endpoint.budget in READING and call.is_local):
             return
         if wait := self._limits[endpoint.budget].wait(network_of(call.client), time.monotonic(), endpoint.cost):
             seconds = str(math.ceil(wait))
@@ -150,8 +153,10 @@ def _json(value: object, status: int = HTTPStatus.OK) -> Response:
     return Response(json_line(value), status, media_type="application/json")
 
 
-def _secured(response: Response) -> Response:
-    if not any(name == b"cache-control" for name, _ in response.raw_headers):
-        response.raw_headers.append((b"cache-control", b"private, no-cache"))  # what one sees depends on who one is
+def _secured(call: Call, response: Response) -> Response:
+    caching = response.headers.get("cache-control", "private, no-cache")  # What one sees depends on who one is.
+    if call.has_credentials and "immutable" not in caching:
+        caching = "no-store"  # The Back button must not show it after signing out.
+    response.headers["cache-control"] = caching
     response.raw_headers += SAFETY_HEADERS
     return response

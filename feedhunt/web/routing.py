@@ -10,7 +10,7 @@ import msgspec
 from feedhunt.errors import UsageError
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
-Budget = Literal["search", "ping", "sign-in", "none"]
+Budget = Literal["search", "completion", "ping", "sign-in", "none"]
 Id = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
 FORM_BYTES = 64 * 2**10

@@ -6,10 +6,10 @@ from urllib.parse import urlencode
 
 from msgspec import Meta
 
-from feedhunt.privacy import Found, for_visitors
 from feedhunt.search.posts import Match
 from feedhunt.search.queries import narrowed
 from feedhunt.search.results import Answer, BlogCount, FullPost, Hit
+from feedhunt.search.visitors import Found, for_visitors
 from feedhunt.web.call import Call
 from feedhunt.web.routing import Id
 

@@ -1,12 +1,14 @@
 """Puts the routes together, and serves them."""
 
 import gc
+from contextlib import suppress
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Route
 
 from feedhunt.app import Feedhunt
+from feedhunt.errors import StoreError
 from feedhunt.settings import Settings
 from feedhunt.web import json_api, monitoring, openapi, pings, render, syndication, websub
 from feedhunt.web.addresses import address_of, listen
@@ -55,8 +57,9 @@ class WebServer:
         host, port = self._socket.getsockname()[:2]
         self.address = address_of(host, port)
         self._site = Site(Feedhunt(settings), host)
-        self._site.access.secret()
-        self._site.access.announce(self.address)
+        with suppress(StoreError):  # A full or read-only disk can still be searched.
+            self._site.access.secret()
+            self._site.access.announce(self.address)
         config = uvicorn.Config(
             application(self._site),
             http=BoundedProtocol,

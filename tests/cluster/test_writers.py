@@ -22,6 +22,8 @@ from tests.support.blogs import link, page, post, publish, rss
 from tests.support.command import eventually
 from tests.support.web import Reply
 
+REAL_WORKERS = True
+
 pytestmark = pytest.mark.cluster
 
 A, B = "http://a.test/", "http://b.test/"

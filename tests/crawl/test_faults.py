@@ -20,6 +20,8 @@ from tests.support.cluster import embedded_only
 from tests.support.command import Command, eventually
 from tests.support.web import Reply, Web
 
+REAL_WORKERS = True
+
 A, B, PINGS = "http://a.test/", "http://b.test/", "http://pings.test/changes.xml"
 
 

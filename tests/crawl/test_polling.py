@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from feedhunt.crawl import upkeep
+from feedhunt.store import retention
 from feedhunt.times import DAY, HOUR
 from tests.crawl.helpers import age_tasks, crawl, statuses, total
 from tests.support.blogs import page, post, prose, publish, rss
@@ -173,7 +173,7 @@ def test_retention_deletes_old_posts_for_good(open_app, web, limit):
     app = open_app(**limit, spam_filter=False)
     old, fresh = post(A, 1, "quince " + prose(1, 110_000)), post(A, 2, "plum " + prose(2, 110_000), pubDate="")
     crawl(app, publish(web, A, posts=[old, fresh]))
-    upkeep.tidy(app.settings, app.store, time.time())
+    retention.tidy(app.settings, app.store, time.time())
     publish(web, A, posts=[old | {"author": "Ann"}, fresh])
     app.crawl(force=True)
     assert (total(app, "quince"), total(app, "plum")) == (0, 1)

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from feedhunt.crawl.schedule import SHORTEST, Rhythm, after_ping, next_poll, with_new_posts
+from feedhunt.crawl.schedule import SHORTEST, after_ping, next_poll, with_new_posts
+from feedhunt.store.memos import Rhythm
 from feedhunt.times import DAY, HOUR, MINUTE
 
 NOW = 1_700_000_000

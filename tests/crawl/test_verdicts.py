@@ -3,7 +3,7 @@ from email.utils import formatdate
 
 import pytest
 
-from feedhunt.crawl import upkeep
+from feedhunt.store import retention
 from feedhunt.times import DAY
 from spamfilter import Policy
 from tests.crawl.helpers import crawl, statuses, total
@@ -51,7 +51,7 @@ def test_allowing_restores_reads_afresh_and_can_be_undone(app, web):
 def test_rejected_posts_expire_and_allowing_fetches_them_again(app, web):
     feed = crawl_spam(app, web)
     for days, kept in ((89, 15), (91, 0)):
-        upkeep.tidy(app.settings, app.store, time.time() + days * DAY)
+        retention.tidy(app.settings, app.store, time.time() + days * DAY)
         assert app.spam.reports.why(feed)[0].rejected_posts == kept
     app.spam.decisions.decide("allow", feed)
     app.crawl()

@@ -19,10 +19,8 @@ def test_add_crawl_list_and_remove(web, cli):
 
 
 def test_the_service_crawls_a_site_whenever_it_is_due(web, app):
-    from feedhunt.crawl.service import running_service
-
     put(web, "a")
-    with running_service(app.settings, app.store):
+    with app.service():
         app.sites.add(HOME)
         eventually(lambda: app.sites.get(HOME).status == "crawled")
         put(web, "a", "b")

@@ -1,4 +1,4 @@
-"""A blog's page, and the admin's hand on the blog."""
+"""A blog's page, and the admin's actions on the blog."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -52,7 +52,7 @@ def change(call: Call, order: Order) -> Response:
         "mute": (feeds.mute, "The blog is hidden from search."),
         "unmute": (lambda key: feeds.mute(key, False), "The blog is back in search."),
         "private": (feeds.make_private, "The blog is hidden from visitors."),
-        "public": (feeds.make_public, "Visitors see the blog, and its feed's address."),
+        "public": (feeds.make_public, "Visitors see the blog."),
     }[order.action]
     act(order.id)
     return call.redirect(order.to, outcome)

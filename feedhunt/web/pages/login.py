@@ -25,6 +25,7 @@ def sign_in(call: Call, given: SignIn) -> Response:
     if call.request.method == "POST":
         call.require_same_origin()
     if call.session:
+        call.site.access.spend_link(given.token)
         return call.redirect(given.to)
     if not given.token or call.request.method == "HEAD":
         return call.page("login.html", to=given.to)
@@ -41,4 +42,5 @@ def sign_out(call: Call) -> Response:
     call.site.access.sign_out(call.session)
     response = call.redirect("/")
     call.set_cookie(response, call.session_cookie, "", 0)
+    response.headers["Clear-Site-Data"] = '"cache"'
     return response

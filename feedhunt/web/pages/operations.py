@@ -60,7 +60,7 @@ def add_sources(call: Call, form: SourcesForm) -> Response:
     typed = [("the text", form.urls.encode())] if form.urls.strip() else []
     try:
         lists = [uploads.read_upload(name, body) for name, body in typed + call.uploads]
-        added = uploads.add_lists(call.app, lists, depth=form.depth, aggregator=form.aggregator)
+        added = uploads.add_lists(call.app.sources, lists, depth=form.depth, aggregator=form.aggregator)
     except UsageError as error:
         return _page(call, 1, form, str(error))
     notice = f"Added {counted(len(added.urls), 'source')}."
@@ -100,5 +100,5 @@ def _page(call: Call, page: int, form: SourcesForm, error: str = "") -> Response
 
 def _progress(call: Call) -> dict[str, object]:
     now = time.time()
-    added = posts_added_by_day(call.app, now - DAYS_CHARTED * DAY)
+    added = posts_added_by_day(call.app.store, now - DAYS_CHARTED * DAY)
     return {"state": call.app.status(), "chart": charts.by_day(added, DAYS_CHARTED, now)}
