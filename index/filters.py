@@ -43,9 +43,14 @@ def _site(value: str, now: int) -> Query:
 
 @_operator("lang")
 def _lang(value: str, now: int) -> Query:
+    return Label(f"lang:{language_code(value)}")
+
+
+def language_code(value: str) -> str:
+    """`de` for `de-AT`."""
     if not (code := re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9-]+)?", value.lower())):
         raise _refusal("lang:", "a language code such as en or de", value)
-    return Label(f"lang:{code[1]}")
+    return code[1]
 
 
 @_operator("after")

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from whoosh import fields
 from whoosh.codec.base import Segment as WhooshSegment
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import TOC, clean_files
@@ -14,15 +13,15 @@ from xxhash import xxh3_64_intdigest
 
 from index.arrays import Array
 from index.embedded.part import Part
+from index.embedded.schema import SCHEMA
 from index.embedded.segment import Segment
 from index.model import IndexDamaged
 from index.stemming import STEMMER_VERSION
 
-FORMAT = f"7, stemmers {STEMMER_VERSION}"
+FORMAT = f"8, stemmers {STEMMER_VERSION}"
 """Change the number whenever analysis or the segment file changes: older indexes are then rebuilt."""
 _NAME = "MAIN"
 _EXTENSION = ".arrays"
-_SCHEMA = fields.Schema(id=fields.STORED, word=fields.TEXT, stem=fields.KEYWORD(scorable=True), label=fields.ID)
 
 
 class SegmentInfo(WhooshSegment):  # type: ignore[misc]
@@ -94,7 +93,7 @@ class Catalog(FileStorage):  # type: ignore[misc]
         """A commit's parts and stamp. Segments that are `known` already are not opened again."""
         segments = {part.name: part.segment for part in known}
         try:
-            commit = TOC.read(self, _NAME, generation, _SCHEMA).segments
+            commit = TOC.read(self, _NAME, generation, SCHEMA).segments
             if commit.format != FORMAT:
                 raise IndexDamaged("it was made by another version")
             if commit.checksum != commit.digest():
@@ -116,7 +115,7 @@ class Catalog(FileStorage):  # type: ignore[misc]
     def commit(self, parts: Sequence[Part], stamp: str) -> None:
         """Make `parts` the index, durably, then remove every other file: older commits', and a crash's leftovers."""
         commit, generation = Commit(map(SegmentInfo, parts), stamp), self.generation() + 1
-        TOC(_SCHEMA, commit, generation).write(self, _NAME)
+        TOC(SCHEMA, commit, generation).write(self, _NAME)
         clean_files(self, _NAME, generation, commit)
         for unfinished in self.path.glob(f"_{_NAME}_*.toc.*"):
             unfinished.unlink()

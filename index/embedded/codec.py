@@ -3,6 +3,7 @@
 It only reads. The engine's own searches go to the arrays directly, without an object for each posting.
 """
 
+import time
 from bisect import bisect_left
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +15,13 @@ from whoosh.matching import ListMatcher
 from whoosh.reading import TermInfo
 
 from index.arrays import Array, runs
-from index.embedded.segment import MAX_FREQUENCY, TABLES, Segment, bounds_of
+from index.embedded.matcher import Matcher
+from index.embedded.part import Part
+from index.embedded.schema import LOOSE
+from index.embedded.segment import MAX_FREQUENCY, Segment, bounds_of
+from index.embedded.snapshot import Snapshot
+from index.parser import parse
+from index.query import wanted_terms
 
 
 class ArrayCodec(Codec):  # type: ignore[misc]
@@ -23,28 +30,31 @@ class ArrayCodec(Codec):  # type: ignore[misc]
         self._live = live
 
     def terms_reader(self, storage: Any, segment: Any) -> "_Terms":
-        return _Terms(Segment(Path(storage.folder, self._file_name)))
+        return _Terms(Segment(Path(storage.folder, self._file_name)), self._live)
 
     def per_document_reader(self, storage: Any, segment: Any) -> "_Documents":
         return _Documents(Segment(Path(storage.folder, self._file_name)), self._live)
 
 
 class _Terms(TermsReader):  # type: ignore[misc]
-    def __init__(self, segment: Segment) -> None:
+    def __init__(self, segment: Segment, live: Array) -> None:
         self._segment = segment
+        self._snapshot = Snapshot([Part("", segment, 0, live, np.zeros_like(live))], "")
+        self._keys = {name: table.keys for name, table in segment.tables.items()}
+        self._keys["lang"] = np.array(sorted(segment.languages), "S")
 
     def indexed_field_names(self) -> list[str]:
-        return sorted(TABLES)
+        return sorted(self._keys)
 
     def __contains__(self, term: tuple[str, bytes]) -> bool:
-        return term[0] in TABLES and len(self._postings(*term)[0]) > 0
+        return term[0] in self._keys and len(self._postings(*term)[0]) > 0
 
     def terms(self) -> Iterator[tuple[str, bytes]]:
         return self.terms_from("", b"")
 
     def terms_from(self, fieldname: str, prefix: bytes) -> Iterator[tuple[str, bytes]]:
-        for name in sorted(name for name in TABLES if name >= fieldname):
-            keys = self._segment.tables[name].keys
+        for name in sorted(name for name in self._keys if name >= fieldname):
+            keys = self._keys[name]
             yield from ((name, bytes(key)) for key in keys[bisect_left(keys, prefix) if name == fieldname else 0 :])
 
     def items(self) -> Iterator[tuple[tuple[str, bytes], TermInfo]]:
@@ -54,7 +64,7 @@ class _Terms(TermsReader):  # type: ignore[misc]
         return ((term, self.term_info(*term)) for term in self.terms_from(fieldname, prefix))
 
     def cursor(self, fieldname: str, fieldobj: Any) -> "_Cursor":
-        return _Cursor(self._segment.tables[fieldname].keys)
+        return _Cursor(self._keys[fieldname])
 
     def term_info(self, fieldname: str, text: bytes) -> TermInfo:
         numbers, frequencies, _ = self._postings(fieldname, text)
@@ -73,6 +83,10 @@ class _Terms(TermsReader):  # type: ignore[misc]
 
     def _postings(self, fieldname: str, text: bytes) -> tuple[Array, Array, list[Array]]:
         """Document numbers, frequencies, and for a word its positions in each document."""
+        if fieldname == "lang":
+            return self._postings("label", b"lang:" + text)
+        if fieldname == "word" and text.startswith(LOOSE.encode()):
+            return self._loose_postings(text.decode().removeprefix(LOOSE))
         table = self._segment.tables[fieldname]
         span = table.spans(bounds_of([text]))[0]
         values = table.values[span]
@@ -83,6 +97,14 @@ class _Terms(TermsReader):  # type: ignore[misc]
         owners = self._segment.owners_of(values)
         starts, frequencies = runs(owners)
         return owners[starts], frequencies, np.split(values - self._segment.first_positions[owners], starts[1:])
+
+    def _loose_postings(self, typed: str) -> tuple[Array, Array, list[Array]]:
+        query, matcher = parse(typed, int(time.time())), Matcher(self._snapshot)
+        numbers = matcher.matched(query).nonzero()[0]
+        frequencies = np.ones(len(numbers), np.uint8)
+        for term in wanted_terms(query):
+            np.maximum(frequencies, matcher.counts(term)[numbers] & MAX_FREQUENCY, out=frequencies)
+        return numbers, frequencies, []
 
 
 class _Cursor(FieldCursor):  # type: ignore[misc]
@@ -119,7 +141,7 @@ class _Documents(PerDocumentReader):  # type: ignore[misc]
         return not self._live.all()
 
     def is_deleted(self, docnum: int) -> bool:
-        return not self._live[docnum]
+        return docnum < len(self._live) and not self._live[docnum]  # Whoosh also asks about one past the last.
 
     def deleted_docs(self) -> list[int]:
         return list(np.flatnonzero(~self._live).tolist())

@@ -19,7 +19,7 @@ from index.opensearch.server import Json
 from index.stemming import STEMMER_VERSION
 from index.vocabulary import Analysed, key_of
 
-FORMAT = f"5, stemmers {STEMMER_VERSION}"
+FORMAT = f"6, stemmers {STEMMER_VERSION}"
 STAMP_ID = "stamp"
 """The one document that is no post."""
 WINDOW = 10_000
@@ -61,7 +61,7 @@ def definition(shards: int, replicas: int) -> Json:
                 "title_stems": text | {"index_options": "docs", "norms": False},
                 "labels": {"type": "keyword", "doc_values": False},
                 **{name: {"type": "keyword"} for name in ("language", "month", "stamp", "format")},
-                **{name: {"type": "long"} for name in ("id", "blog", "published", "date", "fingerprints")},
+                **{name: {"type": "long"} for name in ("id", "blog", "published", "seen", "date", "fingerprints")},
                 **{name: {"type": "boolean"} for name in ("duplicated", "sampled")},
                 "copy_record": packed,
                 "lead": packed,
@@ -103,6 +103,7 @@ def sources(documents: Sequence[Document], analysed: Analysed, records: Array) -
             "id": document.id,
             "blog": document.blog,
             "published": UNDATED if published is None else published,
+            "seen": document.seen,
             "date": document.date,
             "fingerprints": list(filter(None, record["fingerprints"].tolist())),
             "copy_record": b64encode(record.tobytes()).decode(),

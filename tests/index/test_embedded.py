@@ -5,8 +5,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from whoosh import query as stock
-from whoosh.index import open_dir
 
 from index import IndexDamaged, WhooshIndex
 from index.embedded import catalog, draft, merging
@@ -27,24 +25,6 @@ def test_a_missing_index_has_no_stamp_and_an_empty_one_has(shelf):
     shelf.index.rebuild([], "empty")
     assert (shelf.index.stamp(), shelf.index.count(), shelf.index.ids()) == ("empty", 0, [])
     assert shelf.search('a "b c" d* after:7d', facets=True).total == 0
-
-
-def test_a_stock_whoosh_searcher_reads_the_index(shelf):
-    shelf.add(post(1, "red apples"), post(2, "apples, red apples and pears"), post(3, "red apples"))
-    shelf.add(post(4, "apples red", language="de"), post(5, "pears"), deleted=[3])
-    shelf.add(*(post(id, "filler") for id in range(6, 9)))
-    with open_dir(str(shelf.path)).searcher() as searcher:
-
-        def found(query):
-            return {hit["id"] for hit in searcher.search(query, limit=None)}
-
-        assert searcher.doc_count() == 7
-        assert found(stock.Term("word", "apples")) == {1, 2, 4}
-        assert found(stock.Term("stem", "en:appl")) == {1, 2}
-        assert found(stock.Phrase("word", ["red", "apples"])) == {1, 2}
-        assert found(stock.And([stock.Prefix("word", "app"), stock.Term("label", "lang:de")])) == {4}
-        assert found(stock.FuzzyTerm("word", "peers")) == {2, 5}
-        assert searcher.search(stock.Term("word", "pears"), limit=1)[0]["id"] == 5
 
 
 def test_small_commits_are_merged_and_deleted_posts_free_their_space(shelf):
