@@ -18,7 +18,7 @@ COMMANDS = {
     "run": "service", "serve": "service", "demo": "service", "login": "service", "service": "install",
     "add": "sources", "sources": "sources", "crawl": "crawl", "discover": "crawl",
     "site": "sites", "backfill": "sites", "alerts": "alerts",
-    "search": "search", "blogs": "search", "show": "posts", "similar": "search",
+    "search": "search", "blogs": "search", "show": "posts", "similar": "search", "meaning": "meaning",
     "feeds": "feeds", "spam": "spam", "forget": "posts", "export": "posts",
     "status": "status", "config": "status", "reindex": "data", "backup": "data", "restore": "data", "reset": "data",
     "migrate": "migrate",

@@ -10,7 +10,7 @@ from feedhunt.crawl.workers import Workers
 from feedhunt.errors import ParseError
 from feedhunt.meaning import models, scan
 from feedhunt.meaning.models import ModelError
-from feedhunt.meaning.updater import Judge, Updater, queue_changes
+from feedhunt.meaning.updater import Judge, Updater, queue_some
 from feedhunt.settings import Settings
 from feedhunt.store import meta, vectors
 from feedhunt.store.database import LockMode, Store
@@ -39,7 +39,7 @@ class BackgroundUpdater:
 
     def catch_up(self) -> None:
         """Work until no post is waiting. After a failure, it waits some minutes before it tries again."""
-        queue_changes(self._store)
+        queue_some(self._store)  # even with no model, so that changes do not pile up
         if models.unavailable(self._settings.meaning_model) or time.monotonic() < self._retry_at:
             return
         try:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from feedhunt.meaning import models
 from feedhunt.meaning.models import Model
 from feedhunt.settings import Settings
-from feedhunt.store import meta, pgvector, posts, vectors
+from feedhunt.store import documents, feeds, meta, pgvector, posts, vectors
 from feedhunt.store.database import Store
 from feedhunt.store.vectors import StoredModel
 
@@ -79,6 +79,16 @@ class Meaning:
                 embedded=max(total - waiting, 0),
                 replacing=older[0].name if older else "",
             )
+
+    def blogs_like(self, blog: int, *, limit: int = 6, public: bool = False) -> dict[int, str]:
+        """The titles of the blogs whose posts are most like this one's, by their ids. Suspect ones are left out."""
+        with self._store.read() as connection:
+            if not (searcher := self.searcher(connection)):
+                return {}
+            hidden = documents.hidden_blogs(connection, with_private=public) | vectors.suspect_blogs(connection)
+            found = searcher.blogs_like(blog, limit, hidden)
+            known = feeds.get_many(connection, found)
+        return {key: known[key].title or known[key].host for key in found if key in known}
 
     def searcher(self, connection: Connection) -> "VectorSearcher | None":
         """For one search. None if there are no vectors, or this machine cannot search them."""

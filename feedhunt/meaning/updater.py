@@ -34,14 +34,19 @@ Judge: TypeAlias = Callable[[Settings, Store, Callable[[Sequence[Post]], Vectors
 """Judges some blogs again by their posts' vectors, and returns whether more are waiting."""
 
 
+def queue_some(store: Store) -> bool:
+    """Queue some changed posts, and delete the vectors of deleted ones. Returns whether there were any."""
+    with store.read() as connection:
+        if not vectors.has_unqueued(connection):
+            return False
+    with vectors.writing(store) as connection:
+        vectors.queue_some(connection)
+    return True
+
+
 def queue_changes(store: Store) -> None:
-    """Queue the posts that have changed, and delete the vectors of deleted ones. It needs no model."""
-    while True:
-        with store.read() as connection:
-            if not vectors.has_unqueued(connection):
-                return
-        with vectors.writing(store) as connection:
-            vectors.queue_some(connection)
+    while queue_some(store):
+        pass
 
 
 def index_vectors(settings: Settings, store: Store) -> None:

@@ -9,9 +9,10 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func,
 from feedhunt.store import changes, direct
 from feedhunt.store.database import LockMode, Store
 from feedhunt.store.direct import among
+from feedhunt.store.feeds import IS_SUSPECT
 from feedhunt.store.posts import IS_KEPT, IS_SEARCHABLE, last_id
 from feedhunt.store.sql import lock_names, upsert
-from feedhunt.store.tables import posts
+from feedhunt.store.tables import feeds, posts
 from feedhunt.store.vector_tables import vector_blocks, vector_models, vector_queue, vectors
 
 CONSUMER = "vectors"
@@ -160,6 +161,10 @@ def save(connection: Connection, model_id: int, made: Mapping[int, tuple[int, by
 def blogs_of(connection: Connection, post_ids: Collection[int]) -> dict[int, int]:
     """The blog of each of these posts that is searchable."""
     return dict(direct.run(connection, _BLOGS, {"ids": post_ids}))
+
+
+def suspect_blogs(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(feeds.c.id).where(IS_SUSPECT)))
 
 
 def posts_of(connection: Connection, blog: int, most: int | None = None) -> list[int]:

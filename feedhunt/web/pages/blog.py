@@ -36,6 +36,7 @@ def blog(call: Call, wanted: BlogPage) -> Response:
         posts=search,
         answer=answer,
         chart=charts.by_month(answer.months),
+        alike=call.app.meaning.blogs_like(wanted.id, public=call.public),
         case=case,
         samples=samples,
         feed=call.app.feeds.get(wanted.id) if call.session else None,
