@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Text, cast, func, select, true
 
+from feedhunt.feeds.model import without_boilerplate
 from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.database import Store
@@ -56,7 +57,7 @@ def document_of(row: PostRow) -> Document:
         blog=row.feed_id,
         url=row.url,
         title=row.title,
-        text=row.text,
+        text=without_boilerplate(row.text),
         language=row.language,
         published=row.published and min(row.published, row.seen),  # a date ahead buys no place at the top
         address=comparable(row.url.removesuffix("index.html")),

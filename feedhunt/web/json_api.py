@@ -62,7 +62,7 @@ def search(call: Call, wanted: Search) -> Answer:
     return wanted.answer(call)
 
 
-@routes.get("/api/complete")
+@routes.get("/api/complete", budget="completion")
 def complete(call: Call, typed: Typed) -> list[str]:
     """Ways to finish a query that is being typed, best first."""
     return call.app.posts.complete(typed.q, limit=typed.limit, public=call.public)
