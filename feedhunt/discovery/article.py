@@ -7,26 +7,30 @@ links. In doubt text is kept: a stray menu costs a search less than a lost parag
 # ruff: noqa: SIM905
 
 import re
-from typing import Any, TypeAlias
 
 from lxml import etree
 
 from feedhunt import files
-from feedhunt.feeds.text import html_to_text
+from feedhunt.discovery.folded import Element, unfold
+from feedhunt.feeds.model import without_boilerplate
+from feedhunt.feeds.roles import NOT_A_NAME, role_of_class, role_of_style
+from feedhunt.feeds.text import read_html
+from feedhunt.feeds.visible import Visible
 from feedhunt.fetch import robots
 from feedhunt.fetch.response import Response
-
-Element: TypeAlias = Any  # lxml ships no types
 
 MAX_CHARACTERS = 8 * 2**20
 # What holds more than this share of the prose around it is the content, whatever it is called.
 MAIN_SHARE = 0.5
 ARTICLE_SHARE = 0.7
+SHORTEST_POST = 40
 MENU_LINKS = 3
 MENU_LINK_SHARE = 0.75
 
 _NEVER_TEXT = "script style template svg select textarea button iframe dialog".split()
-_INLINE = "span em strong b i u font kbd var samp tt code".split()
+# Tags that are dropped for speed, save the spans that change how their text reads.
+_INLINE = "span em strong b u font var".split()
+_KEPT_SPAN = "kept-span"
 _BOXES = "div section ul ol dl table td form p nav aside header footer menu noscript".split()
 _FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "dialog"}
 _FURNITURE_NAME = re.compile(
@@ -35,11 +39,20 @@ _FURNITURE_NAME = re.compile(
     r"|subscribe|cookies?|consent|copyright|blogroll|tagcloud|skip|modal|(?:site|blog)[-_]header)(?![a-z])"
 )
 _TALK_NAMES = {"aside", "footer", "sidebar", "comments", "comments-area", "wp-block-comments", "comment-respond"}
-# These say what a post is filed under or what a layout has, not what an element is.
-_NOT_A_NAME = re.compile(r"(?<!\S)(?:tag|category|has|with|no|language|highlight)-\S+")
+_COMMENTS_NAME = re.compile(
+    r"(?<!\S)(?:(?:wp-block-|(?:post|entry|article|blog|user|reader|static)[-_]{0,2})?"
+    r"(?:comments?|kommentare|commentaires|comentarios|responses|replies|webmentions?|trackbacks|pingbacks)"
+    r"(?:[-_]{0,2}(?:list|area|section|thread|wrap|wrapper|container|block|holder|template|body|content))?"
+    r"|(?:disqus|dsq|isso|commento|remark42|wpd|giscus)(?:[-_]\S+)?|[pu]-comment)(?!\S)"
+)
 _BODY_NAME = re.compile(r"(?:entry|post|article)[-_]{0,2}(?:content|body|text)|e-content", re.IGNORECASE)
+# What React shows, such as "Loading…", until a streamed part arrives.
+_STREAMING_FALLBACK = re.compile(r"<!--\$\?-->(<template [^<>]*+></template>)(?:[^<]++|<(?!!--/?\$))*+<!--/\$-->")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_PERMALINK_SIGNS = {"¶", "#", "§", "🔗"}
+_IS_TALK = etree.XPath(
+    "boolean(.//time | .//form | .//article | .//*[contains(@class, 'comment-') or contains(@class, 'author')]"
+    " | self::*[not(ancestor::article)]/preceding-sibling::article | self::ol | self::ul)"
+)
 _LENGTH = etree.XPath("string-length(normalize-space())")
 
 
@@ -53,6 +66,8 @@ def parse_html(response: Response) -> Element:
     html = files.decode(response.body, response.content_type)[:MAX_CHARACTERS].replace("\0", "")
     # The parser would leave out whatever follows a stray end tag of the page.
     html = html.replace("</html>", "").replace("</body>", "")
+    if "<!--$?-->" in html:
+        html = _STREAMING_FALLBACK.sub(r"\1", html)
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
     page = etree.fromstring(html.encode(errors="replace"), parser)
     return etree.Element("html") if page is None else page
@@ -69,8 +84,13 @@ def directives_of(response: Response, page: Element | None = None) -> set[str]:
 
 def main_part(page: Element) -> Element:
     """The element that holds the page's own content. Furniture is cut out of the tree."""
+    unfold(page)
     etree.strip_elements(page, "head", *_NEVER_TEXT, with_tail=False)
+    for span in page.iter("span"):
+        if role_of_class(span.get("class", "")) or role_of_style(span.get("style", "")):
+            span.tag = _KEPT_SPAN
     etree.strip_tags(page, *_INLINE)
+    _cut_comments(page)
     landmarks = [box for box in page.iter("main", *_BOXES, "article") if _is_landmark(box)]
     main = max(landmarks, key=_LENGTH, default=page)
     if not _LENGTH(main):
@@ -82,11 +102,13 @@ def main_part(page: Element) -> Element:
 
 
 def text_of(part: Element) -> str:
-    for anchor in part.iter("a"):
-        if anchor.text in _PERMALINK_SIGNS:
-            anchor.text = None
-    etree.strip_tags(part, "a")
-    return html_to_text(etree.tostring(part, encoding="unicode", method="html", with_tail=False))
+    return without_boilerplate(read_part(part).text)
+
+
+def read_part(part: Element) -> Visible:
+    for span in part.iter(_KEPT_SPAN):
+        span.tag = "span"
+    return read_html(etree.tostring(part, encoding="unicode", method="html", with_tail=False))
 
 
 def is_in_furniture(element: Element) -> bool:
@@ -100,6 +122,32 @@ def _is_landmark(box: Element) -> bool:
 def _prose(box: Element) -> float:
     """The characters outside links."""
     return float(_LENGTH(box) - sum(map(_LENGTH, box.iter("a"))))
+
+
+def _cut_comments(page: Element) -> None:
+    """Cut readers' comments, however long, unless the page has nothing else: a forum's thread is all comments."""
+    boxes = dict.fromkeys(box for box in page.iter("article", "li", *_BOXES) if _holds_comments(box))
+    outermost = [box for box in boxes if not any(parent in boxes for parent in box.iterancestors())]
+    comments = [box for box in outermost if box.find(".//h1") is None and box.find(".//main") is None]
+    if not comments:
+        return
+    headings = sum(map(_prose, page.iter("h1", "nav", "header", "footer")))
+    if _prose(page) - headings - sum(map(_prose, comments)) >= SHORTEST_POST:
+        for box in comments:
+            box.clear(keep_tail=True)
+
+
+def _holds_comments(box: Element) -> bool:
+    if not (attributes := box.attrib):
+        return False
+    if attributes.get("itemprop") == "comment" or attributes.get("itemtype", "").endswith(
+        ("/Comment", "/UserComments")
+    ):
+        return True
+    if _COMMENTS_NAME.search(attributes.get("class", "").lower()):
+        return True
+    # In a manual, a section's id is its heading: "Comments", "Responses".
+    return bool(_COMMENTS_NAME.search(attributes.get("id", "").lower()) and _IS_TALK(box))
 
 
 def _cut_furniture(main: Element, *, is_marked: bool) -> None:
@@ -136,7 +184,7 @@ def _is_furniture(box: Element, is_marked: bool) -> bool:
         names += " " + attributes.get("id", "")
     elif not is_marked and box.tag == "section":
         names += " " + attributes.get("id", "") * (attributes.get("id") in ("comments", "sidebar", "footer"))
-    found = _FURNITURE_NAME.search(_NOT_A_NAME.sub("", names.lower())) if names else None
+    found = _FURNITURE_NAME.search(NOT_A_NAME.sub("", names.lower())) if names else None
     # A menu without links is a restaurant's.
     return found is not None and not (found[0] == "menu" and box.find(".//a") is None)
 

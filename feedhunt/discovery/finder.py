@@ -1,5 +1,6 @@
 """Finds the one feed of a page's blog, in as few requests as it can."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -8,6 +9,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from feedhunt.discovery import hints, platforms
 from feedhunt.discovery.findings import Page
 from feedhunt.discovery.platforms import likely_home
+from feedhunt.domains import owner_of
 from feedhunt.errors import FetchError, ParseError, PostponedError
 from feedhunt.feeds.model import ParsedFeed
 from feedhunt.fetch.client import Client
@@ -21,6 +23,7 @@ MOST_REFRESHES = 3
 FULL_TEXT = 1500  # mean characters from which no other format is worth a request
 FULLER = 1.2
 GUESSES = ("platform", "guess")
+H_FEED = "h-feed"
 UNDECLARED = ("anchor", *GUESSES)
 SERVER_ERROR = 500  # what some servers say in place of 404
 
@@ -56,7 +59,9 @@ class Search(Generic[Read]):
     @property
     def trouble(self) -> str:
         """Why a page that declares a feed gave none."""
-        failed = (f"its feed {url}: {why}" for (url, how), why in self.passed_over.items() if how not in UNDECLARED)
+        failed = (
+            f"its feed {url}: {why}" for (url, how), why in self.passed_over.items() if how not in (*UNDECLARED, H_FEED)
+        )
         return "" if self.chosen else next(failed, "")
 
 
@@ -70,9 +75,11 @@ class Memory(Protocol):
 def follow_refreshes(
     response: Response, client: Client, read: Callable[[Response], Document]
 ) -> tuple[Document, Response]:
-    """What a response holds or, if it is a mere meta refresh, what that leads to."""
+    """What a response holds or, if it is a mere meta refresh or a frameset, what that leads to."""
     document = read(response)
     for _ in range(MOST_REFRESHES):
+        if isinstance(document, Page) and not (document.declared or document.refresh):
+            _read_frames(document, client, read)
         if not isinstance(document, Page) or not document.is_redirect:
             break
         try:
@@ -83,6 +90,28 @@ def follow_refreshes(
             raise
         document = read(response)
     return document, response
+
+
+def _read_frames(page: Page, client: Client, read: Callable[[Response], object]) -> None:
+    """Give a page the feeds and links of its frames. One that only masks another site refreshes to that site."""
+    frames = [url for url in page.frames if not hints.is_never_a_blog(bare_host(url))]
+    own = [url for url in frames if owner_of(host_of(url)) == owner_of(host_of(page.url))]
+    if len(frames) == 1 and not own:
+        page.refresh = frames[0]
+    for url in own:
+        try:
+            framed = read(client.fetch(Request(url, wants=hints.may_be_readable)))
+        except (FetchError, ParseError) as error:
+            if isinstance(error, PostponedError):
+                raise
+            continue
+        if isinstance(framed, Page) and "noindex" not in framed.directives:
+            page.declared |= framed.declared
+            page.anchors += framed.anchors
+            page.blogrolls += framed.blogrolls
+            page.generator += framed.generator
+            if framed.declared:
+                return
 
 
 def find_feed(page: Page, home: str, read: Callable[[str], Read], memory: Memory | None = None) -> Search[Read]:
@@ -103,13 +132,15 @@ def find_feed(page: Page, home: str, read: Callable[[str], Read], memory: Memory
         if known:
             search.chosen, search.read = (own or list(known))[0], None
             break
+    if home and page.has_h_entries and host_of(page.url) and not (search.chosen or search.passing_error):
+        _try_tier(page, [Candidate(page.url, H_FEED)], read, search)
     return search
 
 
 def _tiers(page: Page, home: str) -> Iterator[list[Candidate]]:
     """Candidates in falling order of certainty."""
     declared = [Candidate(url, how) for url, how in page.declared.items() if not _holds_comments(url, page)]
-    declared.sort(key=lambda candidate: _is_elsewhere(candidate.url, page))
+    declared.sort(key=lambda candidate: (not _is_account_feed(candidate.url, page), _is_elsewhere(candidate.url, page)))
     anchors = [
         Candidate(anchor.url, "anchor")
         for anchor in sorted(page.anchors, key=lambda anchor: (not is_below(anchor.url, page.url), len(anchor.url)))
@@ -121,6 +152,15 @@ def _tiers(page: Page, home: str) -> Iterator[list[Candidate]]:
     if home:
         yield [Candidate(url, "guess") for url in platforms.guessed_feeds(home)]
         yield declared[:1]
+
+
+def _is_account_feed(url: str, page: Page) -> bool:
+    """Whether a feed is that of the one account or folder that a page belongs to, on a host that has others."""
+    if account := platforms.account_of(page.url):
+        return account in re.split(r"[/=?&@~]|\.\w+$", url.removeprefix(origin_of(url)).lower())
+    home = likely_home(page.url)
+    # WordPress gives every page a `feed/` of its comments.
+    return home != f"{origin_of(home)}/" and is_below(url, home) and not url.rstrip("/").endswith("/feed")
 
 
 def _holds_comments(url: str, page: Page) -> bool:
@@ -158,6 +198,10 @@ def _try_tier(page: Page, candidates: list[Candidate], read: Callable[[str], Rea
             search.passing_error = error
             if candidate.is_guess:
                 return  # a host in trouble is not pressed with more guesses
+            continue
+        if rival.feed.is_page and candidate.how in UNDECLARED:
+            search.passed_over[candidate] = "not a feed: a web page"
+            search.missed.append(candidate)
             continue
         if candidate.how == "anchor" and hints.is_on_feed_host(candidate.url) and not _claims(rival.feed, page):
             search.passed_over[candidate] = "it is another site's feed"

@@ -19,6 +19,8 @@ class Page:
     directives: set[str] = field(default_factory=set)
     generator: str = ""
     refresh: str = ""
+    frames: list[str] = field(default_factory=list)
+    has_h_entries: bool = False
 
     @property
     def is_redirect(self) -> bool:

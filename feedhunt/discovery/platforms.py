@@ -30,6 +30,7 @@ CREDITS = {
 FOOTER_LINKS = 15
 WELL_KNOWN = ["feed/", "feed.xml", "index.xml", "atom.xml", "rss.xml", "rss/"]
 
+_USER_FOLDER = re.compile(r"/(?:u|users?|members?|people|profiles?|accounts?|blogs|c|channels?)/@?([^/]+)")
 _NOT_A_BLOG_FOLDER = re.compile(
     r"\d+|.*[.].*|(.*-){2}.*|p|posts?|articles?|archives?|entry|entries|tags?|categor(y|ies)|authors?|page|about|wiki",
     re.IGNORECASE,
@@ -39,6 +40,14 @@ _NOT_A_BLOG_FOLDER = re.compile(
 def is_account(url: str) -> bool:
     """Whether the first folder of a URL is plainly one user's, on a host of many."""
     return urlsplit(url).path.startswith(("/~", "/@")) or bare_host(url) in BY_ACCOUNT
+
+
+def account_of(url: str) -> str:
+    """The name, in lower case, of the user that a page belongs to; '' if its address does not say."""
+    path = urlsplit(url).path.lower()
+    if is_account(url):
+        return path.split("/")[1].lstrip("@~")
+    return found[1] if (found := _USER_FOLDER.match(path)) else ""
 
 
 def wider_home(url: str) -> str:

@@ -4,14 +4,17 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
-from functools import lru_cache
+from functools import cache, lru_cache
+from html import unescape
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo, available_timezones
 
 if TYPE_CHECKING:
     from dateparser.date import DateDataParser
 
 _EARLIEST = 2 * 86_400  # The epoch itself, in any zone, stands for "no date".
 _CLOCK_SLACK = 2 * 86_400
+_BUDDHIST_YEARS = range(2513, 2643)  # Thailand's count, for 1970 to 2099
 _MAX_CHARS = 100
 # How often dateparser may fail on one feed, and how often it may be asked at all.
 _MAX_FAILURES = 3
@@ -49,8 +52,13 @@ _FORMS = [
     )
 ]
 _NUMERIC_ZONE = re.compile(r":\d\d ?(?P<sign>[+-])(?P<hours>[01]\d):?(?P<minutes>[0-5]\d)$")
+_ZONE_NAME = re.compile(r"[\[(]?(?<![A-Za-z/])([A-Za-z]{2,12}(?:/[A-Za-z][\w+-]+){1,2})[\])]?")
+_SPELT_ZONE = re.compile(r"(?<= )(?![ap]m )(?:[a-z]+ ){1,3}time$")
+_UNSIGNED_ZONE = re.compile(r"(?<=:\d\d) (?=[01]\d:?[03]0$)")
+_LOG_FORM = re.compile(r"^(\d\d?)[/.]([a-z]{3})[/.](\d{4}):?")
+_UP_TO_TIME = re.compile(r".*?\d:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?(?: ?[+-]\d\d:?\d\d)?")
 _TIME_ELEMENT = re.compile(r'datetime="([^"]+)"')
-_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
+_UNIX_TIME = re.compile(r"(\d{9,10})(?:(?:\d{3}){1,3}|\.\d+)?")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LEADING_WEEKDAY = re.compile(r"^[^\d,]+, ?")
@@ -77,27 +85,42 @@ class DateReader:
             return None
         if element := _TIME_ELEMENT.search(text):
             text = element[1]
+        zone = None
+        if "/" in text and (named := _ZONE_NAME.search(text)):
+            text, zone = text[: named.start()] + text[named.end() :], _zone(named[1])
         text = " ".join(_REMARK.sub(" ", text).lower().replace("−", "-").split())[:_MAX_CHARS]
         if self._language not in ("", "en", "und"):
             text = text.replace("/", ".")  # Only in English may the month come first.
-        seconds = _read_common(text, self._offset)
-        if seconds is None and self._failures < _MAX_FAILURES and _YEAR.search(text):
-            seconds = self._read_foreign(text)
-            self._failures += seconds is None
+        seconds = self._read(text, self._offset)
+        if zone and seconds is not None:
+            # Twice, since the zone's offset depends on the moment. One that the text gives itself comes first.
+            for _ in range(2):
+                seconds = self._read(text, _offset_at(seconds, zone)) or seconds
         return seconds if seconds is not None and _EARLIEST <= seconds <= self._now + _CLOCK_SLACK else None
 
-    def _read_foreign(self, text: str) -> int | None:
+    def _read(self, text: str, offset: int) -> int | None:
+        seconds = _read_common(text, offset)
+        if seconds is None:
+            seconds = _read_common(_repaired(text), offset)
+        if seconds is None and self._failures < _MAX_FAILURES and _YEAR.search(text):
+            seconds = self._read_foreign(text, offset)
+            self._failures += seconds is None
+        if seconds is None and (start := _UP_TO_TIME.match(text)):
+            return _read_common(start[0], offset)  # a few hours off is better than no date
+        return seconds
+
+    def _read_foreign(self, text: str, offset: int) -> int | None:
         # A weekday only misleads: the Spanish and French "mar" is Tuesday, not March.
         text = _LEADING_WEEKDAY.sub("", text)
         # Mostly it is a common form with a foreign month, and then only that word needs looking up.
         if (word := _MONTH_WORD.search(text)) and (month := _english_month(word[1], self._language)):
-            seconds = _read_common(f"{text[: word.start()]} {month} {text[word.end() :]}", self._offset)
+            seconds = _read_common(f"{text[: word.start()]} {month} {text[word.end() :]}", offset)
             if seconds is not None:
                 return seconds
         self._slow_dates += 1
         moment = _ask_dateparser(text, self._language) if self._slow_dates <= _MAX_SLOW_DATES else None
         if moment and not moment.tzinfo:
-            moment = moment.replace(tzinfo=timezone(timedelta(seconds=self._offset)))
+            moment = moment.replace(tzinfo=timezone(timedelta(seconds=offset)))
         return int(moment.timestamp()) if moment else None
 
 
@@ -106,9 +129,17 @@ def parse_duration(text: str) -> int | None:
     text = text.strip().lower()[:_MAX_CHARS]
     if re.fullmatch(r"\d{1,6}(?::\d{1,4}){0,2}(?:\.\d+)?", text):
         parts = reversed(text.partition(".")[0].split(":"))
-        return sum(int(part) * 60**place for place, part in enumerate(parts)) or None
+        return sum(int(part) * 60**power for power, part in enumerate(parts)) or None
     amounts = re.findall(r"(?<![\d.])(\d{1,6}(?:\.\d+)?) ?([hms])", text)
     return round(sum(float(amount) * 60 ** "smh".index(unit) for amount, unit in amounts)) or None
+
+
+def _repaired(text: str) -> str:
+    """`text` without a second escaping, with its zone's name cut to initials, and with the "+" that a URL lost."""
+    text = _SPELT_ZONE.sub(
+        lambda name: "".join(word[0] for word in name[0].replace("european standard", "e").split()), unescape(text)
+    )
+    return _UNSIGNED_ZONE.sub(" +", _LOG_FORM.sub(r"\1 \2 \3 ", text))
 
 
 def _read_common(text: str, usual_offset: int) -> int | None:
@@ -126,6 +157,8 @@ def _seconds(parts: dict[str, str], usual_offset: int) -> int:
     month = _MONTH_NUMBERS.get(parts["month"]) or int(parts["month"])
     if len(parts["year"]) == 2:
         year += 2000 if year < 69 else 1900
+    elif year in _BUDDHIST_YEARS:
+        year -= 543
     if month > 12:
         month, day = day, month
     hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
@@ -142,6 +175,22 @@ def _offset(parts: dict[str, str], usual: int) -> int:
     if parts["sign"]:
         return int(parts["sign"] + "1") * (3_600 * int(parts["hours"]) + 60 * int(parts["minutes"] or 0))
     return int(3_600 * _ZONES[parts["zone"]]) if parts["zone"] in _ZONES else usual
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+def _zone(name: str) -> ZoneInfo | None:
+    """The zone with a name such as "Europe/Paris", in any letter case."""
+    known = _zone_names().get(name.lower())
+    return ZoneInfo(known) if known else None
+
+
+def _offset_at(seconds: int, zone: ZoneInfo) -> int:
+    moment = datetime.fromtimestamp(min(max(seconds, _EARLIEST), 2**32), zone)
+    return int((moment.utcoffset() or timedelta()).total_seconds())
 
 
 @lru_cache(maxsize=1024)

@@ -17,6 +17,7 @@ _RSS_1 = re.compile(r"purl\.org/rss/1\.0|netscape\.com/rdf/simple|<(?:\w+:)?chan
 _WRAPPING = re.compile(
     r"(?:\s|<[?!][^<>]*+>)*+<html[^<>]*+>(?:\s|</?head/?>)*+<body[^<>]*+>(?:\s|<[?!][^<>]*+>)*+", re.IGNORECASE
 )
+_H_ENTRY = re.compile(r"""class=["']?(?:[^"'<>=]{0,200} )?h-entry(?![\w-])""")
 _JSON_START = re.compile(r'[\s\ufeffï»¿ÿþ]*+\{\s*"')
 _JSON_AFTER_JUNK = re.compile(r'\n\{\s*"version"')
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/(?:www\.)?jsonfeed\.org|"home_page_url"\s*:')
@@ -29,6 +30,10 @@ def looks_like_feed(body: bytes) -> bool:
         # Writers that sort their keys put the version last.
         return bool(_JSON_FEED.search(start) or _JSON_FEED.search(_as_ascii(body[-1024:])))
     return find_root(start) is not None
+
+
+def has_h_entries(html: str) -> bool:
+    return "h-entry" in html and bool(_H_ENTRY.search(html))
 
 
 def find_json(document: str) -> int | None:

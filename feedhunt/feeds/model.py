@@ -80,6 +80,8 @@ class ParsedFeed:
     """The feed asks not to be indexed."""
     deleted: frozenset[int] = frozenset()
     """The `Identity.guid` of each entry that a tombstone (RFC 6721) withdraws. None of them is in `posts`."""
+    is_page: bool = False
+    """It is a web page that marks up its posts as an h-feed."""
     expired: bool = False
     """The feed says that it will never change again."""
     moved_to: str = ""

@@ -1,17 +1,16 @@
 """An entry's raw fields to a post."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from feedhunt.feeds.content import Content
 from feedhunt.feeds.dates import DateReader, parse_duration
-from feedhunt.feeds.document import Body, Enclosure, Entry
+from feedhunt.feeds.document import Enclosure, Entry
 from feedhunt.feeds.identity import identify, is_same_page
-from feedhunt.feeds.language import UNKNOWN, detect_language, language_code
+from feedhunt.feeds.language import FEW_CHARS, UNKNOWN, detect_language
 from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_LINKS, MAX_NAME_CHARS
 from feedhunt.feeds.model import Identity, Post
-from feedhunt.feeds.text import looks_cut_off, one_line, plain_text, read_html, title_text
+from feedhunt.feeds.text import looks_cut_off, one_line, title_text
 from feedhunt.feeds.urls import absolute_url, first_url
 from feedhunt.feeds.visible import Anchor
 
@@ -20,45 +19,6 @@ _UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
 _FULL_VOTE = 200
 _EARLIER_VOTES = 5 * _FULL_VOTE
 _PLAYABLE = ("audio", "video")
-
-
-class Content(NamedTuple):
-    """What there is to read in an entry."""
-
-    title: str
-    text: str
-    anchors: list[Anchor]
-    body: Body
-    declared_language: str
-
-
-def content_of(entry: Entry) -> Content:
-    """The entry's title and the longest of its texts."""
-    text, anchors, body = _longest(entry.bodies)
-    if body.is_extra:
-        # A long caption must not push out the post that it belongs to.
-        own, own_anchors, _ = _longest([other for other in entry.bodies if not other.is_extra])
-        anchors += own_anchors
-        if _letters(own[:60]) not in _letters(text):
-            text = f"{own}\n{text}"
-    title = title_text(entry.title, entry.is_title_html)
-    return Content(title, text, anchors, body, language_code(body.language or entry.language))
-
-
-def _longest(bodies: list[Body]) -> tuple[str, list[Anchor], Body]:
-    text, anchors, chosen = "", list[Anchor](), None
-    for body in sorted(bodies, key=lambda body: (-len(body.content), body.is_extra, body.is_summary)):
-        if len(body.content) <= len(text) or (chosen and body.content == chosen.content):
-            continue
-        candidate, links = read_html(body.content) if body.is_html else (plain_text(body.content), [])
-        anchors += links
-        if not chosen or len(candidate) > len(text):
-            text, chosen = candidate, body
-    return text, anchors, chosen or Body("")
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W+", "", text)
 
 
 def tag_languages(contents: Sequence[Content], declared: str, usual: str) -> tuple[list[str], str]:
@@ -71,13 +31,20 @@ def tag_languages(contents: Sequence[Content], declared: str, usual: str) -> tup
     def detect(content: Content, expected: str) -> str:
         # An item's own declaration counts only where it departs from the feed's.
         own = content.declared_language if content.declared_language != declared else ""
-        return detect_language(f"{content.title}\n{content.text}", own or expected)
+        language = detect_language(f"{content.title}\n{content.prose}", own or expected)
+        return detect_language(content.text, own or expected) if language == UNKNOWN else language
 
     expected = usual or declared
     tags = [detect(content, expected) for content in contents]
     votes = Counter({usual: _EARLIER_VOTES})
+    brief = []
     for tag, content in zip(tags, contents, strict=True):
-        votes[tag] += min(len(content.title) + len(content.text), _FULL_VOTE)
+        if (size := len(content.title) + len(content.prose)) < FEW_CHARS:
+            brief.append(f"{content.title} {content.prose}")
+        else:
+            votes[tag] += min(size, _FULL_VOTE)
+    if brief:  # too short to vote one by one
+        votes[detect_language(" ".join(brief), expected)] += sum(map(len, brief))
     usual = next((tag for tag, _ in votes.most_common() if tag not in ("", UNKNOWN)), declared)
     if usual != expected:
         tags = [tag if tag == usual else detect(content, usual) for tag, content in zip(tags, contents, strict=True)]
@@ -107,7 +74,7 @@ def make_post(entry: Entry, content: Content, language: str, home: str, dates: D
         enclosure=enclosure.url,
         enclosure_type=enclosure.type,
         duration=parse_duration(entry.duration) if entry.duration else None,
-        is_teaser=looks_cut_off(content.text) or (content.body.is_summary and len(content.text) < 500),
+        is_teaser=looks_cut_off(content.raw) or (content.body.is_summary and len(content.raw) < 500),
         noindex=entry.noindex,
         identity=_identity(guid, url, home, enclosure, content, published, shared),
     )
@@ -120,8 +87,8 @@ def _identity(
         # An episode without a page of its own is known by its file.
         url, shared = enclosure.url if enclosure.type.startswith(_PLAYABLE) else "", shared - {"link"}
     # A post that is only a picture is known by its markup.
-    text = content.text or ("" if content.title else content.body.content)
-    return identify(guid, url, content.title, text, published, home, shared)
+    text = content.raw or ("" if content.raw_title else content.body.content)
+    return identify(guid, url, content.raw_title, text, published, home, shared)
 
 
 def _name(text: str) -> str:

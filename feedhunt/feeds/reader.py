@@ -5,17 +5,20 @@ from collections.abc import Collection
 from w3lib.encoding import html_to_unicode
 
 from feedhunt.errors import ParseError
+from feedhunt.feeds.boilerplate import mark_repeated_lines
+from feedhunt.feeds.content import content_of
 from feedhunt.feeds.dates import DateReader
 from feedhunt.feeds.document import FeedDocument
-from feedhunt.feeds.formats import find_json, find_root
+from feedhunt.feeds.formats import find_json, find_root, has_h_entries
 from feedhunt.feeds.identity import SharedMarks, guid_hash, hash_text, identity_of, is_same_page
 from feedhunt.feeds.json_feed import JsonFeed
-from feedhunt.feeds.language import UNKNOWN, language_code
+from feedhunt.feeds.language import UNKNOWN
+from feedhunt.feeds.language_codes import language_code
 from feedhunt.feeds.limits import MAX_FEED_BYTES
 from feedhunt.feeds.markup import expand_entities
 from feedhunt.feeds.model import Identity, ParsedFeed, Post
-from feedhunt.feeds.posts import content_of, make_post, tag_languages
-from feedhunt.feeds.urls import absolute_url
+from feedhunt.feeds.posts import make_post, tag_languages
+from feedhunt.feeds.urls import absolute_url, correct_hosts
 from feedhunt.feeds.xml_feed import XmlFeed
 
 
@@ -24,8 +27,14 @@ def parse(
 ) -> ParsedFeed:
     # A link such as "#top" would inherit the query, and with it any token.
     document = _open(body, url.partition("?")[0], content_type, is_first_poll=not known)
+    feed = _read(document, url, now, known, usual_language)
+    correct_hosts(feed, url)
+    return feed
+
+
+def _read(document: FeedDocument, url: str, now: int, known: Collection[int], usual_language: str) -> ParsedFeed:
     feed = document.feed
-    if not feed.home or is_same_page(feed.home, url):
+    if not feed.home or (is_same_page(feed.home, url) and not feed.is_page):
         feed.home = absolute_url("/", url)
     if feed.moved_to == url:
         feed.moved_to = ""
@@ -46,6 +55,7 @@ def parse(
     fresh = [index for index in fresh if index not in shared.repeats]
     entries = document.entries(fresh)
     contents = [content_of(entry) for entry in entries]
+    mark_repeated_lines(contents, document, set(fresh), feed.title)
     languages, feed.language = tag_languages(contents, declared, usual)
     dates = DateReader(now, feed.language, document.updated)
     posts: dict[Identity, Post] = {}
@@ -79,4 +89,8 @@ def _open(body: bytes, url: str, content_type: str, *, is_first_poll: bool) -> F
         return XmlFeed(expand_entities(text[start:], text[:start]), url, keeps_cut_item=is_first_poll)
     if (start := find_json(text)) is not None:
         return JsonFeed(text[start:], url)
+    if has_h_entries(text):
+        from feedhunt.feeds.h_feed import read_h_feed  # slow to load, and seldom needed
+
+        return read_h_feed(text, url)
     raise ParseError("not a feed: " + ("neither RSS, Atom nor JSON Feed" if text.strip() else "the document is empty"))

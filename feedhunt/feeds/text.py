@@ -1,11 +1,13 @@
 """HTML, entities and damaged characters to clean plain text."""
 
 import re
+from collections.abc import Container
 from html import unescape as resolve_references
 from html.entities import html5
 
 from feedhunt.feeds.limits import MAX_BODY_CHARS, MAX_TITLE_CHARS
-from feedhunt.feeds.visible import Anchor, visible_text
+from feedhunt.feeds.model import without_boilerplate
+from feedhunt.feeds.visible import Visible, visible_text
 
 # Without one of these it is plain text, where "Vec<T>" and "<ann@example.org>" are words.
 _SIGN_OF_HTML = re.compile(r"<(?:[/!]|(?:p|br|hr|li|div|b|i)[\s/>]|\w++\s[^<>=]*+=|\w++\s?/>)", re.IGNORECASE)
@@ -23,30 +25,44 @@ _UNPRINTABLE = re.compile(
 # A UTF-8 sequence as it looks in a Western or Cyrillic code page. It only spares clean text a slow call.
 _TAIL = "[\x80-\xbfŒ-ƒˆ˜–-›€™]"
 _MAYBE_MOJIBAKE = re.compile(f"[Â-ôРСв](?:(?<=[Â-ß]){_TAIL}|(?<=[à-ô]){_TAIL}{{2}}|(?<=[РС])[^ ][РС][^ ][РС]|(?<=в)Ђ)")
-_TEASER_END = re.compile(
-    r"(?:\.\.\.|…)[\s\])»→]{0,3}$|\[(?:\.\.\.|…)\]"
-    r"|\b(?:read (?:more|on|the (?:rest|full))|continue reading|keep reading|weiterlesen|lire la suite|leer más"
+READ_MORE = (
+    r"\b(?:read (?:more|on|the (?:rest|full))|continue reading|keep reading|weiterlesen|lire la suite|leer más"
     r"|seguir leyendo|leia mais|continua a leggere|lees (?:meer|verder)|läs mer|czytaj (?:dalej|więcej)"
     r"|читать (?:далее|дальше))\b|続きを読む|阅读全文|閱讀全文"
 )
+_TEASER_END = re.compile(rf"(?:\.\.\.|…)[\s\])»→]{{0,3}}$|\[(?:\.\.\.|…)\]|{READ_MORE}")
 _LONGEST_TEASER = 1_500
 
 
 def html_to_text(html: str) -> str:
     """What a reader would see, one paragraph a line."""
-    return read_html(html)[0]
+    return without_boilerplate(read_html(html).text)
 
 
-def read_html(markup: str) -> tuple[str, list[Anchor]]:
-    """The text and the links of a piece of HTML."""
+def read_html(markup: str, title: str = "") -> Visible:
+    """The texts and the links of a piece of HTML. In `text`, each line of boilerplate starts with a tab."""
     # Generators escape or nest their CDATA markers, and HTML would take the section for a comment.
     markup = markup[:MAX_BODY_CHARS].replace("<![CDATA[", "").replace("]]>", "")
     if "<" not in markup and _ESCAPED_HTML.match(markup):
         markup = unescape(markup)
     if not _SIGN_OF_HTML.search(markup):
-        return plain_text(unescape(markup)), []
-    text, anchors = visible_text(_join_surrogates(markup))
-    return plain_text(text), anchors
+        return read_plain(unescape(markup))
+    raw, text, prose, boilerplate, anchors = visible_text(_join_surrogates(markup), title)
+    raw, text = (plain_text(raw),) * 2 if text == raw else (plain_text(raw), plain_text(text))
+    if boilerplate:
+        text = mark_boilerplate(text, set(plain_text("\n".join(boilerplate)).split("\n")))
+    return Visible(raw, text, prose, [], anchors)
+
+
+def read_plain(text: str) -> Visible:
+    text = plain_text(text)
+    return Visible(text, text, "", [], [])
+
+
+def mark_boilerplate(text: str, lines: Container[str]) -> str:
+    """`text` with a tab before each of these lines, unless nothing else would be left."""
+    marked = "\n".join([f"\t{line}" if line in lines else line for line in text.split("\n")])
+    return marked if without_boilerplate(marked) else text
 
 
 def plain_text(text: str) -> str:
@@ -62,12 +78,18 @@ def one_line(text: str) -> str:
 
 
 def title_text(title: str, is_html: bool = False) -> str:
-    """A title as plain text. Unless it is known to be HTML, a lone tag in it is a word: "Using <dialog>"."""
+    return read_title(title, is_html)[1]
+
+
+def read_title(title: str, is_html: bool) -> tuple[str, str]:
+    """A title's raw text and its text. Unless it is known to be HTML, a lone tag in it is a word: "Using <dialog>"."""
     title = title[: 4 * MAX_TITLE_CHARS].strip().removeprefix("<![CDATA[").removesuffix("]]>")
     if "<" in title and (_TITLE_MARKUP.search(title) or (is_html and "</" in title)):
-        return one_line(html_to_text(title))[:MAX_TITLE_CHARS]
+        seen = read_html(title)
+        return one_line(seen.raw)[:MAX_TITLE_CHARS], one_line(without_boilerplate(seen.text))[:MAX_TITLE_CHARS]
     # Twice, since templates often escape a title that was escaped already.
-    return one_line(unescape(unescape(title)))[:MAX_TITLE_CHARS]
+    title = one_line(unescape(unescape(title)))[:MAX_TITLE_CHARS]
+    return title, title
 
 
 def unescape(text: str) -> str:

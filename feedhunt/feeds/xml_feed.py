@@ -115,13 +115,18 @@ class XmlFeed:
             bodies=[lift(field) for field in fields if field.name in BODIES],
             published=parsed.get("posted") or parsed.get("dated", ""),
             updated=parsed.get("changed") or parsed.get("dated", ""),
-            author=parsed.get("author") or self._author,
+            author=parsed.get("author") or self._source_author(fields) or self._author,
             tags=[tag["label"] or tag["term"] or "" for tag in parsed.get("tags", ())],
             language=parsed.get("itemlanguage") or attributes.get("xml:lang", ""),
             enclosures=enclosures,
             duration=parsed.get("duration") or (media[0].get("duration", "") if media else ""),
             noindex=_forbids_indexing(fields),
         )
+
+    def _source_author(self, fields: list[Element]) -> str:
+        """The author of the feed that an aggregated Atom entry came from."""
+        source = next((field.inner for field in fields if field.name == "source"), "")
+        return source and sort_out(fields_of(source, self._prefixes), {"author": "author"})[1].get("author", "")
 
 
 def _parse(channel: str) -> Any:

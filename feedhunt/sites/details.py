@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 
-from feedhunt.discovery.article import Element, is_in_furniture
+from feedhunt.discovery.article import is_in_furniture
+from feedhunt.discovery.folded import Element
 from feedhunt.feeds.text import one_line
 from feedhunt.urls import site_key
 
@@ -35,6 +36,7 @@ _MARKED_DATES = (
 class Details:
     title: str = ""
     text: str = ""
+    prose: str = ""  # the text without its listings, if it has any
     headlines: list[str] = field(default_factory=list)
     description: str = ""
     keywords: str = ""  # with commas between them

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from feedhunt.discovery.article import Element
+from feedhunt.discovery.folded import Element
 from feedhunt.discovery.headers import UNFOLLOWED, refresh_target
 from feedhunt.feeds.limits import MAX_NAME_CHARS
 from feedhunt.feeds.text import one_line

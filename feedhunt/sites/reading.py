@@ -4,12 +4,12 @@ import re
 from urllib.parse import unquote
 
 from feedhunt.discovery import article
-from feedhunt.discovery.article import Element
+from feedhunt.discovery.folded import Element
 from feedhunt.discovery.headers import header_links, refresh_target
 from feedhunt.feeds.dates import DateReader
 from feedhunt.feeds.language import detect_language
 from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_NAME_CHARS, MAX_TITLE_CHARS
-from feedhunt.feeds.model import Post
+from feedhunt.feeds.model import Post, without_boilerplate
 from feedhunt.feeds.text import one_line
 from feedhunt.fetch.response import Response
 from feedhunt.sites.addresses import page_url
@@ -39,7 +39,8 @@ def read_page(response: Response, now: int, with_mentions: bool = False) -> Read
         labels = page.xpath("//a//text()", smart_strings=False)
         # A maintenance notice says noindex, and must look the same at every address whichever picture it draws.
         pictures = [] if "noindex" in directives else _pictures(page)
-        details.text = article.text_of(article.main_part(page))
+        seen = article.read_part(article.main_part(page))
+        details.text, details.prose = without_boilerplate(seen.text), seen.prose
         details.dates += dates_in_byline(details.text, url)
     else:
         directives, details = article.directives_of(response), read_document(name, response.body)
@@ -66,7 +67,7 @@ def _note_text(reading: Reading, details: Details, url: str, now: int) -> None:
     tags = tuple(dict.fromkeys(filter(None, keywords)))[:MAX_CATEGORIES]
     # These come last, so that a description that the whole site shares is not every result's snippet.
     more = (line for line in (one_line(details.description)[:MAX_FIELD_CHARS], ", ".join(tags)) if line)
-    language = detect_language(details.text or details.title, details.language)
+    language = detect_language(details.prose.strip() or details.text or details.title, details.language)
     dates = map(DateReader(now, language).read, details.dates)
     title = one_line(details.title) or one_line(unquote(url.partition("?")[0].rstrip("/").rpartition("/")[2]))
     reading.headlines = [headline[:MAX_TITLE_CHARS] for headline in details.headlines if headline]

@@ -110,3 +110,65 @@ def test_an_xml_redirect_document(find, web, prolog):
     web[HOME + "old.xml"] = Reply(moved.encode(), "text/xml")
     web[HOME + "new?a=1&b=2"] = rss(HOME, POSTS)
     assert find(HOME + "old.xml") == HOME + "new?a=1&b=2"
+
+
+def with_feed_links(*links, language="en"):
+    tags = "".join(f'<link rel="alternate" type="application/rss+xml" {link}>' for link in links)
+    return Reply(f'<html lang="{language}"><head>{tags}</head><body></body></html>')
+
+
+@pytest.mark.parametrize(
+    ("other", "marks"), [("a", 'hreflang="de"'), ("a", 'title="Feed (Deutsch)"'), ("de/a", ""), ("a.de.xml", "")]
+)
+def test_the_feed_in_the_page_s_language(find, web, other, marks):
+    web[HOME + other], web[HOME + "b"] = rss(HOME, POSTS), rss(HOME, POSTS)
+    web[HOME] = with_feed_links(f'href="/{other}" {marks}', 'href="/b"', language="en-GB")
+    assert find() == HOME + "b"
+    web[HOME] = with_feed_links(f'href="/{other}" {marks}', 'href="/b"', language="de")
+    assert find() == HOME + other
+
+
+@pytest.mark.parametrize(
+    ("path", "own", "wanted"),
+    [
+        ("@ann", "@ann/feed.xml", True),
+        ("@ann/posts/1", "users/ann.atom", True),
+        ("u/ann", "feeds?user=ann", True),
+        ("cooking/", "cooking/index.xml", True),
+        ("@ann", "@anna.rss", False),
+        ("contact/", "contact/feed/", False),
+    ],
+)
+def test_an_account_s_feed_comes_before_its_host_s(find, web, path, own, wanted):
+    web[HOME + path] = with_feed_links('href="/all.xml"', f'href="/{own}"')
+    web[HOME + own], web[HOME + "all.xml"] = rss(HOME, POSTS), rss(HOME, POSTS)
+    assert find(HOME + path) == HOME + (own if wanted else "all.xml")
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [
+        '<frameset><frame src="/gone"><frame src="/menu"><frame src="/cms/"></frameset>',
+        '<body><iframe src="/cms/" style="height: 100vh"></iframe>',
+    ],
+)
+def test_a_framed_page_s_feed(find, web, frames):
+    web[HOME], web[HOME + "menu"], web[HOME + "cms/"] = Reply(f"<html>{frames}"), page(), page(feed="posts")
+    web[HOME + "cms/posts"] = rss(HOME, POSTS)
+    assert find() == HOME + "cms/posts"
+
+
+def test_a_frame_may_mask_another_host_but_a_small_one_is_not_fetched(find, web):
+    web["http://b.test/"], web["http://b.test/x"] = page(feed="x"), rss("http://b.test/", POSTS)
+    web[HOME] = Reply('<html><body><iframe src="http://b.test/" height="0"></iframe>')
+    assert find() is None
+    web[HOME] = Reply('<html><frameset><frame src="http://b.test/"></frameset>')
+    assert find() == "http://b.test/x"
+
+
+def test_an_h_feed_is_the_last_resort(find, web):
+    entries = "".join(f'<p class="h-entry"><a class="p-name u-url" href="/{n}">Tide {n}</a></p>' for n in (1, 2))
+    web[HOME] = web[HOME + "feed/"] = page(entries)  # as where every address gives the home page
+    assert find() == HOME
+    web[HOME + "atom.xml"] = rss(HOME, POSTS)
+    assert find() == HOME + "atom.xml"

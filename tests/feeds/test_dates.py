@@ -114,3 +114,25 @@ def test_no_duration(text):
 def test_the_feeds_language_settles_whether_the_day_comes_first():
     assert DateReader(NOW, "en").read("05/03/2024") == at("2024-05-03 00:00")
     assert DateReader(NOW, "fr").read("05/03/2024") == at("2024-03-05 00:00")
+
+
+@pytest.mark.parametrize(
+    ("written", "moment"),
+    [
+        ("Thu, 14 Mar 2024 18:20:00 America/Vancouver", "2024-03-15 01:20"),
+        ("Sun, 14 Jan 2024 18:20:00 us/pacific", "2024-01-15 02:20"),
+        ("2024-03-31T01:30:00[Europe/Paris]", "2024-03-31 00:30"),
+        ("2024-03-14T18:20:00+05:00[Europe/Paris]", "2024-03-14 13:20"),
+        ("2024-03-14T18:20:00 Europe/Nowhere", "2024-03-14 18:20"),
+        ("Thu, 14 Mar 2024 6:20 PM Eastern Daylight Time", "2024-03-14 22:20"),
+        ("Thu, 14 Mar 2024 18:20:00 Central European Standard Time", "2024-03-14 17:20"),
+        ("Thu, 14 Mar 2024 18:20:00 0100", "2024-03-14 17:20"),
+        ("Thu, 14 Mar 2024 18:20:00 &#43;0100", "2024-03-14 17:20"),
+        ("2024-03-14 18:20:00 +0100 CET m=+0.01", "2024-03-14 17:20"),
+        ("14/Mar/2024:18:20:00 +0100", "2024-03-14 17:20"),
+        ("Thu, 14 Mar 2567 18:20:00 +0700", "2024-03-14 11:20"),
+        ("1710440400000000", "2024-03-14 18:20"),
+    ],
+)
+def test_zones_by_name_and_other_rare_forms(written, moment):
+    assert DateReader(NOW).read(written) == at(moment)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from feedhunt.feeds import parse_feed
 from tests.feeds.samples import HOME, URL, at, atom, atom_post, cdata, item, only_post, read, rss, rss_post
 
 
@@ -160,3 +161,16 @@ def test_hours_and_days_to_skip():
 )
 def test_opting_out_of_indexing(document, noindex):
     assert read(document).noindex is noindex
+
+
+@pytest.mark.parametrize("origin", ["http://localhost:4000", "http://0.0.0.0:1313", "http://example.com"])
+def test_a_site_built_for_another_address_is_moved_to_its_own(origin):
+    text = cdata('<a href="/2">Two</a> <a href="http://localhost:9090/">a demo</a>')
+    feed = read(rss(item(link=f"{origin}/1?a#b", description=text), home=f"{origin}/notes/"))
+    assert (feed.home, feed.posts[0].url) == ("http://blog.test/notes/", "http://blog.test/1?a#b")
+    assert feed.posts[0].links == ("http://blog.test/2", "http://localhost:9090/")
+
+
+def test_a_blog_that_does_live_on_this_machine_keeps_its_links():
+    document = rss(item(title="One", link="http://localhost:4000/1")).encode()
+    assert parse_feed(document, "http://127.0.0.1:8000/feed", "", 0).posts[0].url == "http://localhost:4000/1"

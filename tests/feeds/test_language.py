@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
 
 from feedhunt.feeds.language import detect_language
-from tests.feeds.samples import item, read, rss
+from tests.feeds.samples import cdata, item, read, rss, rss_post
 
 PROFILED = {
     "en": "The ferry was late again, so we walked along the harbour wall and counted the birds.",
@@ -91,3 +91,28 @@ def test_one_foreign_post_does_not_change_the_usual_language():
 def test_any_text_gets_a_code(text, declared):
     language = detect_language(text, declared)
     assert language == "und" or (len(language) == 2 and language.islower())
+
+
+def test_listings_hashtags_and_footers_do_not_decide():
+    listing = f"<pre>{'# read the file and return all of the records that it holds' * 9}</pre>"
+    tags = "#photography #streetphotography #blackandwhite #throwbackthursday #everyday #shadows #thinking"
+    footer = "<p>The post Heute appeared first on Thoughts about everything that there is worth thinking about.</p>"
+    for noise in (listing, f"```{PROFILED['en'] * 4}```", tags, footer):
+        post = rss_post(title="Heute", description=cdata(f"So lese ich große Dateien. {noise}"))
+        assert post.language == "de"
+
+
+def test_a_post_that_is_only_a_listing_or_hashtags_still_has_a_language():
+    assert rss_post(description=cdata(f"<pre>{PROFILED['fr']}</pre>")).language == "fr"
+    assert detect_language("#Hafen #Vögel", "de") == "de"
+
+
+@pytest.mark.parametrize("language", ["de", "ja", "ru"])
+def test_a_few_words_take_their_blog_s_language(language):
+    feed = read(rss(item(title="Mac mini"), item(description=(PROFILED | OTHERS)[language])))
+    assert [post.language for post in feed.posts] == [language, language]
+
+
+def test_short_posts_together_outvote_a_template():
+    titles = ["Schöne Grüße", "Wieder zu Hause", "Die Fähre kommt", "Nichts Neues"]
+    assert read(rss("<language>en-us</language>", *(item(title=title) for title in titles))).language == "de"

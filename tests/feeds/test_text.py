@@ -10,7 +10,7 @@ HTML = {
     "unless there are no others": ("<b>one</b>\n\ntwo", "one\ntwo"),
     "or they are preformatted": ("<pre>a = <b>1</b>\nb = 2</pre>", "a = 1\nb = 2"),
     "code is not text": ("<style>p {}</style>a<script>b('<p>')</script><!-- c -->", "a"),
-    "attributes are not text": ('<img alt="a > b" src="x">c', "c"),
+    "attributes are not text": ('<img data-note="a > b" src="x">c', "c"),
     "escaped markup is text": ("<p>Use &lt;br&gt; &amp;amp; go</p>", "Use <br> &amp; go"),
     "plain text keeps its brackets": ("Vec<T> if a<b, says <ann@blog.test>", "Vec<T> if a<b, says <ann@blog.test>"),
     "html escaped twice": ("&lt;p&gt;One&lt;/p&gt;", "One"),
@@ -76,7 +76,7 @@ def test_the_longest_text_wins_in_any_order(field):
 
 def test_markup_does_not_make_a_text_long():
     picture = cdata('<img src="http://blog.test/a/long/address.jpg">Map')
-    assert rss_post(content_encoded=picture, description="Low tide").text == "Low tide"
+    assert rss_post(content_encoded=picture, description="Low tide on the map").text == "Low tide on the map"
 
 
 def test_a_long_caption_does_not_push_out_the_post():

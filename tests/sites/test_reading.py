@@ -41,6 +41,44 @@ def test_the_main_text_comes_without_furniture(layout):
     assert read_article(response(layout)) == STORY
 
 
+TALK = "What a long comment this is. " * 20
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        f'<main><!--$?--><template id="B:0"></template>Hold on<!--/$--></main><div hidden id="S:0">{STORY}</div>',
+        f'<main><template id="B:0"></template></main><div hidden id="S:0"><template id="P:1"></template></div>'
+        f'<div hidden id="S:1">{STORY}</div>',
+        f"<main>Loading…</main><div hidden><p>Accept cookies</p></div><div hidden><p>{STORY}</p></div>",
+        f"<main>{STORY}</main><div hidden><p>{TALK}</p></div>",
+        f'<main><x-post><template shadowrootmode="open">{STORY}</template></x-post><template>Row</template></main>',
+        f'<main>{STORY}<button aria-expanded="false">Menu</button><h2><button></button></h2></main>',
+        f'<main><article>{STORY}</article><section id="comments"><h2>2 thoughts</h2><p>{TALK}</p></section></main>',
+        f'<main><article>{STORY}<ol class="commentlist"><li>{TALK}</li></ol></article></main>',
+        f'<main>{STORY}<article class="comment">{TALK}</article><div itemprop="comment">{TALK}</div></main>',
+        f'<div>{STORY}</div><div id="responses"><time>Today</time>{TALK}</div><ul class="webmentions">{TALK}</ul>',
+        f'<main><div class="comment">{STORY}</div></main>',
+        f'<main><pre><span class="ln">1</span><span class="cl">{STORY}</span></pre></main>',
+    ],
+)
+def test_streamed_and_shadow_content_is_read_and_comments_are_not(layout):
+    assert read_article(response(layout)) == STORY
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        '<h3><button aria-controls="a">Why?</button></h3>',
+        '<button aria-expanded="false" aria-controls="a">Why?</button>',
+    ],
+)
+@pytest.mark.parametrize("box", ["main", "div"])
+def test_an_accordion_keeps_its_questions_and_answers(question, box):
+    page = f'<{box}><p>{STORY}</p>{question}<div id="a" hidden>Fish.</div></{box}>'
+    assert read_article(response(page)) == f"{STORY}\nWhy?\nFish."
+
+
 def test_a_page_of_links_alone_keeps_them_and_one_that_asks_is_not_read():
     assert read_article(response(f"<ul>{MENU}</ul>")) == "Home\nAbout\nContact"
     assert read_article(response(f'<meta name="robots" content="noindex"><p>{STORY}')) == ""
