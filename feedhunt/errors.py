@@ -45,6 +45,10 @@ class RobotsError(RefusedError):
     """robots.txt forbids the address."""
 
 
+class CertificateError(FetchError):
+    """The server's TLS certificate did not pass the check."""
+
+
 class TooLargeError(FetchError):
     """The file is there, but past the limit on size."""
 

@@ -13,12 +13,12 @@ from contextlib import suppress
 from typing import Self
 
 from feedhunt.crawl import failures, judging, pipeline
+from feedhunt.crawl.postponements import Postponements
 from feedhunt.crawl.visit import Shared, Visit, Visitors
 from feedhunt.crawl.workers import Workers
 from feedhunt.errors import FeedhuntError, NetworkDownError, PostponedError, StoppedError, StoreError
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.transport import Transport
-from feedhunt.fetch.uplink import WITNESSES, Uplink
 from feedhunt.settings import Settings
 from feedhunt.store import clock, crawlers, feeds, frontier, lanes, meta, tasks
 from feedhunt.store.database import ConflictError, LockMode, Store
@@ -56,10 +56,11 @@ class Crawler:
         most_tasks: int | None,
     ) -> None:
         self.counts = Counter[str]()
+        self.postponements = Postponements()
         self.name = f"{socket.gethostname()} {os.getpid()} {secrets.token_hex(2)}"
         self._settings, self._store, self._on_failure, self._is_service = settings, store, on_failure, is_service
         self._hosts = StoredHostState(store)
-        self._transport = Transport(settings, Uplink(self._hosts.last_reached(WITNESSES)))
+        self._transport = Transport(settings, self._hosts.last_reached())
         count = settings.workers or min(os.cpu_count() or 1, 4)
         workers = Workers(count, seconds=READING_SECONDS, megabytes=READING_MEGABYTES)
         self._shared = Shared(settings, store, workers, judging.policy_of(settings), self._may_start_task, visitors)
@@ -101,7 +102,7 @@ class Crawler:
     def paused_by(self) -> str:
         if self._disk_is_low:
             return f"free disk is below {self._settings.disk_reserve} MB (the setting disk_reserve)"
-        return "our network is down" if self._transport.uplink.is_down else ""
+        return "our network is down" if self._transport.network.is_down else ""
 
     @property
     def is_at_ceiling(self) -> bool:
@@ -155,7 +156,7 @@ class Crawler:
         most = min(
             (THREADS_A_CONNECTION if self._settings.host_delay else 2) * self._settings.connections, MOST_THREADS
         )
-        room = (1 if self._transport.uplink.is_down else most) - len(self._threads)
+        room = (1 if self._transport.network.is_down else most) - len(self._threads)
         if room <= 0 or self._disk_is_low or self.is_spent or self._transport.stopping.is_set():
             return
         with self._store.read() as connection:
@@ -232,6 +233,7 @@ class Crawler:
     def _visit(self, visit: Visit) -> None:
         try:
             pipeline.run(visit)
+            self.postponements.discard(visit.task)
             visit.counts["fetched"] = visit.counts["fetched"] or int(bool(visit.client.requests))
             if visit.trouble:
                 visit.counts["failed"] += 1
@@ -239,6 +241,10 @@ class Crawler:
         except (StoppedError, NetworkDownError, StoreError):
             raise
         except Exception as error:
+            if not isinstance(error, PostponedError):
+                self.postponements.discard(visit.task)
+            elif visit.task.is_own and not self._is_service:
+                self.postponements.add(visit.task, error)
             if isinstance(error, PostponedError) and error.status is None:
                 failures.record_postponement(visit, error.until)
                 return

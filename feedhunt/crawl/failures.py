@@ -37,7 +37,7 @@ def record_failure(visit: Visit, error: Exception) -> None:
         if is_kept:
             gives_up = is_gone or schedule.should_retire(failures, since, now)
         else:
-            gives_up = _is_lasting(error) or failures >= LINK_TRIES
+            gives_up = _is_lasting(error) or failures >= LINK_TRIES * (2 if isinstance(error, PostponedError) else 1)
         due = None if gives_up or task.due is None else _retry_at(task, feed, error, failures, now)
         tasks.change(
             connection,

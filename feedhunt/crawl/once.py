@@ -9,6 +9,7 @@ from feedhunt.crawl import failures, judging
 from feedhunt.crawl.crawler import Crawler
 from feedhunt.crawl.indexer import Indexer
 from feedhunt.crawl.visit import Visitors
+from feedhunt.errors import PostponedError
 from feedhunt.locks import crawling
 from feedhunt.settings import Settings
 from feedhunt.store import clock, frontier, lanes, sources, tasks
@@ -30,7 +31,7 @@ class CrawlSummary:
     counts: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)  # the first ones; sources and feeds before mere links
     seconds: float = 0.0
-    waiting: int = 0  # URLs that are due or in the frontier
+    waiting: int = 0  # URLs that are due, put off by their hosts, or in the frontier
     stopped_by: str = ""  # what kept the crawl from finishing
     was_paused: bool = False
 
@@ -59,15 +60,22 @@ def crawl_once(
     dead_links: list[Failure] = []
 
     def note_failure(task: Task, error: Exception) -> None:
+        if task.is_own and isinstance(error, PostponedError):  # it may yet be read
+            return
         kept = own_failures if task.is_own else dead_links
         if len(kept) < MOST_FAILURES_KEPT:
             kept.append((redact(task.url), failures.describe(task, error)))
 
     def report() -> None:
         summary.counts, summary.seconds = crawler.counts.copy(), time.monotonic() - started
-        summary.failures = own_failures + dead_links
+        pending = crawler.postponements.pending()
+        refused = [(redact(task.url), str(error)) for task, error in pending if error.status]
+        summary.counts += Counter(failed=len(refused) - crawler.postponements.refusals)
+        summary.failures = own_failures + refused + dead_links
+        now = time.time()
+        untried = sum(not error.status and error.until > now for _, error in pending)
         with store.read() as connection:
-            summary.waiting = tasks.count_due(connection, time.time()) + frontier.size(connection)
+            summary.waiting = tasks.count_due(connection, now) + frontier.size(connection) + untried
         on_progress(summary)
 
     crawler = Crawler(settings, store, visitors, note_failure, is_service=False, most_tasks=most_tasks)
@@ -86,7 +94,7 @@ def crawl_once(
     report()
     summary.was_paused = bool(crawler.paused_by)
     if summary.waiting:
-        summary.stopped_by = crawler.paused_by or _limit_reached(crawler, settings)
+        summary.stopped_by = crawler.paused_by or _limit_reached(crawler, settings) or _pause_met(crawler)
     return summary
 
 
@@ -98,9 +106,10 @@ def _step(crawler: Crawler, store: Store) -> bool:
     gives_up = bool(crawler.paused_by) and crawler.counts["tries without a network"] >= TRIES_WITHOUT_A_NETWORK
     if gives_up or crawler.is_spent:
         return was_busy
+    is_waiting = time.time() < crawler.postponements.wait_until
     crawler.admit()
     crawler.dispatch()
-    if was_busy or crawler.is_busy:
+    if was_busy or crawler.is_busy or is_waiting:
         return True
     with store.read() as connection:
         return not crawler.paused_by and lanes.any_due(connection, time.time())  # in another crawler's hands
@@ -121,3 +130,7 @@ def _limit_reached(crawler: Crawler, settings: Settings) -> str:
     if crawler.is_spent:
         return "the page limit was reached"
     return f"the ceiling of {settings.max_feeds:,} feeds was reached (the setting max_feeds)" * crawler.is_at_ceiling
+
+
+def _pause_met(crawler: Crawler) -> str:
+    return next((str(error) for _, error in crawler.postponements.pending() if not error.status), "")

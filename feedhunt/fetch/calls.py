@@ -1,13 +1,13 @@
 """A POST to a webhook or a hub, under the crawler's limits and its address guard."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import replace
 from http import HTTPStatus
 
 from feedhunt.errors import FetchError
-from feedhunt.fetch.guard import Guard, is_private
-from feedhunt.fetch.transport import Memory, Request, Transport
-from feedhunt.fetch.uplink import Uplink
+from feedhunt.fetch.guard import is_private
+from feedhunt.fetch.transport import Request, Session, Transport
 from feedhunt.settings import Settings
 from feedhunt.urls import clean_url, host_of
 
@@ -18,21 +18,23 @@ RESENDING_REDIRECTS = (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIR
 
 
 def post(settings: Settings, trust: str, url: str, headers: Mapping[str, str], body: bytes) -> None:
-    """Raises a FeedhuntError unless the answer is a success."""
-    guard = Guard(trust, settings.allow_networks)
+    """Send a body. Raises a FeedhuntError unless the answer is a success."""
     for _ in range(MOST_REDIRECTS + 1):
-        guard.check(url)
         # A proxy for crawling the web cannot be expected to reach the operator's own network.
         proxy = "" if is_private(host_of(url)) else settings.proxy
-        transport = Transport(replace(settings, proxy=proxy, timeout=min(settings.timeout, CALL_SECONDS)), Uplink())
-        with Memory() as memory:
-            response = transport.send(Request(url, "POST", headers, body, wants=lambda _: False), guard, memory)
+        transport = Transport(replace(settings, proxy=proxy, timeout=min(settings.timeout, CALL_SECONDS)))
+        with closing(Session(transport, trust)) as session:
+            session.check(url)
+            response = session.send(Request(url, "POST", headers, body, wants=lambda _: False))
         # 303 says that the request was carried out, and where to see the outcome.
         if 200 <= response.status < 300 or response.status == HTTPStatus.SEE_OTHER:
             return
         onward = response.status in RESENDING_REDIRECTS and response.headers.get("location")
-        if not (url := clean_url(onward, url) if onward else ""):
+        target = clean_url(onward, url) if onward else ""
+        # What was meant for TLS, such as a secret, is never sent again in the clear.
+        if not target or (url.startswith("https:") and not target.startswith("https:")):
             break
+        url = target
     raise FetchError(f"HTTP {response.status}", status=response.status)
 
 

@@ -3,26 +3,29 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 from typing import Self
 from urllib.parse import quote
 
+from requests.cookies import RequestsCookieJar
+
 from feedhunt import files
 from feedhunt.domains import owner_of
-from feedhunt.errors import FetchError, PostponedError, RefusedError, RobotsError
+from feedhunt.errors import CertificateError, FetchError, RefusedError, RobotsError
 from feedhunt.fetch import robots
-from feedhunt.fetch.guard import Guard
-from feedhunt.fetch.host_state import TURN_SECONDS, HostState
+from feedhunt.fetch.host_state import HostState
+from feedhunt.fetch.pacing import Pacer
 from feedhunt.fetch.response import Response
-from feedhunt.fetch.transport import Memory, Request, Transport
+from feedhunt.fetch.transport import Request, Session, Transport
 from feedhunt.settings import Settings
-from feedhunt.times import DAY, HOUR, iso
-from feedhunt.urls import clean_url, host_of, origin_of, with_credentials_of, without_credentials
+from feedhunt.times import DAY, HOUR, MINUTE
+from feedhunt.urls import clean_url, host_of, origin_of, with_credentials_of
 
 MAX_REDIRECTS = 8
 PERMANENT_REDIRECTS = {301, 308}
 REDIRECTS = {302, 303, 307} | PERMANENT_REDIRECTS
-BARE_429_PAUSE = HOUR
+ROBOTS_LIFETIME = DAY
 
 
 class Client:
@@ -33,32 +36,33 @@ class Client:
         self.delay = settings.host_delay
         self.veto: Callable[[str], bool] = lambda url: False  # asked before each request, redirects included
         self._transport, self._hosts = transport, hosts
-        self._guard = Guard(trust, settings.allow_networks, resolves_names=not settings.proxy)
-        self._memory = Memory()
+        self._session = Session(transport, trust)
+        self._pacer = Pacer(self._session, hosts)
         self._robots: dict[str, tuple[str, float]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._memory.close()
+        self._session.close()
 
     def fetch(self, request: Request) -> Response:
         """A 2xx or 304 answer, after redirects. Anything else raises a FetchError."""
-        response = self._follow(request, obey_robots=True)
+        response = self._follow(request)
         if 200 <= response.status < 300 or response.status == HTTPStatus.NOT_MODIFIED:
             return response
-        raise _status_error(response.status)
+        raise _status_error(response)
 
     def robots(self, url: str) -> robots.Robots:
         origin, now = origin_of(url), time.time()
         kept = self._robots.get(origin) or self._hosts.robots(origin)
-        if kept and kept[1] > now:
+        # A later expiry was set by a clock that was fast.
+        if kept and now < kept[1] < now + ROBOTS_LIFETIME + MINUTE:
             self._robots[origin] = kept
             return robots.robots_from(kept[0])
         self._robots.pop(origin, None)
         try:
-            rules, lifetime = self._fetch_robots(origin), DAY
+            rules, lifetime = self._fetch_robots(origin), ROBOTS_LIFETIME
         except FetchError:
             # Out of reach means that nothing is allowed, unless an older copy says otherwise (RFC 9309, 2.3.1.4).
             if not kept:
@@ -75,21 +79,25 @@ class Client:
         if trouble := self._transport.outages.get(origin):
             raise FetchError(trouble)
         try:
-            response = self._follow(request, obey_robots=False)
-            if response.status >= 500:
-                raise FetchError(f"robots.txt: {_status_error(response.status)}")
-        except _LostInRedirectsError:
+            response = self._follow(request, is_for_robots=True)
+            if response.status >= 500 or response.status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+                raise FetchError(f"robots.txt: {_status_error(response)}")
+        except _RedirectError:
             return ""
         except FetchError as error:
-            if type(error) is FetchError:
+            if type(error) in (FetchError, CertificateError):
                 self._transport.outages.note(origin, str(error))
             raise
         return robots.our_part(files.decode(response.body, "text/plain; charset=utf-8"))
 
-    def _follow(self, request: Request, *, obey_robots: bool) -> Response:
+    def _follow(self, request: Request, *, is_for_robots: bool = False) -> Response:
         lasting_url, all_permanent, private = request.url, True, False
+        cookies = RequestsCookieJar()  # some sites redirect until their cookie comes back
         for _ in range(MAX_REDIRECTS + 1):
-            response = self._exchange(request, obey_robots)
+            self._session.check(request.url)
+            crawl_delay = 0 if is_for_robots else self._check_rules(request)
+            send = partial(self._send, request, cookies)
+            response = self._pacer.in_turn(host_of(request.url), self.delay, crawl_delay, send)
             private |= response.private
             if response.status not in REDIRECTS:
                 return replace(response, lasting_url=lasting_url, private=private)
@@ -99,46 +107,25 @@ class Client:
             all_permanent &= response.status in PERMANENT_REDIRECTS
             if all_permanent:
                 lasting_url = request.url
-        raise _LostInRedirectsError(f"more than {MAX_REDIRECTS} redirects", lasting=True)
+        raise _RedirectError(f"more than {MAX_REDIRECTS} redirects", lasting=True)
 
-    def _exchange(self, request: Request, obey_robots: bool) -> Response:
-        host, delay = host_of(request.url), self.delay
-        self._guard.check(request.url)
-        if obey_robots and self.veto(request.url):
-            raise RefusedError(f"{host} is blocked; see `feedhunt spam rules`")
-        if (until := self._hosts.closed_until(host)) > time.time():
-            raise _postponed(host, until)
-        if obey_robots and request.obey_robots:
-            rules = self.robots(request.url)
-            if not rules.allows(without_credentials(request.url)):
-                raise RobotsError("robots.txt forbids it")
-            delay = max(delay, rules.delay)
-        response = self._send_in_turn(request, host, delay)
-        if response.status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
-            now = time.time()
-            bare_pause = now + BARE_429_PAUSE if response.status == HTTPStatus.TOO_MANY_REQUESTS else 0
-            if until := response.retry_after(now) or bare_pause:
-                self._hosts.close(host, until)
-                raise _postponed(host, until, response.status)
-        return response
+    def _check_rules(self, request: Request) -> float:
+        """Refuse a URL that is blocked, or that robots.txt forbids. Returns the Crawl-delay."""
+        if self.veto(request.url):
+            raise RefusedError(f"{host_of(request.url)} is blocked; see `feedhunt spam rules`")
+        if not request.obey_robots:
+            return 0
+        rules = self.robots(request.url)
+        if not rules.allows(request.url):
+            raise RobotsError("robots.txt forbids it")
+        return rules.delay
 
-    def _send_in_turn(self, request: Request, host: str, delay: float) -> Response:
-        while True:
-            with self._transport.connection():
-                now = time.time()
-                wait = self._hosts.take_turn(host, now, now + delay + TURN_SECONDS) if delay else 0
-                # A process that was frozen after claiming its turn has lost it.
-                if not wait and time.time() < now + TURN_SECONDS:
-                    self.requests += 1
-                    try:
-                        return self._transport.send(request, self._guard, self._memory)
-                    finally:
-                        if delay:
-                            self._hosts.end_turn(host, time.time() + delay)
-            self._transport.sleep(min(wait, delay))
+    def _send(self, request: Request, cookies: RequestsCookieJar) -> Response:
+        self.requests += 1
+        return self._session.send(request, cookies)
 
 
-class _LostInRedirectsError(FetchError):
+class _RedirectError(FetchError):
     pass
 
 
@@ -146,16 +133,16 @@ def _redirect_target(response: Response) -> str:
     # Headers arrive decoded as Latin-1; escaping their bytes keeps a raw UTF-8 address intact.
     location = quote(response.headers.get("location", ""), "%/:?@!$&'()*+,;=[]#", encoding="latin-1")
     if not (target := location and clean_url(location, response.url)):
-        raise _LostInRedirectsError("a redirect to no usable address", lasting=True)
+        raise _RedirectError("a redirect to no usable address", lasting=True)
     return with_credentials_of(response.url, target)
 
 
-def _postponed(host: str, until: float, status: int | None = None) -> PostponedError:
-    error = PostponedError(f"{host} asked us to wait until {iso(until)}", until)
-    error.status = status
-    return error
-
-
-def _status_error(status: int) -> FetchError:
+def _status_error(response: Response) -> FetchError:
+    status = response.status
     phrase = next((known.phrase for known in HTTPStatus if known == status), "")
-    return FetchError(f"HTTP {status} {phrase}".strip(), status=status, lasting=status < 500 and status != 408)
+    message = f"HTTP {status} {phrase}".strip()
+    if response.challenger:
+        message = (
+            f"a {response.challenger} challenge lets only browsers in; the site's owner can exempt feeds ({message})"
+        )
+    return FetchError(message, status=status, lasting=status < 500 and status not in (407, 408))

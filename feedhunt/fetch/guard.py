@@ -38,13 +38,12 @@ def is_private(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Guard:
-    """`trust` is the `host:port` of the operator's source that this work descends from."""
+    """Refuses private addresses, but for `trust`: the `host:port` of the operator's source that led to this work."""
 
     trust: str
     allow_networks: Collection[str]
-    resolves_names: bool = True  # false behind a proxy
 
-    def check(self, url: str, resolved: str = "") -> None:
+    def check(self, url: str, resolved: str = "", *, is_proxied: bool = False) -> None:
         """Refuse a URL whose host, or the address that it resolved to, is private and not allowed."""
         if not (host := resolved or host_of(url)):
             raise RefusedError("it is not a web address")
@@ -53,7 +52,7 @@ class Guard:
         if self.trust == PUBLIC_ONLY:
             raise RefusedError(f"{host} is a private address, which a ping may never lead to")
         address = literal_address(host)
-        if not address and self.allow_networks and self.resolves_names:
+        if not address and self.allow_networks and not is_proxied:
             return  # a local name, to be judged by the address that it resolves to
         if not address or not any(address in ipaddress.ip_network(network) for network in self.allow_networks):
             raise RefusedError(f"{host} is private; add it as a source, or its network to the setting allow_networks")

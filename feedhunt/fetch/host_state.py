@@ -1,27 +1,29 @@
 """What a fetcher must remember about hosts. A crawl keeps it in the store, so that all workers share it."""
 
 import threading
+from collections.abc import Callable
 from typing import Protocol
 
-# A claim outlives a usual request, so that a slow one is not overtaken; `end_turn` shortens it.
-TURN_SECONDS = 5.0
+from feedhunt.fetch.rate_limits import Limit
 
 
 class HostState(Protocol):
+    """A `name` is a host, or `*.domain` for all of a domain's hosts."""
+
     def robots(self, origin: str) -> tuple[str, float] | None:
         """The rules last seen for an origin, and when they expire."""
 
     def keep_robots(self, origin: str, rules: str, expires: float) -> None: ...
 
-    def closed_until(self, host: str) -> float:
-        """The end of the host's Retry-After."""
+    def limits(self, *names: str) -> list[Limit]: ...
 
-    def close(self, host: str, until: float) -> None: ...
+    def change_limit(self, name: str, change: Callable[[Limit], Limit]) -> Limit:
+        """Apply a change while nobody else can, and return the outcome."""
 
-    def take_turn(self, host: str, now: float, until: float) -> float:
-        """Claim the host until a time and return 0, or return the seconds that another's claim has left."""
+    def take_turn(self, name: str, now: float, until: float) -> float:
+        """Claim the name until a time and return 0, or return the seconds that another's claim has left."""
 
-    def end_turn(self, host: str, next_turn: float) -> None: ...
+    def end_turn(self, name: str, next_turn: float) -> None: ...
 
 
 class MemoryHostState:
@@ -29,7 +31,7 @@ class MemoryHostState:
 
     def __init__(self) -> None:
         self._robots: dict[str, tuple[str, float]] = {}
-        self._closed: dict[str, float] = {}
+        self._limits: dict[str, Limit] = {}
         self._turns: dict[str, float] = {}
         self._lock = threading.Lock()
 
@@ -39,18 +41,20 @@ class MemoryHostState:
     def keep_robots(self, origin: str, rules: str, expires: float) -> None:
         self._robots[origin] = rules, expires
 
-    def closed_until(self, host: str) -> float:
-        return self._closed.get(host, 0)
+    def limits(self, *names: str) -> list[Limit]:
+        return [self._limits.get(name, Limit()) for name in names]
 
-    def close(self, host: str, until: float) -> None:
-        self._closed[host] = until
-
-    def take_turn(self, host: str, now: float, until: float) -> float:
+    def change_limit(self, name: str, change: Callable[[Limit], Limit]) -> Limit:
         with self._lock:
-            if (wait := self._turns.get(host, 0) - now) > 0:
+            self._limits[name] = change(*self.limits(name))
+            return self._limits[name]
+
+    def take_turn(self, name: str, now: float, until: float) -> float:
+        with self._lock:
+            if (wait := self._turns.get(name, 0) - now) > 0:
                 return wait
-            self._turns[host] = until
+            self._turns[name] = until
             return 0
 
-    def end_turn(self, host: str, next_turn: float) -> None:
-        self._turns[host] = next_turn
+    def end_turn(self, name: str, next_turn: float) -> None:
+        self._turns[name] = next_turn

@@ -1,23 +1,26 @@
-"""One HTTP exchange, within limits on connections, bandwidth, time, size and memory."""
+"""HTTP exchanges, within limits on connections, bandwidth, time, size and memory."""
 
 import ssl
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from http import HTTPStatus
 from http.client import HTTPException
 
 import requests
 import urllib3
+from requests.cookies import RequestsCookieJar
 
-from feedhunt.errors import FetchError, StoppedError, TooLargeError, UsageError
-from feedhunt.fetch.connection import Line
+from feedhunt.errors import CertificateError, FetchError, StoppedError, TooLargeError
+from feedhunt.fetch import tls
+from feedhunt.fetch.connection import Connection
 from feedhunt.fetch.guard import Guard
+from feedhunt.fetch.network import Endpoint, NetworkMonitor
 from feedhunt.fetch.outages import Outages
+from feedhunt.fetch.proxies import Proxies
 from feedhunt.fetch.response import Response
-from feedhunt.fetch.uplink import Uplink
+from feedhunt.fetch.slots import Slots
 from feedhunt.fetch.watchdog import Deadline, Watchdog
 from feedhunt.settings import Settings
 from feedhunt.urls import host_of, without_credentials
@@ -43,80 +46,130 @@ class Request:
     obey_robots: bool = True  # false for a personal subscription; other sites that it redirects to are still obeyed
 
 
-class Memory(ExitStack):
-    """Room for one large body at a time, held until the work on it is done."""
-
-    reserved = False
-
-
 class Transport:
-    def __init__(self, settings: Settings, uplink: Uplink) -> None:
-        self.uplink = uplink
+    """The limits that all of a process's requests share. `last_reached` are hosts that are known to have answered."""
+
+    def __init__(self, settings: Settings, last_reached: Iterable[Endpoint] = ()) -> None:
+        self.settings = settings
+        self.network = NetworkMonitor(last_reached)
+        self.proxies = Proxies(settings.proxy)
         self.outages = Outages()
         self.stopping = threading.Event()
-        self._settings = settings
-        self._connections = threading.Semaphore(settings.connections)
-        self._large_bodies = threading.Semaphore(LARGE_BODIES_AT_ONCE)
-        self._watchdog = Watchdog()
+        self.slots = Slots(settings.connections)
+        self.large_bodies = threading.Semaphore(LARGE_BODIES_AT_ONCE)
+        self.watchdog = Watchdog()
         self._lock = threading.Lock()
-        self._paid_until = 0.0
+        self._throttled_until = 0.0
         contact = settings.contact.encode("ascii", "backslashreplace").decode()
-        self._headers = {
+        self.headers = {
             "User-Agent": f"feedhunt/{__version__}" + (f" (+{contact})" if contact else ""),
             "Accept": "application/atom+xml, application/rss+xml, text/html, application/xml, */*;q=0.8",
             "Accept-Encoding": requests.utils.DEFAULT_ACCEPT_ENCODING,
-            "Connection": "close",
         }
         if settings.ca_bundle:
-            _tls_context(settings.ca_bundle)
+            tls.context_for(settings.ca_bundle)
 
     def stop(self) -> None:
         self.stopping.set()
-        self._watchdog.interrupt_all()
+        self.watchdog.interrupt_all()
 
     def sleep(self, seconds: float) -> None:
         if self.stopping.wait(seconds):
             raise StoppedError("shutting down")
 
-    @contextmanager
-    def connection(self) -> Iterator[None]:
-        """Wait for one of the allowed connections; `send` is called inside."""
-        with self._connections:
-            yield
-
-    def send(self, request: Request, guard: Guard, memory: Memory) -> Response:
-        self.sleep(0)
-        settings, url = self._settings, request.url
+    def throttle(self, size: int) -> None:
+        """Count downloaded bytes, and sleep if they pass the cap on bandwidth."""
+        if not self.settings.bandwidth:
+            return
+        now, seconds = time.monotonic(), size / (self.settings.bandwidth * 1e6)
         with self._lock:
-            tls = _tls_context(settings.ca_bundle) if url.startswith("https:") else None
-        line = Line(url, guard, self.uplink, tls, settings.proxy)
-        with closing(line), self._watchdog.limit(settings.timeout, line.cut) as deadline:
+            self._throttled_until = until = max(self._throttled_until, now - BURST_SECONDS) + seconds
+        if until > now:
+            self.sleep(until - now)
+
+
+class Session:
+    """One thread's requests. They share a connection, and the room for one large body, until `close`."""
+
+    def __init__(self, transport: Transport, trust: str) -> None:
+        self._transport, self._settings = transport, transport.settings
+        self._guard = Guard(trust, self._settings.allow_networks)
+        self._connection = Connection(self._guard, transport.network)
+        self._has_large_body = False
+
+    def close(self) -> None:
+        self._transport.slots.release(self._connection)
+        if self._has_large_body:
+            self._has_large_body = False
+            self._transport.large_bodies.release()
+
+    def check(self, url: str) -> None:
+        """Refuse a URL that is private on its face. The addresses of a name are checked when it is resolved."""
+        self._guard.check(url, is_proxied=bool(self._transport.proxies.for_url(url)))
+
+    def acquire(self) -> None:
+        """Wait until a connection is allowed, so that `send` can start at once."""
+        self._transport.slots.acquire(self._connection)
+
+    def sleep(self, seconds: float) -> None:
+        self._mark_idle()
+        self._transport.sleep(seconds)
+
+    def _mark_idle(self) -> None:
+        # Otherwise we might wait for a connection that is held by one who waits for our room.
+        if not self._has_large_body:
+            self._transport.slots.mark_idle(self._connection)
+
+    def send(self, request: Request, cookies: RequestsCookieJar | None = None) -> Response:
+        """One exchange, with no redirect followed. `cookies` are sent, and gain those that a redirect sets."""
+        self.acquire()
+        self._transport.sleep(0)
+        timeout, response = self._settings.timeout, None
+        with self._transport.watchdog.limit(timeout, self._connection.cut) as deadline:
             try:
-                with line.send(self._prepare(request), float(min(SILENCE_SECONDS, settings.timeout))) as answer:
-                    headers = {name.lower(): value for name, value in answer.headers.items()}
-                    response = Response(url, answer.status_code, headers, private=line.private)
-                    if 200 <= response.status < 300 and request.wants(response.content_type):
-                        response.body = self._read(answer.raw, request, deadline, memory)
+                response = self._exchange(request, cookies, deadline)
             except (OSError, ValueError, HTTPException, urllib3.exceptions.HTTPError) as error:
                 if not deadline.passed:
-                    raise FetchError(f"{host_of(url)}: {_root_cause(error)}") from None
-        self.sleep(0)
-        if deadline.passed:
-            raise FetchError(f"no whole answer within {settings.timeout:g} s (the setting timeout)")
+                    raise _fetch_error(host_of(request.url), error) from None
+            finally:
+                if not response:
+                    self._connection.close()
+                if not (response and _leads_on(response)):
+                    self._mark_idle()
+        self._transport.sleep(0)
+        if deadline.passed or not response:
+            raise FetchError(f"no whole answer within {timeout:g} s (the setting timeout)")
         return response
 
-    def _prepare(self, request: Request) -> requests.PreparedRequest:
+    def _exchange(self, request: Request, cookies: RequestsCookieJar | None, deadline: Deadline) -> Response:
+        url, proxy = request.url, self._transport.proxies.for_url(request.url)
+        context = tls.context_for(self._settings.ca_bundle) if "https" in (url[:5], proxy[:5]) else None
+        silence = float(min(SILENCE_SECONDS, self._settings.timeout))
+        with self._connection.send(self._prepare(request, cookies), proxy, context, silence) as answer:
+            headers = {name.lower(): value for name, value in answer.headers.items()}
+            response = Response(url, answer.status_code, headers, private=self._connection.private)
+            if cookies is not None and answer.is_redirect:
+                cookies.update(answer.cookies)
+            if response.status >= 300 or request.method == "HEAD":
+                self._connection.drain(answer.raw)
+            elif request.wants(response.content_type):
+                response.body = self._read(answer.raw, request, deadline)
+        return response
+
+    def _prepare(self, request: Request, cookies: RequestsCookieJar | None) -> requests.PreparedRequest:
         prepared = requests.PreparedRequest()
         prepared.prepare_method(request.method)
         prepared.url = without_credentials(request.url)
-        prepared.prepare_headers({**self._headers, **request.headers})
+        prepared.prepare_headers({**self._transport.headers, **request.headers})
+        if cookies:
+            prepared.prepare_cookies(cookies)
         prepared.prepare_body(request.body, None)
         if prepared.url != request.url:
             user, password = requests.utils.get_auth_from_url(request.url.replace("@", ":@", 1))
             prepared.prepare_auth((user.encode(), password.removesuffix(":").encode()))
         return prepared
 
-    def _read(self, raw: urllib3.HTTPResponse, request: Request, deadline: Deadline, memory: Memory) -> bytes:
+    def _read(self, raw: urllib3.HTTPResponse, request: Request, deadline: Deadline) -> bytes:
         chunks, size, on_wire = [], 0, 0
         while chunk := raw.read(CHUNK, decode_content=True):
             chunks.append(chunk)
@@ -126,40 +179,30 @@ class Transport:
                     return b"".join(chunks)[: request.max_bytes]
                 raise TooLargeError(f"the body is larger than the limit of {request.max_bytes >> 20} MB", lasting=True)
             with deadline.paused():
-                # A chunked body leaves `tell` at zero, so it is charged at its unpacked size.
+                # A chunked body leaves `tell` at zero, so it is counted at its unpacked size.
                 on_wire, before = raw.tell() or size, on_wire
-                self._pay_for(on_wire - before)
-                if size > LARGE_BODY and not memory.reserved:
-                    memory.enter_context(self._large_bodies)
-                    memory.reserved = True
+                self._transport.throttle(on_wire - before)
+                if size > LARGE_BODY and not self._has_large_body:
+                    self._has_large_body = self._transport.large_bodies.acquire()
         return b"".join(chunks)
 
-    def _pay_for(self, size: int) -> None:
-        if not self._settings.bandwidth:
-            return
-        now = time.monotonic()
-        with self._lock:
-            self._paid_until = max(self._paid_until, now - BURST_SECONDS) + size / (self._settings.bandwidth * 1e6)
-            debt = self._paid_until - now
-        if debt > 0:
-            self.sleep(debt)
+
+def _leads_on(response: Response) -> bool:
+    """Whether another request is likely to follow, as it does not after a feed."""
+    if response.status == HTTPStatus.NOT_MODIFIED:
+        return False
+    return response.status >= 300 or "html" in response.content_type or response.url.endswith("/robots.txt")
 
 
-@cache
-def _tls_context(ca_bundle: str) -> ssl.SSLContext:
-    context = urllib3.util.create_urllib3_context()
-    context.load_verify_locations(requests.utils.DEFAULT_CA_BUNDLE_PATH)
-    try:
-        if ca_bundle:
-            context.load_verify_locations(ca_bundle)
-    except OSError as error:
-        raise UsageError(f"the setting ca_bundle: cannot load {ca_bundle}: {error.strerror}") from None
-    return context
-
-
-def _root_cause(error: BaseException) -> str:
-    while cause := error.__cause__ or error.__context__:
+def _fetch_error(host: str, error: BaseException) -> FetchError:
+    # urllib3 wraps some errors as an argument only.
+    while cause := error.__cause__ or error.__context__ or next(filter(_is_error, error.args), None):
         error = cause
     if isinstance(error, ssl.SSLCertVerificationError):
-        return f"bad TLS certificate: {error.verify_message}"
-    return str(error)[:200].replace("Tunnel connection failed:", "the proxy answered") or type(error).__name__
+        return CertificateError(f"{host}: {tls.explain(error)}")
+    message = str(error)[:200].replace("Tunnel connection failed:", "the proxy answered")
+    return FetchError(f"{host}: {message or type(error).__name__}")
+
+
+def _is_error(value: object) -> bool:
+    return isinstance(value, BaseException)

@@ -8,7 +8,6 @@ from feedhunt.crawl.workers import Workers
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.host_state import HostState
 from feedhunt.fetch.transport import Transport
-from feedhunt.fetch.uplink import Uplink
 from feedhunt.settings import Settings
 from feedhunt.urls import endpoint_of
 
@@ -18,5 +17,5 @@ USUAL_WORKERS = 2
 @contextmanager
 def standalone_client(url: str, settings: Settings, hosts: HostState) -> Iterator[tuple[Client, Workers]]:
     workers = Workers(settings.workers or USUAL_WORKERS, seconds=READING_SECONDS, megabytes=READING_MEGABYTES)
-    with closing(workers), Client(Transport(settings, Uplink()), hosts, settings, endpoint_of(url)) as client:
+    with closing(workers), Client(Transport(settings), hosts, settings, endpoint_of(url)) as client:
         yield client, workers

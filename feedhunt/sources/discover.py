@@ -13,7 +13,6 @@ from feedhunt.errors import UsageError
 from feedhunt.fetch.client import Client
 from feedhunt.fetch.host_state import MemoryHostState
 from feedhunt.fetch.transport import Request, Transport
-from feedhunt.fetch.uplink import Uplink
 from feedhunt.settings import Settings
 from feedhunt.urls import endpoint_of, redact, with_credentials_of
 
@@ -36,7 +35,7 @@ def discover(url: str, settings: Settings | None = None) -> list[Found]:
         raise UsageError(f"{redact(url)!r} is not an http(s) URL")
     settings = settings or load_settings()
     context = Context(int(time.time()), take_sample=False)
-    with Client(Transport(settings, Uplink()), MemoryHostState(), settings, endpoint_of(address)) as client:
+    with Client(Transport(settings), MemoryHostState(), settings, endpoint_of(address)) as client:
         document, _ = follow_refreshes(client.fetch(Request(address)), client, lambda got: read_document(got, context))
         if isinstance(document, FeedReading):
             return [_chosen(document, "the URL itself")]

@@ -3,7 +3,7 @@
 from sqlalchemy import Select, delete, func, select
 
 from feedhunt.settings import Settings
-from feedhunt.store import posts, tables
+from feedhunt.store import hosts, posts, tables
 from feedhunt.store.database import LockMode, Store
 from feedhunt.store.records import CITED_FOR, PostState
 from feedhunt.store.sql import chunked
@@ -30,8 +30,7 @@ def tidy(settings: Settings, store: Store, now: float) -> None:
         with store.write(LockMode.NONE) as connection:
             connection.execute(delete(column.table).where(column < before))
     with store.write(LockMode.NONE) as connection:
-        hosts, passed = tables.hosts, min(now, store.clock(connection))
-        connection.execute(delete(hosts).where(hosts.c.next_turn < passed, hosts.c.closed_until < passed))
+        hosts.delete_expired(connection, min(now, store.clock(connection)))
     if settings.keep_days:
         _delete(store, select(_POST.id).where(posts.IS_KEPT, now - settings.keep_days * DAY > _DATE))
     if settings.keep_megabytes:

@@ -1,15 +1,13 @@
 import gzip
-import ssl
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import trustme
 
 from feedhunt.errors import FetchError
 from feedhunt.fetch.transport import MAX_BODY
-from tests.support.web import Reply, Web, redirect
+from tests.support.web import Reply, Web, certify, redirect
 
 
 def dripping(start, drop, pause=0.05, most=400):
@@ -25,13 +23,11 @@ def dripping(start, drop, pause=0.05, most=400):
 @pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"])
 @pytest.mark.parametrize("is_secure", [False, True])
 def test_a_slow_drip_meets_the_deadline(fetcher, tmp_path, start, is_secure):
-    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    context, bundle = certify(tmp_path, "127.0.0.1")
     with Web(tls=context if is_secure else None) as slow:
         slow[f"{slow.url}/"] = dripping(start, b"x")
         with pytest.raises(FetchError, match="the setting timeout"):
-            fetcher(timeout=1, allow_networks="127.0.0.1", ca_bundle=str(tmp_path / "ca.pem"))(f"{slow.url}/")
+            fetcher(timeout=1, allow_networks="127.0.0.1", ca_bundle=bundle)(f"{slow.url}/")
 
 
 def test_an_endless_body_meets_the_size_limit(fetcher, web):

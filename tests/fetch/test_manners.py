@@ -1,36 +1,12 @@
-import ssl
 import time
 from itertools import pairwise
 
 import pytest
-import trustme
 
 from feedhunt.errors import FetchError, PostponedError, RobotsError
 from feedhunt.fetch import robots
 from feedhunt.fetch.response import Response
-from tests.support.web import Reply, Web, redirect
-
-
-def allows(text, path):
-    return robots.Robots(robots.our_part(text)).allows(f"http://a.test{path}")
-
-
-@pytest.mark.parametrize(
-    ("text", "is_allowed"),
-    [
-        ("User-agent: *\nDisallow: /", False),
-        ("User-agent: *\nDisallow: /\nAllow: /feed", True),
-        ("User-agent: *\nDisallow: /*.xml$", False),
-        ("User-agent: *\n\nDisallow: /feed", False),
-        ("User-agent: *\nDisallow: /a\nUser-agent: *\nDisallow: /feed", False),
-        ("User-agent: feed\nDisallow: /", True),
-        ("User-agent: *\nDisallow: /\nUser-agent: FeedHunt/1.0\nDisallow:", True),
-        ("User-agent: feedhunt\nUser-agent: other\nSitemap: http://a.test/s.xml\nDisallow: /", False),
-        ("Disallow: /", True),
-    ],
-)
-def test_robots_rules(text, is_allowed):
-    assert allows(text, "/feed.xml") == is_allowed
+from tests.support.web import Reply, redirect
 
 
 @pytest.mark.parametrize(
@@ -58,7 +34,7 @@ def test_robots_is_asked_for_once_and_may_have_a_bom(fetcher, web):
     assert [seen.url.removeprefix(web.url) for seen in web.log] == ["/robots.txt", "/open", "/sly"]
 
 
-@pytest.mark.parametrize(("status", "is_fetched"), [(403, True), (404, True), (500, False), (429, False)])
+@pytest.mark.parametrize(("status", "is_fetched"), [(403, True), (404, True), (407, False), (500, False), (429, False)])
 def test_an_unavailable_robots_allows_all_and_an_unreachable_one_nothing(fetcher, web, status, is_fetched):
     web[f"{web.url}/robots.txt"] = Reply(status=status)
     with pytest.raises(FetchError):
@@ -117,8 +93,8 @@ def test_only_an_unbroken_run_of_permanent_redirects_is_kept(fetcher, web):
 
 
 def test_we_say_who_we_are_and_nothing_else(fetcher, web):
-    web[f"{web.url}/a"] = Reply(status=302, headers={"Location": "/b", "Set-Cookie": "a=1"})
-    web[f"{web.url}/b"] = Reply("hello")
+    web[f"{web.url}/robots.txt"] = Reply(headers={"Set-Cookie": "a=1"})
+    web[f"{web.url}/a"], web[f"{web.url}/b"] = redirect("/b", 302), Reply("hello")
     fetcher(contact="me@example.org")(f"{web.url}/a")
     headers = web.log[-1].headers
     assert headers["User-Agent"].startswith("feedhunt/")
@@ -134,21 +110,3 @@ def test_credentials_stay_with_their_host(fetcher, web, user, basic):
     fetcher(proxy=web.url)(f"http://{user}@a.test/1")
     sent = {seen.url: seen.headers["Authorization"] for seen in web.log if seen.headers["Authorization"]}
     assert sent == {"http://a.test/1": f"Basic {basic}", "http://a.test/2": f"Basic {basic}"}
-
-
-@pytest.mark.parametrize(
-    ("name", "is_trusted", "works"),
-    [("127.0.0.1", True, True), ("127.0.0.1", False, False), ("other.test", True, False)],
-)
-def test_tls_is_verified(fetcher, tmp_path, name, is_trusted, works):
-    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert(name).configure_cert(context)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    with Web(tls=context) as secure:
-        secure[f"{secure.url}/"] = Reply("hello")
-        fetch = fetcher(allow_networks="127.0.0.1", ca_bundle=str(tmp_path / "ca.pem") if is_trusted else "")
-        if works:
-            assert fetch(f"{secure.url}/").body == b"hello"
-        else:
-            with pytest.raises(FetchError, match="TLS certificate"):
-                fetch(f"{secure.url}/")
