@@ -7,15 +7,16 @@ from sqlalchemy import select, update
 from feedhunt.crawl.websub import WebSub
 from feedhunt.store.web_tables import subscriptions
 from tests.support.blogs import publish
-from tests.support.web import Reply
+from tests.support.web import Reply, certify, redirect
 
-HOME, HUB, PUBLIC = "http://pushed.test/", "http://hub.test/", "http://search.test"
+HOME, HUB, PUBLIC = "http://pushed.test/", "https://hub.test/", "http://search.test"
 TOPIC = f"{HOME}canonical.xml"
 
 
 @pytest.fixture
-def site(serve):
-    return serve(public_url=PUBLIC)
+def site(serve, web, tmp_path):
+    web.tunnel_tls, bundle = certify(tmp_path, "hub.test")
+    return serve(public_url=PUBLIC, ca_bundle=bundle)
 
 
 def with_hub(web, hub=HUB, **options):
@@ -47,14 +48,14 @@ def test_subscribing_pushing_and_renewing(site, web):
     app, web[HUB] = site.app, Reply(status=202)
     app.sources.add(with_hub(web))
     (asked,) = subscribe(site, web)
-    assert (asked["hub.mode"], asked["hub.topic"]) == ("subscribe", TOPIC)
+    assert (asked["hub.mode"], asked["hub.topic"], asked["hub.verify"]) == ("subscribe", TOPIC, "async")
     assert verify(site, asked, topic=HOME).status_code == verify(site, asked, "unsubscribe").status_code == 404
     confirmed = verify(site, asked)
     assert (confirmed.text, confirmed.headers["Content-Type"][:10]) == ("<b>7</b>", "text/plain")
     assert site.get("/api/blogs/1").json()["pushed"]
 
     with_hub(web, count=3)
-    for secret, method in (("", "sha256"), ("wrong", "sha256"), (asked["hub.secret"], "md5")):
+    for secret, method in (("wrong", "sha256"), (asked["hub.secret"], "md5")):
         assert push(site, asked, secret, method).status_code == 202
     assert app.status().due == 0
     push(site, asked, asked["hub.secret"])
@@ -70,6 +71,27 @@ def test_subscribing_pushing_and_renewing(site, web):
     app.spam.decisions.decide("block", 1)
     subscribe(site, web)
     assert push(site, asked, asked["hub.secret"]).status_code == 410
+
+
+@pytest.mark.parametrize(("hub", "key"), [(HUB, ""), ("http://hub.test/", ""), ("http://hub.test/", "its own")])
+def test_a_secret_goes_only_over_tls_and_an_unsigned_push_is_a_ping(site, web, hub, key):
+    web[hub] = Reply(status=202)
+    site.app.sources.add(feed := with_hub(web, hub))
+    (asked,) = subscribe(site, web)
+    assert ("hub.secret" in asked) == (hub == HUB)
+    web.log.clear()
+    with_hub(web, hub, count=3)
+    for _ in range(8):
+        push(site, asked, key)
+        site.app.crawl()
+    assert site.total("") == 3
+    assert web.asked() == [feed] * 3
+
+
+def test_a_secret_follows_no_redirect_out_of_tls(site, web):
+    web[HUB] = redirect("http://hub.test/", 307)
+    site.app.sources.add(with_hub(web))
+    assert len(subscribe(site, web)) == 1
 
 
 def test_polling_goes_on_when_the_hub_fails(site, web):
