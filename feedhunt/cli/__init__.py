@@ -21,7 +21,7 @@ COMMANDS = {
     "search": "search", "blogs": "search", "show": "posts", "similar": "search", "meaning": "meaning",
     "feeds": "feeds", "spam": "spam", "forget": "posts", "export": "posts",
     "status": "status", "config": "status", "reindex": "data", "backup": "data", "restore": "data", "reset": "data",
-    "migrate": "migrate",
+    "migrate": "migrate", "doctor": "doctor",
 }  # fmt: skip
 
 
