@@ -12,7 +12,7 @@ x-feedhunt: &feedhunt
     context: ..
     dockerfile: deploy/Dockerfile
     args:
-      EXTRAS: "[cluster]"
+      EXTRAS: "[cluster,meaning]"
   environment:
     FEEDHUNT_DATABASE_URL: postgresql://feedhunt:${POSTGRES_PASSWORD:?set it, to letters and digits}@postgres/feedhunt
     FEEDHUNT_SEARCH_URL: http://search1:9200,http://search2:9200,http://search3:9200
@@ -37,6 +37,8 @@ x-search: &search
   image: opensearchproject/opensearch:3.5.0
   networks: [servers]
   restart: unless-stopped
+  depends_on:
+    sysctl: {condition: service_completed_successfully}
   ulimits:
     nofile: {soft: 65536, hard: 65536}
   healthcheck:
@@ -55,7 +57,7 @@ services:
     ports: ["127.0.0.1:8470:8470"]
 
   postgres:
-    image: postgres:17
+    image: pgvector/pgvector:pg17
     command: [postgres, -c, max_connections=200, -c, shared_buffers=1GB, -c, max_wal_size=4GB]
     environment:
       POSTGRES_USER: feedhunt
@@ -68,6 +70,13 @@ services:
       test: [CMD, pg_isready, -h, 127.0.0.1, -U, feedhunt]
       interval: 5s
       start_period: 1m
+
+  # OpenSearch exits below this limit. It is the whole machine's, so `sysctls` cannot set it.
+  sysctl:
+    image: busybox:1.37
+    command: [sh, -c, '[ "$$(sysctl -n vm.max_map_count)" -ge 262144 ] || sysctl -w vm.max_map_count=262144']
+    privileged: true
+    network_mode: none
 
   search1:
     <<: *search
