@@ -63,6 +63,7 @@ class Feedhunt:
         self._list.write_text("\n".join(server.urls))
         given = {"data": folder / "feedhunt", "proxy": server.proxy, "host_delay": 0} | settings
         self.env = os.environ | {f"FEEDHUNT_{name.upper()}": str(value) for name, value in given.items()}
+        self.env |= server.trust
 
     def command(self, *args: object) -> list[str]:
         return [sys.executable, "-m", "feedhunt", *map(str, args)]
@@ -129,7 +130,7 @@ class Miniflux:
             "DATABASE_URL": f"{self._postgres.url('postgres')}?sslmode=disable", "LISTEN_ADDR": f"127.0.0.1:{port}",
             "RUN_MIGRATIONS": "1", "CREATE_ADMIN": "1", "ADMIN_USERNAME": "bench", "ADMIN_PASSWORD": "benchmark",
             "HTTP_PROXY": server.proxy, "HTTPS_PROXY": server.proxy, "DISABLE_SCHEDULER_SERVICE": "1",
-            "BATCH_SIZE": "100000",
+            "BATCH_SIZE": "100000", **server.trust,
         }  # fmt: skip
         self._connection = stack.enter_context(listening([self.program], env, port))
         # A password is hashed on each request; a token is not.

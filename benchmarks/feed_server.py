@@ -4,6 +4,7 @@ import asyncio
 import json
 import multiprocessing
 import re
+import ssl
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -11,9 +12,11 @@ from dataclasses import dataclass
 from email.utils import formatdate
 from html import escape
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import corpus
+import trustme
 
 FIRST, BYTES_CHANGED, ONE_NEW_POST = range(3)
 POSTS_A_FEED = 20
@@ -23,6 +26,7 @@ POSTS_A_FEED = 20
 class Server:
     proxy: str
     urls: list[str]
+    trust: dict[str, str]  # the variables by which a client trusts it
     _edition: Any
 
     def publish(self, edition: int) -> None:
@@ -65,34 +69,60 @@ def edition_of(body: bytes, edition: int, number: int) -> bytes:
 
 
 @contextmanager
-def serving(feeds: Sequence[bytes], hosts: int = 0, latency: float = 0, editions: int = 3) -> Iterator[Server]:
-    """With more hosts than feeds, the feeds repeat."""
+def serving(
+    feeds: Sequence[bytes], hosts: int = 0, latency: float = 0, editions: int = 3, ca_bundle: Path | None = None
+) -> Iterator[Server]:
+    """With more hosts than feeds, the feeds repeat. With `ca_bundle` they are on HTTPS, and that file is written."""
     edition, (ours, theirs) = multiprocessing.Value("i", FIRST), multiprocessing.Pipe()
     bodies = [[edition_of(body, which, number) for number, body in enumerate(feeds)] for which in range(editions)]
-    process = multiprocessing.Process(target=_run, args=(bodies, latency, edition, theirs), daemon=True)
+    names = [f"feed{number}.test" for number in range(hosts or len(feeds))]
+    process = multiprocessing.Process(
+        target=_run, args=(bodies, names, latency, ca_bundle, edition, theirs), daemon=True
+    )
     process.start()
     try:
-        urls = [f"http://feed{number}.test/feed" for number in range(hosts or len(feeds))]
-        yield Server(f"http://127.0.0.1:{ours.recv()}", urls, edition)
+        urls = [f"{'https' if ca_bundle else 'http'}://{name}/feed" for name in names]
+        trust = {"SSL_CERT_FILE": str(ca_bundle)} if ca_bundle else {}
+        yield Server(f"http://127.0.0.1:{ours.recv()}", urls, trust, edition)
     finally:
         process.kill()
 
 
-def _run(bodies: list[list[bytes]], latency: float, edition: Any, pipe: Any) -> None:
+def _certify(names: list[str], ca_bundle: Path) -> dict[bytes, ssl.SSLContext]:
+    authority, contexts = trustme.CA(), {name.encode(): ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER) for name in names}
+    authority.cert_pem.write_to_path(ca_bundle)
+    for name, context in contexts.items():
+        authority.issue_cert(name.decode()).configure_cert(context)
+    return contexts
+
+
+def _run(
+    bodies: list[list[bytes]], names: list[str], latency: float, ca_bundle: Path | None, edition: Any, pipe: Any
+) -> None:
+    contexts = _certify(names, ca_bundle) if ca_bundle else {}
+
+    def reply_to(request: bytes) -> bytes:
+        status, body, feeds = "404 Not Found", b"", bodies[edition.value]
+        if wanted := re.match(rb"(?is)GET \S*/feed .*?\r\nhost: feed(\d+)\.test", request):
+            status, body = "200 OK", feeds[int(wanted[1]) % len(feeds)].replace(b"feed$", b"feed" + wanted[1])
+        etag = f'"edition-{edition.value}"'
+        if body and etag.encode() in request:
+            status, body = "304 Not Modified", b""
+        kind = "application/json" if body.startswith(b"{") else "application/xml"
+        head = f"HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nETag: {etag}\r\nContent-Length: {len(body)}\r\n\r\n"
+        return head.encode() + body
+
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, asyncio.IncompleteReadError):
-            request = await reader.readuntil(b"\r\n\r\n")
-            await asyncio.sleep(latency)
-            status, body, feeds = "404 Not Found", b"", bodies[edition.value]
-            if wanted := re.match(rb"GET http://feed(\d+)\.test/feed ", request):
-                status, body = "200 OK", feeds[int(wanted[1]) % len(feeds)].replace(b"feed$", b"feed" + wanted[1])
-            etag = f'"edition-{edition.value}"'
-            if body and etag.encode() in request:
-                status, body = "304 Not Modified", b""
-            kind = "application/json" if body.startswith(b"{") else "application/xml"
-            head = f"HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nETag: {etag}\r\nContent-Length: {len(body)}\r\n"
-            writer.write(f"{head}Connection: close\r\n\r\n".encode() + body)
-            await writer.drain()
+            while request := await reader.readuntil(b"\r\n\r\n"):
+                if tunnel := re.match(rb"CONNECT ([^:]+)", request):
+                    await asyncio.sleep(2 * latency)  # a round trip for TCP, and one for TLS
+                    writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+                    await writer.start_tls(contexts[tunnel[1]])
+                else:
+                    await asyncio.sleep(latency)
+                    writer.write(reply_to(request))
+                    await writer.drain()
         writer.close()
 
     async def main() -> None:

@@ -1,6 +1,6 @@
 """feedhunt beside reader and Miniflux, on loopback, in one run.
 
-    python benchmarks/peers.py [FOLDER] [--feeds 700] [--alone] [--hosts 5000]
+    python benchmarks/peers.py [FOLDER] [--feeds 700] [--alone] [--hosts 5000] [--https-only]
 
 FOLDER holds feed files; without it, feeds are generated. Real feeds name real hosts, so run those without a network:
 `unshare -rn sh -c 'ip link set lo up; make bench FEEDS=FOLDER'`.
@@ -23,7 +23,7 @@ from feedhunt.feeds.formats import looks_like_feed
 from feedhunt.settings import Settings
 
 QUERIES, QUERIES_FOR_PEERS = 2000, 200
-LATENCY = 0.2
+LATENCY, HTTPS_LATENCY = 0.2, 0.05
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -74,6 +74,24 @@ def compare(feeds: list[bytes], alone: bool) -> None:
         print("posts gained:", ", ".join(f"{each.name} {each.posts() - posts[each.name]}" for each in pollers))
 
 
+def compare_over_https(feeds: list[bytes], alone: bool) -> None:
+    """Each host has its own certificate. A connection costs two round trips, and each request one."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        serving = feed_server.serving(feeds, latency=HTTPS_LATENCY, editions=1, ca_bundle=folder / "ca.pem")
+        server = stack.enter_context(serving)
+        peers = [Miniflux(server, folder, stack)] if Miniflux.program.exists() and not alone else []
+        contenders = [Feedhunt(server, folder), *peers]
+        seconds = {each.name: timed(each.ingest) for each in contenders}
+        posts = {each.name: each.posts() for each in contenders}
+    print("over HTTPS:", ", ".join(f"{name} {posts[name]} posts in {seconds[name]:.1f} s" for name in posts))
+    show(
+        f"HTTPS at {1000 * HTTPS_LATENCY:g} ms, a post",
+        {name: 1000 * seconds[name] / posts[name] for name in posts},
+        "ms",
+    )
+
+
 def slow_hosts(hosts: int) -> None:
     """Each host costs two requests, robots.txt and the feed, which the default delay keeps a second apart."""
     with (
@@ -94,13 +112,18 @@ def main() -> None:
     parser.add_argument("--feeds", type=int, default=700, help="how many to generate; 0 skips the comparison")
     parser.add_argument("--hosts", type=int, default=5000, help="how many slow hosts; 0 skips them")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    parser.add_argument("--https-only", action="store_true", help="run only the first ingest over HTTPS")
     args = parser.parse_args()
     if args.folder:
         bodies = (path.read_bytes() for path in sorted(args.folder.rglob("*")) if path.is_file())
-        compare(list(filter(looks_like_feed, bodies)), args.alone)
-    elif args.feeds:
-        compare(feed_server.generated_feeds(args.feeds), args.alone)
-    if args.hosts:
+        feeds = list(filter(looks_like_feed, bodies))
+    else:
+        feeds = feed_server.generated_feeds(args.feeds)
+    if feeds and not args.https_only:
+        compare(feeds, args.alone)
+    if feeds:
+        compare_over_https(feeds, args.alone)
+    if args.hosts and not args.https_only:
         slow_hosts(args.hosts)
 
 
