@@ -16,8 +16,6 @@ from feedhunt.meaning.layout import DESCRIPTION_FILE, GRAPH_FILE, POSITIONS_FILE
 
 ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 MAX_TOKENS = 128
-# Seven bits. Without VNNI, x86 adds pairs of products in 16 bits, which full-range weights would overflow.
-MAX_WEIGHT = 63
 ROWS_A_READ = 10_000
 _TOKEN_TABLE = "embeddings.word_embeddings.weight"
 
@@ -148,25 +146,37 @@ class _Graph:
         heads = self._node(
             "com.microsoft.MultiHeadAttention", *projections, num_heads=self._config["num_attention_heads"]
         )
-        hidden = self._residual(hidden, heads, f"{name}.attention.output")
-        # This norm makes a few channels very large, which would leave the others few of the 256 levels.
+        hidden = self._residual(
+            hidden, self._linear(heads, f"{name}.attention.output.dense"), f"{name}.attention.output"
+        )
+        # A product's input is rounded to 256 levels. Here a few channels are very large, and would take most of them.
         gains = np.maximum(np.abs(self._weights[f"{name}.attention.output.LayerNorm.weight"]), 1e-3)
         wide = self._linear(self._node("Mul", hidden, 1 / gains), f"{name}.intermediate.dense", gains)
-        return self._residual(hidden, self._node("com.microsoft.FastGelu", wide), f"{name}.output")
+        wide = self._node("com.microsoft.FastGelu", wide)
+        # And here a few tokens are.
+        peaks = self._node("Max", self._node("ReduceMax", wide, axes=[2]), np.array(1, np.float32))
+        narrow = self._product(
+            self._node("Mul", wide, self._node("Reciprocal", peaks)), self._weights[f"{name}.output.dense.weight"]
+        )
+        narrow = self._node("Add", self._node("Mul", narrow, peaks), self._weights[f"{name}.output.dense.bias"])
+        return self._residual(hidden, narrow, f"{name}.output")
 
     def _residual(self, skipped: str, values: str, name: str) -> str:
         """onnxruntime's fused SkipLayerNormalization takes several times as long as these two nodes."""
-        return self._normalise(self._node("Add", self._linear(values, f"{name}.dense"), skipped), name)
+        return self._normalise(self._node("Add", values, skipped), name)
 
     def _normalise(self, values: str, name: str) -> str:
         gain, bias = self._weights[f"{name}.LayerNorm.weight"], self._weights[f"{name}.LayerNorm.bias"]
         return self._node("LayerNormalization", values, gain, bias, epsilon=self._config["layer_norm_eps"])
 
     def _linear(self, values: str, name: str, gains: Floats | float = 1.0) -> str:
-        weight = self._weights[f"{name}.weight"] * gains
-        scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / MAX_WEIGHT
+        return self._product(values, self._weights[f"{name}.weight"] * gains, self._weights[f"{name}.bias"])
+
+    def _product(self, values: str, weight: Floats, bias: Floats | str = "") -> str:
+        # Without VNNI, x86 adds neighbouring products in 16 bits, so each pair's sum must be within range too.
+        sizes = np.abs(np.hstack([weight, weight[:, ::2] + weight[:, 1::2]]))
+        scales = sizes.max(axis=1, initial=1e-12) / 127
         levels = np.round(weight.T / scales).astype(np.int8)
-        bias = self._weights[f"{name}.bias"]
         return self._node("com.microsoft.DynamicQuantizeMatMul", values, levels, scales, "", bias)
 
     def _node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
