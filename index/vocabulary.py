@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from index.analysis import BREAK, chunks, fold, forms
 from index.arrays import Array, run_heads
@@ -23,8 +23,10 @@ _CHARACTERS_A_DOCUMENT = 500
 _MOST_REMEMBERED = 400_000
 _LONGEST_REMEMBERED = 60  # Longer chunks, such as a Chinese paragraph, never come again.
 
-_ENTRY = np.dtype([("word", KEY), ("stem", KEY), ("word_code", "<u4"), ("stem_code", "<u2")])
-_pack_entry = struct.Struct("<32s32sIH").pack
+_ENTRY = np.dtype([("word", KEY), ("stem", KEY), ("stem_hash", "<i8"), ("word_code", "<u4"), ("stem_code", "<u2")])
+_pack_entry = struct.Struct("<32s32sqIH").pack
+_EXTRA_STEM = np.dtype([("stem", KEY), ("stem_hash", "<i8")])
+_pack_extra_stem = struct.Struct("<32sq").pack
 _ENTRY_SIZE = _ENTRY.itemsize
 _EXTRA = 1 << 31  # Marks the number of an extra stem, among those of entries.
 _BREAK = BREAK.encode()
@@ -36,6 +38,10 @@ def key_of(text: str) -> bytes:
     if len(key) < _KEY_SIZE:
         return key
     return key[:_KEPT_BYTES] + SHORTENED + xxh3_64_hexdigest(key)[:10].encode()
+
+
+def hash_of(key: bytes) -> int:
+    return xxh3_64_intdigest(key) >> 2  # So that it, and the number after it, fit in a signed array.
 
 
 def key_prefixes(start: str) -> list[bytes]:
@@ -51,9 +57,13 @@ def stem_key(stem: str, scope: str) -> bytes:
 
 def number_keys(keys: Array, presorted: bool = False) -> tuple[Array, Array]:
     """The distinct keys in order, and each key's number among them. `presorted` keys lie in a few sorted runs."""
-    # Sorting strings is slow, unless they are nearly in order, which sorting their first bytes as integers sees to.
-    order = np.arange(len(keys)) if presorted else keys.view(">u8")[::4].argsort()
-    order = order.take(keys.take(order).argsort(kind="stable"))
+    if presorted:
+        order = keys.argsort(kind="stable")
+    elif keys.dtype != KEY:
+        order = keys.argsort()
+    else:  # Sorting strings is slow unless they are nearly in order, so their first bytes are first sorted as integers.
+        order = keys.view(">u8")[::4].argsort()
+        order = order.take(keys.take(order).argsort(kind="stable"))
     keys = keys.take(order)
     heads = run_heads(keys)
     numbers = np.empty(len(keys), np.int64)
@@ -86,10 +96,10 @@ class Analysed:
     lengths: Array
     title_lengths: Array
     tag_lengths: Array
-    extra_keys: Array
-    """The keys of the stems that tokens have besides their own: without accents, or of a variant. Some may repeat."""
+    extra_stems: Array
+    """A row for each stem that tokens have besides their own: without accents, or of a variant. Some may repeat."""
     extras: Array
-    """For each occurrence of such a stem, its number in `extra_keys`."""
+    """For each occurrence of such a stem, its number in `extra_stems`."""
     extra_fields: Array
     """For each occurrence, twice its document's number, plus one unless it is in the title."""
 
@@ -101,14 +111,14 @@ class Vocabulary:
         self._forget()
 
     def analyse(self, documents: Sequence[Document]) -> Analysed:
-        remembered = len(self._entries) // _ENTRY_SIZE + len(self._extra_keys) // _KEY_SIZE
+        remembered = len(self._entries) // _ENTRY_SIZE + len(self._extra_stems) // _EXTRA_STEM.itemsize
         if max(sum(map(len, self._by_scope.values())), remembered) > _MOST_REMEMBERED:
             self._forget()
         fields = []
         for document in documents:
             scope = scope_of(document.language)
             if scope not in self._by_scope:
-                self._by_scope[scope] = _Chunks(_Forms(scope, self._entries, self._extra_keys))
+                self._by_scope[scope] = _Chunks(_Forms(scope, self._entries, self._extra_stems))
             numbers = self._by_scope[scope].__getitem__
             tags = [chunk for tag in document.tags for chunk in (_BREAK, *chunks(tag))]
             fields += ["".join(map(numbers, each)) for each in (chunks(document.title), chunks(document.text), tags)]
@@ -124,12 +134,12 @@ class Vocabulary:
             titles + texts + tag_sizes,
             titles,
             tag_sizes,
-            *_used(np.frombuffer(self._extra_keys, KEY), found.take(extra_at) - _EXTRA),
+            *_used(np.frombuffer(self._extra_stems, _EXTRA_STEM), found.take(extra_at) - _EXTRA),
             2 * owners + (kinds > 0),
         )
 
     def _forget(self) -> None:
-        self._entries, self._extra_keys = bytearray(), bytearray()
+        self._entries, self._extra_stems = bytearray(), bytearray()
         self._by_scope: dict[str, _Chunks] = {}
 
 
@@ -150,8 +160,8 @@ class _Forms(dict[str, str]):
     The numbers are packed four characters each, because strings join faster than anything else.
     """
 
-    def __init__(self, scope: str, entries: bytearray, extra_keys: bytearray) -> None:
-        self.scope, self._entries, self._extra_keys = scope, entries, extra_keys
+    def __init__(self, scope: str, entries: bytearray, extra_stems: bytearray) -> None:
+        self.scope, self._entries, self._extra_stems = scope, entries, extra_stems
 
     def __missing__(self, form: str) -> str:
         numbers = (len(self._entries) // _ENTRY_SIZE).to_bytes(4, "little").decode("latin-1")
@@ -161,13 +171,13 @@ class _Forms(dict[str, str]):
             own, *others = all_stems(form, self.scope)
             word, key = key_of(fold(form)), stem_key(own, self.scope)
             numbers += "".join(map(self.enter_extra, others))
-        self._entries += _pack_entry(word, key, crc32(word), crc32(key) & 0xFFFF or 1)
+        self._entries += _pack_entry(word, key, hash_of(key), crc32(word), crc32(key) & 0xFFFF or 1)
         self[form] = numbers
         return numbers
 
     def enter_extra(self, stem: str) -> str:
-        number = _EXTRA + len(self._extra_keys) // _KEY_SIZE
-        self._extra_keys += stem_key(stem, self.scope).ljust(_KEY_SIZE, b"\0")
+        number, key = _EXTRA + len(self._extra_stems) // _EXTRA_STEM.itemsize, stem_key(stem, self.scope)
+        self._extra_stems += _pack_extra_stem(key, hash_of(key))
         return number.to_bytes(4, "little").decode("latin-1")
 
 

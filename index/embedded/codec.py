@@ -6,6 +6,7 @@ It only reads. The engine's own searches go to the arrays directly, without an o
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,13 @@ from index.arrays import Array, runs
 from index.embedded.matcher import Matcher
 from index.embedded.part import Part
 from index.embedded.schema import LOOSE
-from index.embedded.segment import MAX_FREQUENCY, Segment, bounds_of
+from index.embedded.segment import MAX_FREQUENCY, Segment
 from index.embedded.snapshot import Snapshot
+from index.embedded.table import bounds_of
 from index.parser import parse
 from index.query import wanted_terms
+
+_FIELDS = ("label", "lang", "stem", "word")
 
 
 class ArrayCodec(Codec):  # type: ignore[misc]
@@ -40,14 +44,17 @@ class _Terms(TermsReader):  # type: ignore[misc]
     def __init__(self, segment: Segment, live: Array) -> None:
         self._segment = segment
         self._snapshot = Snapshot([Part("", segment, 0, live, np.zeros_like(live))], "")
-        self._keys = {name: table.keys for name, table in segment.tables.items()}
-        self._keys["lang"] = np.array(sorted(segment.languages), "S")
+
+    @cached_property
+    def _keys(self) -> dict[str, Array]:
+        """The terms that can be listed. Stems and labels are hashed, and can only be looked up."""
+        return {"lang": np.array(sorted(self._segment.languages), "S"), "word": self._segment.tables["word"].all_keys()}
 
     def indexed_field_names(self) -> list[str]:
-        return sorted(self._keys)
+        return list(_FIELDS)
 
     def __contains__(self, term: tuple[str, bytes]) -> bool:
-        return term[0] in self._keys and len(self._postings(*term)[0]) > 0
+        return term[0] in _FIELDS and len(self._postings(*term)[0]) > 0
 
     def terms(self) -> Iterator[tuple[str, bytes]]:
         return self.terms_from("", b"")
@@ -64,7 +71,7 @@ class _Terms(TermsReader):  # type: ignore[misc]
         return ((term, self.term_info(*term)) for term in self.terms_from(fieldname, prefix))
 
     def cursor(self, fieldname: str, fieldobj: Any) -> "_Cursor":
-        return _Cursor(self._keys[fieldname])
+        return _Cursor(self._keys.get(fieldname, np.zeros(0, "S")))
 
     def term_info(self, fieldname: str, text: bytes) -> TermInfo:
         numbers, frequencies, _ = self._postings(fieldname, text)
@@ -88,7 +95,7 @@ class _Terms(TermsReader):  # type: ignore[misc]
         if fieldname == "word" and text.startswith(LOOSE.encode()):
             return self._loose_postings(text.decode().removeprefix(LOOSE))
         table = self._segment.tables[fieldname]
-        span = table.spans(bounds_of([text]))[0]
+        span = table.spans(bounds_of(fieldname, [text]))[0]
         values = table.values[span]
         if fieldname == "label":
             return values, np.ones(len(values), int), []

@@ -10,8 +10,9 @@ import numpy as np
 from index import ranking
 from index.arrays import Array, best
 from index.embedded.matcher import Matcher
-from index.embedded.segment import MAX_FREQUENCY, bounds_of
+from index.embedded.segment import MAX_FREQUENCY
 from index.embedded.snapshot import Snapshot, View
+from index.embedded.table import bounds_of, prefix_bounds
 from index.model import UNDATED, IndexDamaged, Request, Results, Standing
 from index.query import EVERYTHING, Query
 from index.searcher import Candidate, Scoring, Table
@@ -77,7 +78,7 @@ class Collector:
         return self._snapshot.stem_idfs
 
     def frequencies(self, table: Table, keys: Sequence[bytes]) -> list[int]:
-        bounds = bounds_of(keys)
+        bounds = bounds_of(table, keys)
         totals = np.zeros(len(keys), np.int64)
         for segment, _ in self._snapshot.segments:
             edges = segment.tables[table].edges(bounds)
@@ -85,16 +86,14 @@ class Collector:
         return list(totals.tolist())
 
     def words_near(self, word: str) -> set[str]:
-        bounds = bounds_of([word[:2].encode()], ending=b"\xff")
+        bounds = prefix_bounds([word[:2].encode()])
         size = len(word.encode())
         frequencies: Counter[bytes] = Counter()
         for segment, _ in self._snapshot.segments:
-            table = segment.tables["word"]
-            low, high = table.keys.searchsorted(bounds)
-            near = low + (np.abs(np.strings.str_len(table.keys[low:high]) - size) <= 2 * size // len(word)).nonzero()[0]
-            sizes = table.starts[near + 1] - table.starts[near]
-            top = sizes.argsort()[-_NEAR_WORDS:]
-            frequencies.update(dict(zip(table.keys[near[top]].tolist(), sizes[top].tolist(), strict=True)))
+            keys, sizes = segment.tables["word"].words_between(bounds)
+            near = (np.abs(np.strings.str_len(keys) - size) <= 2 * size // len(word)).nonzero()[0]
+            top = near[sizes[near].argsort()[-_NEAR_WORDS:]]
+            frequencies.update(dict(zip(keys[top].tolist(), sizes[top].tolist(), strict=True)))
         return {key.decode(errors="replace") for key, _ in frequencies.most_common(_NEAR_WORDS) if SHORTENED not in key}
 
 

@@ -19,7 +19,7 @@ from index.embedded.segment import (
 from index.labels import labels_of
 from index.model import UNDATED, Document
 from index.ranking import leads_of, title_hashes
-from index.vocabulary import KEY, Analysed, Vocabulary, key_of, number_keys
+from index.vocabulary import Analysed, Vocabulary, hash_of, key_of, number_keys
 
 
 def invert(documents: Sequence[Document], vocabulary: Vocabulary, path: Path) -> None:
@@ -59,7 +59,7 @@ def _words(analysed: Analysed) -> tuple[Array, list[Array]]:
 
 
 def _stems(analysed: Analysed) -> tuple[Array, list[Array]]:
-    keys, numbers = number_keys(np.concatenate((analysed.entries["stem"], analysed.extra_keys)))
+    keys, numbers = number_keys(np.concatenate((analysed.entries["stem_hash"], analysed.extra_stems["stem_hash"])))
     # Twice the document's number, plus one in its text: so a title's tokens sort first among the document's.
     fields = np.arange(2 * len(analysed.lengths)).repeat(_field_lengths(analysed))
     extras = numbers[len(analysed.entries) :][analysed.extras] << 32 | analysed.extra_fields
@@ -75,7 +75,7 @@ def _stems(analysed: Analysed) -> tuple[Array, list[Array]]:
 def _labels(documents: Sequence[Document]) -> tuple[Array, list[Array]]:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     held = [[numbers[label] for label in labels_of(document)] for document in documents]
-    keys, key_numbers = number_keys(np.array(list(map(key_of, numbers)), KEY))
+    keys, key_numbers = number_keys(np.array([hash_of(key_of(label)) for label in numbers], np.int64))
     owners = np.arange(len(documents)).repeat(list(map(len, held)))
     postings = pack(key_numbers[[number for labels in held for number in labels]], owners)
     postings.sort()

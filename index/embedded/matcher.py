@@ -6,8 +6,9 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from index.arrays import Array, common, runs
-from index.embedded.segment import IN_TITLE, MAX_FREQUENCY, Segment, bounds_of
+from index.embedded.segment import IN_TITLE, MAX_FREQUENCY, Segment
 from index.embedded.snapshot import Snapshot
+from index.embedded.table import bounds_of, prefix_bounds
 from index.query import And, Label, Not, Or, Period, Phrase, Prefix, Query, Term, Word
 from index.stemming import stem_pair
 from index.vocabulary import key_of, key_prefixes, stem_key
@@ -55,7 +56,7 @@ class Matcher:
 
     def word_positions(self, words: Sequence[str], docs: Array) -> dict[str, Array]:
         """Where each exact word stands in the sorted `docs`, as `row << 32 | position`."""
-        bounds = bounds_of(map(key_of, words))
+        bounds = bounds_of("word", map(key_of, words))
         pieces: list[list[Array]] = [[] for _ in words]
         origins = np.zeros(len(docs), np.int64)
         for segment, rows, numbers in self._snapshot.by_segment(docs):
@@ -73,7 +74,7 @@ class Matcher:
 
     def _labelled(self, name: str) -> Array:
         matched = np.zeros(self._snapshot.size, bool)
-        bounds = bounds_of([key_of(name)])
+        bounds = bounds_of("label", [key_of(name)])
         for segment, docs in self._snapshot.segments:
             table = segment.tables["label"]
             matched[docs][table.values[table.spans(bounds)[0]].astype(np.intp)] = True
@@ -89,13 +90,13 @@ class Matcher:
                     counts[docs][table.values[start:end].astype(np.intp)] = table.counts[start:end]
 
     def _count_phrase(self, words: tuple[str, ...], counts: Array) -> None:
-        bounds = bounds_of(map(key_of, words))
+        bounds = bounds_of("word", map(key_of, words))
         for segment, docs in self._snapshot.segments:
             table = segment.tables["word"]
             _tally(segment, _in_a_row([table.values[span] for span in table.spans(bounds)]), counts[docs])
 
     def _count_prefix(self, start: str, counts: Array) -> None:
-        bounds = bounds_of(key_prefixes(start), ending=b"\xff")
+        bounds = prefix_bounds(key_prefixes(start))
         for segment, docs in self._snapshot.segments:
             table = segment.tables["word"]
             positions = np.concatenate([table.values[span] for span in table.spans(bounds)])
@@ -107,7 +108,7 @@ class Matcher:
 def _stem_bounds(form: str, scopes: tuple[str, ...]) -> Array:
     """Where a document holds both stems of an accented word, the count of the truer one is written last."""
     stemmed = ((stem, scope) for scope in scopes for stem in reversed(stem_pair(form, scope)))
-    return bounds_of(stem_key(*each) for each in dict.fromkeys(stemmed))
+    return bounds_of("stem", [stem_key(*each) for each in dict.fromkeys(stemmed)])
 
 
 def _in_a_row(lists: list[Array]) -> Array:

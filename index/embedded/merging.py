@@ -10,7 +10,8 @@ import numpy as np
 
 from index.arrays import Array, run_heads, starts_of
 from index.embedded.part import Part
-from index.embedded.segment import COLUMNS, MAX_DOCUMENTS, TABLES, first_positions, pack, writing
+from index.embedded.segment import COLUMNS, MAX_DOCUMENTS, first_positions, pack, writing
+from index.embedded.table import VALUE_TYPES
 from index.vocabulary import number_keys
 
 FAN_IN = 4
@@ -55,8 +56,8 @@ def merge(parts: Sequence[Part], path: Path) -> None:
     sources = [_Source(part, base, firsts) for part, base in zip(parts, bases, strict=False)]
     with writing(path) as writer:
         writer.add_columns(columns)
-        for name in TABLES:
-            keys, numbers = _merge_keys([part.segment.tables[name].keys for part in parts])
+        for name in VALUE_TYPES:
+            keys, numbers = _merge_keys([part.segment.tables[name].all_keys() for part in parts])
             writer.add_table(name, keys, _blocks(name, sources, numbers, len(keys)))
 
 

@@ -1,10 +1,6 @@
 """A segment: one file of arrays that holds some documents, and never changes once written.
 
-It has a column for each fact about a document, and three tables from sorted keys to sorted values:
-
-- `stem`: the documents that hold a stem, and how often;
-- `word`: the positions at which an exact word stands;
-- `label`: the documents that have a label.
+It has a column for each property of a document, and three tables (see `table`).
 
 Positions run through the whole segment. Each document starts at a multiple of BLOCK, so that the
 `owners` array, with one entry a block, turns a position into a document.
@@ -15,15 +11,14 @@ import mmap
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from index.arrays import Array, starts_of
-from index.vocabulary import KEY
+from index.embedded.table import VALUE_TYPES, Table, split_keys
 
 NUMBER_BITS = 16
 MAX_DOCUMENTS = 1 << NUMBER_BITS
@@ -33,7 +28,6 @@ IN_TITLE = 0x80
 """The top bit of a count says that the term is in the title; the rest is its frequency."""
 MAX_FREQUENCY = IN_TITLE - 1
 
-TABLES: dict[str, np.dtype[Any]] = {"stem": np.dtype("<u2"), "word": np.dtype("<u4"), "label": np.dtype("<u2")}
 COLUMNS = (
     *("id", "blog", "published", "seen", "date", "language", "own_site", "is_page"),
     *("length", "title_length", "title_hash", "fingerprints", "lead"),
@@ -56,28 +50,6 @@ def first_positions(lengths: Array) -> Array:
     return starts_of((lengths.astype(np.int64) + 1 + BLOCK) // BLOCK * BLOCK)
 
 
-def bounds_of(keys: Iterable[bytes], ending: bytes = b"\x01") -> Array:
-    """For each key, itself and the least key above it, ready for `Table.spans`."""
-    return np.array([bound for key in keys for bound in (key, key + ending)], KEY)
-
-
-@dataclass(frozen=True, slots=True)
-class Table:
-    keys: Array
-    starts: Array
-    values: Array
-    counts: Array
-    """Empty, except in the stem table."""
-
-    def edges(self, bounds: Array) -> Array:
-        """Where in `values` the postings between each pair of bounds start and end."""
-        return self.starts.take(self.keys.searchsorted(bounds))
-
-    def spans(self, bounds: Array) -> list[slice]:
-        edges = self.edges(bounds).tolist()
-        return list(map(slice, edges[::2], edges[1::2]))
-
-
 class Segment:
     """A segment file, mapped into memory. Only the pages that a search touches are ever read."""
 
@@ -92,7 +64,9 @@ class Segment:
             name: np.ndarray(shape, dtype, data, offset) for name, (dtype, shape, offset) in layout.items()
         }
         self.columns = {name: arrays[name] for name in COLUMNS}
-        self.tables = {name: Table(*(arrays[f"{name}.{part}"] for part in Table.__match_args__)) for name in TABLES}
+        self.tables = {
+            name: Table(*(arrays[f"{name}.{part}"] for part in Table.__match_args__)) for name in VALUE_TYPES
+        }
         self.owners, self.first_positions = arrays["owners"], arrays["first_positions"]
         self.sorted_fingerprints = arrays["sorted_fingerprints"]
         """Every fingerprint, sorted, with its document's number in place of its lowest bits."""
@@ -132,12 +106,13 @@ class SegmentWriter:
         for postings in filter(len, blocks):
             low, high = postings[0] >> KEY_SHIFT, (postings[-1] >> KEY_SHIFT) + 1
             sizes[low:high] += np.diff(postings.searchsorted(np.arange(low, high + 1) << KEY_SHIFT))
-            self._file.write((postings >> VALUE_SHIFT).astype(TABLES[name]).data)
+            self._file.write((postings >> VALUE_SHIFT).astype(VALUE_TYPES[name]).data)
             if name == "stem":
                 counts.append(postings.astype(np.uint8))
-        self._layout[f"{name}.values"] = (TABLES[name].str, (int(sizes.sum()),), offset)
+        self._layout[f"{name}.values"] = (VALUE_TYPES[name].str, (int(sizes.sum()),), offset)
         self._add(f"{name}.counts", np.concatenate(counts))
-        self._add(f"{name}.keys", keys[sizes > 0])
+        for part, array in zip(("keys", "long_keys"), split_keys(keys.compress(sizes > 0)), strict=True):
+            self._add(f"{name}.{part}", array)
         self._add(f"{name}.starts", starts_of(sizes[sizes > 0]).astype("<u4"))
 
     def finish(self) -> None:

@@ -85,7 +85,7 @@ def sources(documents: Sequence[Document], analysed: Analysed, records: Array) -
     words, stems = (analysed.entries[name].astype(object) for name in ("word", "stem"))
     spans = pairwise(starts_of(analysed.lengths).tolist())
     cuts = analysed.extra_fields.searchsorted(np.arange(1, 2 * len(documents)))
-    extras = iter(np.split(analysed.extra_keys.astype(object)[analysed.extras], cuts))
+    extras = iter(np.split(analysed.extra_stems["stem"].astype(object)[analysed.extras], cuts))
     for document, (start, end), title_length, record, lead in zip(
         documents, spans, analysed.title_lengths, records, ranking.leads_of(analysed), strict=True
     ):

@@ -27,6 +27,15 @@ def test_a_missing_index_has_no_stamp_and_an_empty_one_has(shelf):
     assert shelf.search('a "b c" d* after:7d', facets=True).total == 0
 
 
+def test_words_of_every_length_are_found_whole_and_by_prefix(shelf):
+    words = ["x" + "ab"[size % 3 == 0] * size for size in range(6, 34)]
+    for id, word in enumerate(words):
+        shelf.add(post(id, word))
+    for id, word in enumerate(words):
+        assert shelf.found(f'"{word}"') == {id}
+        assert shelf.found(f"{word[:20]}*") == {n for n, other in enumerate(words) if other.startswith(word[:20])}
+
+
 def test_small_commits_are_merged_and_deleted_posts_free_their_space(shelf):
     for id in range(40):
         shelf.add(post(id, f"common word{id}"))
