@@ -66,7 +66,7 @@ class Feedhunt:
     def posts(self) -> "Posts":
         from feedhunt.search.posts import Posts
 
-        return Posts(self.store, self.index)
+        return Posts(self.store, self.index, self.meaning)
 
     @cached_property
     def spam(self) -> "Moderation":

@@ -1,22 +1,18 @@
 """Answers requests, on any engine's searcher."""
 
-import re
 from abc import ABC, abstractmethod
 from dataclasses import replace
 
 from index import related, spelling
 from index.blogs import find_blogs
 from index.completion import complete
-from index.filters import FILTERS
-from index.model import NO_STANDING, BlogHit, Document, Loader, QueryError, Request, Results, Standing
-from index.parser import parse
+from index.model import NO_STANDING, BlogHit, Document, Hit, Loader, Probe, QueryError, Request, Results, Standing
+from index.parser import parse, unknown_filters
 from index.query import Query, Word
 from index.ranking import is_function_word
 from index.retrieval import Retrieval
 from index.searcher import Searcher
 from index.snippets import make_snippet
-
-_QUOTED_OR_OPERATOR = re.compile(r'"[^"]*"?|(?<![^\s(-])([a-zA-Z]{2,12}):(?=[\w"(])')
 
 
 class Searchable(ABC):
@@ -29,11 +25,18 @@ class Searchable(ABC):
     def search(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> Results:
         return _answer(self.searcher(standing, load), request, load)
 
-    def similar(self, document: Document, load: Loader, standing: Standing = NO_STANDING, limit: int = 10) -> Results:
-        return related.similar(self.searcher(standing, load), document, load, limit)
+    def similar(
+        self,
+        document: Document,
+        load: Loader,
+        standing: Standing = NO_STANDING,
+        limit: int = 10,
+        probe: Probe | None = None,
+    ) -> Results:
+        return related.similar(self.searcher(standing, load), document, load, limit, probe)
 
     def blogs(self, request: Request, standing: Standing = NO_STANDING) -> list[BlogHit]:
-        return find_blogs(self.searcher(standing, lambda ids: {}), _parsed(request), request, standing)
+        return find_blogs(self.searcher(standing, lambda ids: {}), _parsed(request), request)
 
     def complete(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> list[str]:
         return complete(self.searcher(standing, load), request, load)
@@ -54,19 +57,23 @@ def _answer(searcher: Searcher, request: Request, load: Loader) -> Results:
         known = {query: results.total} if request.blog is None and request.ids is None else {}
         results.word_counts = {term.typed: known.get(term) or searcher.count(term) for term in alone}
     documents = load([hit.id for hit in results.hits]) if results.hits else {}
-    shown = {term: weight for term, weight in expansion.weights.items() if not is_function_word(term)}
-    results.hits = [
-        replace(make_snippet(hit, documents[hit.id], shown or expansion.weights), match=hit.match)
-        for hit in results.hits
-        if hit.id in documents
-    ]
+    results.hits = [_with_snippet(hit, documents[hit.id], search) for hit in results.hits if hit.id in documents]
     if expansion.corrections and results.near:
         results.corrected = spelling.rewrite(request.query, expansion.corrections, documents.values())
         results.suggestion = None if results.total else results.corrected
     elif not results.total and not results.near and request.ids is None:
         results.suggestion = _suggest(searcher, search, request, load)
-    results.unknown_filters = _unknown_filters(request.query)
+    results.unknown_filters = unknown_filters(request.query)
     return results
+
+
+def _with_snippet(hit: Hit, document: Document, search: Retrieval) -> Hit:
+    weights = search.expansion.weights
+    shown = {term: weight for term, weight in weights.items() if not is_function_word(term)} or weights
+    if search.probe and hit.id in search.by_meaning:
+        start, _ = search.probe.best_passage(document.text)
+        document, shown = replace(document, text="… " * (start > 0) + document.text[start:]), {}
+    return replace(make_snippet(hit, document, shown), match=hit.match)
 
 
 def _suggest(searcher: Searcher, search: Retrieval, request: Request, load: Loader) -> str | None:
@@ -82,9 +89,3 @@ def _suggest(searcher: Searcher, search: Retrieval, request: Request, load: Load
         return None
     found = searcher.select(query, request).top(0, 1)
     return spelling.rewrite(text, corrections, load([found[0].id]).values()) if found else None
-
-
-def _unknown_filters(text: str) -> list[str]:
-    """The names in `name:value` that are no operator's, and so were searched for as words."""
-    names = (name.lower() for name in _QUOTED_OR_OPERATOR.findall(text))
-    return list(dict.fromkeys(name for name in names if name and name != "title" and name not in FILTERS))

@@ -1,14 +1,15 @@
 """Finds blogs: by name, or by how much they write on a subject."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
 from index import ranking
 from index.analysis import fold
 from index.labels import author_labels, blog_label
-from index.model import BlogHit, Request, Standing
-from index.query import And, Label, Phrase, Query, Word, wanted_terms
+from index.model import BlogHit, Request
+from index.query import And, Label, Or, Phrase, Query, Word, wanted_terms
 from index.retrieval import Retrieval
 from index.searcher import Searcher
 
@@ -16,13 +17,20 @@ _OTHER_FORM = 0.02
 """What a post counts for if its blog never has the words in the form typed: `Cook` says little about `cooking`."""
 _NAMED = 10.0
 """More than any number of posts on a subject scores."""
+_WELL_ANSWERED = 1.2
+"""If a blog scores this by words, as with 8 posts of 20 on the subject, meaning is not asked."""
+_NEAR_BLOGS, _LEAST_NEARNESS = 50, 0.3
 
 
-def find_blogs(searcher: Searcher, query: Query, request: Request, standing: Standing) -> list[BlogHit]:
+def find_blogs(searcher: Searcher, query: Query, request: Request) -> list[BlogHit]:
     def count(*parts: Query) -> Mapping[int, int]:
         return searcher.select(And(parts), request).facets().blogs
 
-    search = Retrieval(searcher, query, replace(request, limit=0, offset=0, facets=True))
+    if request.match == "best" and isinstance(query, And):
+        # A question's small words would leave only the longest posts.
+        kept = tuple(part for part in query.parts if not (isinstance(part, Word) and ranking.is_function_word(part)))
+        query = And(kept) if any(wanted_terms(And(kept))) else query
+    search = Retrieval(searcher, query, replace(request, limit=0, offset=0, facets=True, meaning=None))
     matches: Mapping[int, int] = search.results().blogs
     expansion = search.expansion
     worth: dict[int, float] = dict(matches)
@@ -33,14 +41,35 @@ def find_blogs(searcher: Searcher, query: Query, request: Request, standing: Sta
         for blog, posts in matches.items() if exact else ():
             worth[blog] = min(posts + titled.get(blog, 0), 3 * exact.get(blog, 0)) or _OTHER_FORM * posts**0.5
     named = _named(searcher, search, request)
-    sizes, priors = searcher.blog_sizes({*matches, *named}, request), ranking.blog_priors(standing)
-    hits = []
-    for blog in {*matches, *named}:
+    sizes = dict(searcher.blog_sizes({*matches, *named}, request))
+    scores = defaultdict[int, float](float)
+    for blog, found in worth.items():
         # A copy counts as a match when its original does not match, but never as one of the blog's own posts.
-        written, found = max(matches.get(blog, 0), sizes.get(blog, 0)), worth.get(blog, 0)
-        score = math.log1p(found) * math.sqrt(min(found, written) / (written + 5))  # One post of one proves little.
-        hits.append(BlogHit(blog, matches.get(blog, 0), written, priors.get(blog, 1) * (score + named.get(blog, 0))))
+        written = sizes[blog] = max(matches[blog], sizes.get(blog, 0))
+        scores[blog] = math.log1p(found) * math.sqrt(min(found, written) / (written + 5))  # One of one proves little.
+    for blog, earned in named.items():
+        scores[blog] += earned
+    if max(scores.values(), default=0) < _WELL_ANSWERED and (near := _by_meaning(searcher, search, request)):
+        for blog, earned in near.items():
+            scores[blog] += earned
+        sizes = {**searcher.blog_sizes(near, request), **sizes}
+    priors = ranking.blog_priors(searcher.standing)
+    hits = [
+        BlogHit(blog, matches.get(blog, 0), sizes.get(blog, 0), priors.get(blog, 1) * score)
+        for blog, score in scores.items()
+    ]
     return sorted(hits, key=lambda hit: (-hit.score, hit.blog))[request.offset : request.offset + request.limit]
+
+
+def _by_meaning(searcher: Searcher, search: Retrieval, request: Request) -> dict[int, float]:
+    """What each blog earns by posts that are near in meaning. It must have some that pass the query's filters."""
+    expansion = search.expansion
+    if not (search.forgives and expansion.loose and request.meaning and (probe := request.meaning(expansion.text))):
+        return {}
+    found = probe.blogs(_NEAR_BLOGS, searcher.standing.hidden)
+    near = {blog: score for blog, (score, _) in found.items() if score >= _LEAST_NEARNESS}
+    theirs = And((expansion.binding, Or(tuple(Label(blog_label(blog)) for blog in near))))
+    return {blog: near[blog] for blog in searcher.select(theirs, request).facets().blogs}
 
 
 def _named(searcher: Searcher, search: Retrieval, request: Request) -> dict[int, float]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from index import ranking, spelling
-from index.analysis import fold, is_unspaced
+from index.analysis import BREAK, fold, forms, is_unspaced
 from index.labels import author_labels, blog_label
 from index.model import Request
 from index.query import And, Label, Or, Phrase, Prefix, Query, Term, Word, wanted_terms
@@ -15,12 +15,13 @@ from index.searcher import Scoring, Searcher
 from index.vocabulary import key_of
 from index.weights import weigh
 
-_LEAST_COVERAGE, _LEAST_TERMS = 0.35, 1.25
-"""A near match holds this share of the query's weight, or of a long query, the weight of so many average terms."""
+_LEAST_COVERAGE, _LEAST_TERMS = 0.3, 1.0
+"""A near match holds this share of the query's weight, or in a long query, that of so many average terms."""
 _NAME = 1.0
 """What a term earns by being the name of the document's blog or author, where endless repetition earns 1."""
 _CREDIBLE_NAME = 0.3
 _MOST_EXPANDED = 30
+_VERBATIM, _VERBATIM_WORDS = 0.8, range(3, 60)
 _SURELY_MEANT = 200
 _UNKNOWN_PAIR = 0.3
 
@@ -42,7 +43,8 @@ class Expansion:
         """The parts of the query by which coverage is measured."""
         self.alternatives: defaultdict[Term, list[Query]] = defaultdict(list)
         self.corrections: dict[Word, Term] = {}
-        self.names_a_blog = False
+        self.has_names = False
+        self.named_blogs: set[int] = set()
         self._bonuses: defaultdict[Query, float] = defaultdict(float)
         self._words = [term for term in wanted_terms(query) if isinstance(term, Word)]
 
@@ -53,6 +55,19 @@ class Expansion:
     @property
     def binding(self) -> Query:
         return And(tuple(part for part in self.parts if part not in self.loose))
+
+    @property
+    def ideal_score(self) -> float:
+        """What BM25 gives for endless repetition of every term."""
+        return (ranking.K1 + 1) * sum(self.shares.values())
+
+    @property
+    def text(self) -> str:
+        """The query as plain text, without its operators and typos."""
+        typed = self._request.query
+        if len(self.loose) < len(self.parts):
+            typed = " ".join(term.typed.strip('"') for term in self.typed_terms)
+        return spelling.rewrite(typed, self.corrections)
 
     @property
     def least_coverage(self) -> float:
@@ -81,7 +96,8 @@ class Expansion:
                 continue
             mentions = min(searcher.document_counts(found)) / 10 ** (len(found) - 1)
             if (credit := share * math.sqrt(size / (size + mentions))) >= _CREDIBLE_NAME:
-                self.names_a_blog = True
+                self.has_names = True
+                self.named_blogs.update(each.blog for each in named if blog_label(each.blog) == label)
                 for term in found:
                     self.alternatives[term].append(Label(label))
                     self._bonuses[Label(label)] += _NAME * credit * self.weights[term]
@@ -120,6 +136,12 @@ class Expansion:
         for sentence in loose:
             if isinstance(sentence, Phrase) and len(sentence.words) > 2 and all(map(is_unspaced, sentence.words)):
                 self._cut(sentence)
+
+    def add_verbatim(self) -> None:
+        """Reward a post that has the whole query word for word, as with a pasted error message or a quotation."""
+        typed = [fold(form) for form in forms(self._request.query)]
+        if len(self.loose) == len(self.parts) > 1 and len(typed) in _VERBATIM_WORDS and BREAK not in typed:
+            self._bonuses[Phrase(tuple(typed))] = _VERBATIM * sum(self.shares.values())
 
     def holding(self, term: Term) -> Query:
         return Or((term, *self.alternatives[term])) if term in self.alternatives else term

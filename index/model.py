@@ -68,6 +68,27 @@ class Standing:
 NO_STANDING = Standing()
 
 
+Span: TypeAlias = tuple[int, int]
+
+
+class Probe(Protocol):
+    """The meaning of a text, as a vector to compare with those of the documents. The caller keeps the vectors."""
+
+    def nearest(
+        self, count: int, hidden: Collection[int], among: Collection[int] | None, blog: int | None
+    ) -> Mapping[int, float]:
+        """The cosines of the nearest documents outside the `hidden` blogs, by id."""
+
+    def cosines(self, ids: Collection[int], /) -> Mapping[int, float]:
+        """Documents that have no vector are left out."""
+
+    def blogs(self, count: int, hidden: Collection[int]) -> Mapping[int, tuple[float, int]]:
+        """The nearest blogs, each with a score and the number of its documents that are near."""
+
+    def best_passage(self, text: str) -> Span:
+        """The part of a text that is nearest."""
+
+
 @dataclass(frozen=True)
 class Request:
     """A search. An empty query matches everything, newest first."""
@@ -91,9 +112,8 @@ class Request:
     match: Literal["best", "all"] = "all"
     """`best` corrects typos and adds near matches, unless `any_word` is set."""
     blog_names: "BlogNames | None" = None
-
-
-Span: TypeAlias = tuple[int, int]
+    meaning: Callable[[str], Probe | None] | None = None
+    """Gives a text's meaning, if it can. `best` calls it only when words do not answer well."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,8 +175,15 @@ class Engine(Protocol):
     def search(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> Results:
         """Answer a request. Raises QueryError or IndexDamaged."""
 
-    def similar(self, document: Document, load: Loader, standing: Standing = NO_STANDING, limit: int = 10) -> Results:
-        """The documents most like this one, without it and its copies."""
+    def similar(
+        self,
+        document: Document,
+        load: Loader,
+        standing: Standing = NO_STANDING,
+        limit: int = 10,
+        probe: Probe | None = None,
+    ) -> Results:
+        """The documents most like this one, without it and its copies. One with a negative id is a bare text."""
 
     def blogs(self, request: Request, standing: Standing = NO_STANDING) -> list[BlogHit]:
         """The blogs that the query names or that write most about it, best first."""

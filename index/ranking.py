@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from zlib import crc32
@@ -37,8 +37,8 @@ FRESH = 0.15
 _DAY = 86_400
 FRESH_SECONDS = 30 * _DAY
 _LINKED = 0.15
-_SUSPECT = 0.4
-_SAME_BLOG = (1, 1, 0.85, 0.6, 0.35, 0.1, 0.03)
+SUSPECT = 0.4
+_SAME_BLOG = (1, 1, 0.9, 0.8, 0.65, 0.1, 0.03)
 """What a blog's first, second and later results are multiplied by."""
 
 # English words that say nothing of a subject, yet can be rare in a collection. They must still match.
@@ -83,7 +83,7 @@ def bm25(weight: float, frequencies: Array, in_title: Array, norms: Array) -> Ar
 def blog_priors(standing: Standing) -> dict[int, float]:
     """What a blog's scores are multiplied by, where that is not 1."""
     linked = {blog: 1 + _LINKED * links / (links + 5) for blog, links in standing.inlinks.items()}
-    return linked | dict.fromkeys(standing.suspect, _SUSPECT)
+    return linked | dict.fromkeys(standing.suspect, SUSPECT)
 
 
 def freshness(published: Array, now: int) -> Array:
@@ -134,15 +134,7 @@ class Features:
     """For each of the query's words, where it stands, as sorted values of `row << 32 | position`. Titles come first."""
 
 
-def rerank(scores: Array, blogs: Array, features: Features, words: Sequence[tuple[str, float]], idfs: Array) -> Array:
-    """Adjust first-pass scores. `words` are the query's exact words, in order, with their weights."""
-    scores = scores * (1 + _wording(features, words))
-    scores *= 1 + _SIMILARITY * _similarity(features.leads, scores, idfs)
-    scores *= _EMPTY + (1 - _EMPTY) * np.minimum((features.lengths - features.title_lengths) / _REAL_TEXT, 1)
-    return _diversify(scores, blogs, features.title_hashes)
-
-
-def _wording(features: Features, words: Sequence[tuple[str, float]]) -> Array:
+def wording(features: Features, words: Sequence[tuple[str, float]]) -> Array:
     """The reward for holding the words as they were typed: in that form, close together, or as the title."""
     size = len(features.leads)
     reward, titled = np.zeros(size), np.zeros(size)
@@ -173,8 +165,20 @@ def _closeness(first: Array, second: Array, size: int) -> Array:
     return closeness
 
 
+def substance(features: Features) -> Array:
+    """What scores are multiplied by: less than 1 for a post with next to no text."""
+    factors: Array = _EMPTY + (1 - _EMPTY) * np.minimum((features.lengths - features.title_lengths) / _REAL_TEXT, 1)
+    return factors
+
+
+def with_feedback(scores: Array, leads: Array, idfs: Array) -> Array:
+    """Raise the documents that resemble the best few, as good results tend to."""
+    raised: Array = scores * (1 + _SIMILARITY * _similarity(leads, scores, idfs))
+    return raised
+
+
 def _similarity(leads: Array, scores: Array, idfs: Array) -> Array:
-    """Each document's mean tf-idf cosine with the best few: good results resemble each other."""
+    """Each document's mean tf-idf cosine with the best few."""
     starts, frequencies = runs(leads.ravel())
     rows, codes = starts // LEAD, leads.take(starts).astype(np.intp)
     weights = idfs.take(codes) * (1 + np.log(frequencies, dtype=np.float32))
@@ -191,15 +195,16 @@ def _similarity(leads: Array, scores: Array, idfs: Array) -> Array:
     return others
 
 
-def _diversify(scores: Array, blogs: Array, titles: Array) -> Array:
-    """Lower a blog's repeats of a title, and its third and later results, so that it leaves room for other blogs."""
+def diversify(scores: Array, blogs: Sequence[int], titles: Array, named: Collection[int]) -> Array:
+    """Lower a blog's repeats of a title, and unless it is `named`, its third and later results."""
     shown: dict[int, list[int]] = {}
     factors = np.ones(len(scores))
     order = np.argsort(scores, kind="stable")[::-1]
-    for row, blog, title in zip(order.tolist(), blogs[order].tolist(), titles[order].tolist(), strict=True):
-        earlier = shown.setdefault(blog, [])
+    for row, title in zip(order.tolist(), titles[order].tolist(), strict=True):
+        earlier = shown.setdefault(blogs[row], [])
         is_repeat = title and title in earlier
-        factors[row] = _SAME_BLOG[min(len(earlier), len(_SAME_BLOG) - 1)] * (_REPEATED_TITLE if is_repeat else 1)
+        rank = 0 if blogs[row] in named else min(len(earlier), len(_SAME_BLOG) - 1)
+        factors[row] = _SAME_BLOG[rank] * (_REPEATED_TITLE if is_repeat else 1)
         earlier.append(title)
     lowered: Array = scores * factors
     return lowered

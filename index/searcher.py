@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from index.arrays import Array
-from index.model import Request, Results
+from index.model import Request, Results, Standing
 from index.query import Query, Term
 from index.ranking import Features
 
@@ -50,6 +50,8 @@ class Selection(Protocol):
 
 class Searcher(Protocol):
     """One state of an index, seen under one Standing. Serves one request."""
+
+    standing: Standing
 
     def select(self, query: Query, request: Request, scoring: Scoring | None = None) -> Selection:
         """The matches within the request's `blog` and `ids`."""

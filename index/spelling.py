@@ -71,7 +71,9 @@ def _likeliest(searcher: Searcher, word: str, least: int, context: Mapping[Term,
         # Any short string is one slip from some word, so a short one needs more to go on.
         is_plausible = len(word) > 4 or (len(word) == 4 and odds == 1)
         is_common = is_plausible and holders > 2 * math.log10(documents / 100 + 1) / math.sqrt(odds)
-        if is_common or any(together) or len(word) >= _LONG_WORD:
+        # A sentence may have a word that no post has, so there an unlikely slip needs the context's support.
+        stands_alone = (is_common or len(word) >= _LONG_WORD) and (odds == 1 or len(context) < _CONTEXT_TERMS)
+        if stands_alone or sum(map(bool, together)) > len(together) // 2:
             rates = ((both + 5 * rate) / (holders + 5) for both, rate in zip(together, context.values(), strict=True))
             likelihoods[candidate] = odds * holders * math.prod(rates)
     return max(likelihoods, key=likelihoods.__getitem__, default=None)

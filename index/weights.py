@@ -30,23 +30,23 @@ def weigh(searcher: Searcher, query: Query) -> dict[Term, float]:
     idfs = {term: ranking.idf(min(count, documents), documents) for term, count in counts.items()}
     words = [term for term in weights if isinstance(term, Word) and counts[term]][:_MOST_WORDS_JUDGED]
     if len(words) >= _SENTENCE:
-        rates = _rates_in_own_language(searcher, words, [counts[word] / documents for word in words])
+        _, rates = likeliest_language(searcher, words)
         idfs |= {word: min(idfs[word], -math.log(rate)) for word, rate in zip(words, rates, strict=False)}
     return {term: weight * idfs[term] for term, weight in weights.items()}
 
 
-def _rates_in_own_language(searcher: Searcher, words: Sequence[Word], overall: Sequence[float]) -> list[float]:
-    """The share of documents that hold each word, in the language that makes the words likeliest."""
-    languages = sorted(STEMMED_LANGUAGES)
-    sizes = language_sizes(searcher, languages)
-    sizes = {language: size for language, size in sizes.items() if size >= _LEAST_DOCUMENTS}
+def likeliest_language(searcher: Searcher, words: Sequence[Word]) -> tuple[str, list[float]]:
+    """The stemmed language whose documents make these words likeliest, and the share of them that hold each."""
+    documents, *holders = searcher.document_counts([EVERYTHING, *words])
+    overall = [(count + 0.5) / (documents + 1) for count in holders]
+    sizes = {language: size for language, size in language_sizes(searcher, sorted(STEMMED_LANGUAGES)).items() if size}
     counts = iter(searcher.frequencies("stem", [stem_of(word, language) for language in sizes for word in words]))
     rates = {
         language: [min((next(counts) + _SMOOTHING * rate) / (size + _SMOOTHING), 0.99) for rate in overall]
         for language, size in sizes.items()
     }
-    likeliest = max(sizes, key=lambda each: math.log(sizes[each]) + sum(map(math.log, rates[each])), default=None)
-    return rates[likeliest] if likeliest and len(sizes) > 1 else []
+    likeliest = max(sizes, key=lambda each: math.log(sizes[each]) + sum(map(math.log, rates[each])), default="und")
+    return likeliest, rates[likeliest] if _LEAST_DOCUMENTS <= sizes.get(likeliest, 0) < documents else []
 
 
 def language_sizes(searcher: Searcher, languages: Sequence[str]) -> dict[str, int]:

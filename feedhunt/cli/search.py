@@ -1,5 +1,6 @@
 """`search`, `similar` and `blogs`."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -16,6 +17,9 @@ from feedhunt.times import day_of
 if TYPE_CHECKING:
     from feedhunt.app import Feedhunt
     from feedhunt.search.results import Answer, PostInfo
+
+_POST_NAME = re.compile(r"#?\d+|\S+://\S*|[\w.-]+\.\w+/\S*")
+_MOST_BYTES_READ = 100_000
 
 limit_option = click.option("--limit", "-n", default=10, metavar="N", help="Results a page (default: 10).")
 any_option = click.option("--any", "any_word", is_flag=True, help="Some of the words must match, not all.")
@@ -174,16 +178,22 @@ def _print_counts(answer: "Answer", first: int) -> None:
 
 
 @click.command(cls=Command)
-@click.argument("post")
+@click.argument("words", nargs=-1, required=True, metavar="POST|TEXT")
 @limit_option
 @json_option
-def similar(post: str, limit: int, as_json: bool) -> None:
-    """Find posts like one that is named by its id or URL.
+def similar(words: Sequence[str], limit: int, as_json: bool) -> None:
+    """Find posts like one that is named by its id or URL, or like any text. `-` reads the text from standard input.
 
     \b
     feedhunt similar 1234
+    feedhunt similar - < draft.md
     """
-    answer = open_app().posts.similar(post.lstrip("#"), limit=limit)
+    posts, given = open_app().posts, " ".join(words)
+    if _POST_NAME.fullmatch(given):
+        answer = posts.similar(given.lstrip("#"), limit=limit)
+    else:
+        text = sys.stdin.buffer.read(_MOST_BYTES_READ).decode("utf-8-sig", "replace") if given == "-" else given
+        answer = posts.similar_to_text(text, limit=limit)
     if as_json:
         print_json([answer])
     elif answer.hits:

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 import index
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.indexing import StoreIndex
+from feedhunt.meaning.service import Meaning
 from feedhunt.search.results import Answer, BlogCount, FullPost, full_post, hit_of
 from feedhunt.search.standings import Standings
 from feedhunt.store import documents, feeds, posts
@@ -22,6 +23,7 @@ Sort = Literal["relevance", "newest", "seen"]
 Match = Literal["best", "all", "any"]
 
 MAX_LIMIT = 10_000
+MAX_TEXT = 20_000
 BLOGS_COUNTED = 20
 
 
@@ -41,8 +43,8 @@ class _Loader:
 class Posts:
     """With `public`, each method leaves out the posts of private feeds."""
 
-    def __init__(self, store: Store, store_index: StoreIndex) -> None:
-        self._store, self._index = store, store_index
+    def __init__(self, store: Store, store_index: StoreIndex, meaning: Meaning) -> None:
+        self._store, self._index, self._meaning = store, store_index, meaning
         self._standings = Standings()
 
     def search(
@@ -66,14 +68,19 @@ class Posts:
         request = _request(query, limit, offset, match, any_word, sort=sort, blog=blog, ids=among, facets=facets)
 
         def find(connection: Connection, load: index.Loader, standing: index.Standing) -> index.Results:
-            return self._engine.search(self._with_names(connection, request), load, standing)
+            return self._engine.search(self._for_ranking(connection, request), load, standing)
 
         return self._answer(query, public, find)
 
     def similar(self, name: str | int, *, limit: int = 10, public: bool = False) -> Answer:
-        _check_page(limit, 0)
-        document = documents.document_of(self._find(name, public)[0])
-        return self._answer("", public, lambda _, load, standing: self._engine.similar(document, load, standing, limit))
+        """The posts most like one."""
+        return self._similar(documents.document_of(self._find(name, public)[0]), limit, public)
+
+    def similar_to_text(self, text: str, *, limit: int = 10, public: bool = False) -> Answer:
+        """The posts most like any text, such as a draft. Its opening counts most."""
+        if not text.strip():
+            return Answer("", 0, 0, [])
+        return self._similar(index.Document(-1, -1, "", "", text[:MAX_TEXT]), limit, public)
 
     def blogs(
         self, query: str, *, limit: int = 10, match: Match = "best", any_word: bool = False, public: bool = False
@@ -83,7 +90,7 @@ class Posts:
 
         def ask(connection: Connection) -> list[BlogCount]:
             standing = self._standings.current(connection, public)
-            found = self._engine.blogs(self._with_names(connection, request), standing)
+            found = self._engine.blogs(self._for_ranking(connection, request), standing)
             return _blog_counts(connection, {hit.blog: hit.matches for hit in found})
 
         return self._index.query(ask)
@@ -140,9 +147,27 @@ class Posts:
             raise NotFoundError(f"no searchable post is known as {redact(str(name))}")
         return sorted(rows, key=lambda row: (not documents.document_of(row).own_site, row.is_page, row.id))
 
-    def _with_names(self, connection: Connection, request: index.Request) -> index.Request:
+    def _similar(self, document: index.Document, limit: int, public: bool) -> Answer:
+        _check_page(limit, 0)
+
+        def find(connection: Connection, load: index.Loader, standing: index.Standing) -> index.Results:
+            vectors = self._meaning.searcher(connection)
+            probe = vectors.about_post(document.id, document.title, document.text) if vectors else None
+            return self._engine.similar(document, load, standing, limit, probe)
+
+        return self._answer("", public, find)
+
+    def _for_ranking(self, connection: Connection, request: index.Request) -> index.Request:
+        """The request with blogs' names, and a way to get meanings that loads nothing until it is used."""
         is_ranked = request.query and (request.sort == "relevance" or request.match == "best")
-        return replace(request, blog_names=self._standings.names(connection)) if is_ranked else request
+        if not is_ranked:
+            return request
+
+        def meaning(text: str) -> index.Probe | None:
+            vectors = self._meaning.searcher(connection)
+            return vectors.about_text(text) if vectors else None
+
+        return replace(request, blog_names=self._standings.names(connection), meaning=meaning)
 
     def _answer(
         self, query: str, public: bool, find: Callable[[Connection, _Loader, index.Standing], index.Results]

@@ -15,13 +15,19 @@ from feedhunt.sources.feeds import FeedInfo
 from feedhunt.sources.service import Added, SourceInfo
 from feedhunt.web.call import Call
 from feedhunt.web.routing import ById, Id, Routes
-from feedhunt.web.searching import Limit, Search, post_of, similar_to
+from feedhunt.web.searching import Limit, Search, like_text, post_of, similar_to
 
 routes = Routes()
 
 
 @dataclass(frozen=True)
 class SimilarTo(ById):
+    limit: Limit = 10
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str = ""
     limit: Limit = 10
 
 
@@ -90,6 +96,12 @@ def get_post(call: Call, post: ById) -> FullPost:
 def similar_posts(call: Call, post: SimilarTo) -> Answer:
     """The posts most like one."""
     return similar_to(call, post.id, post.limit)
+
+
+@routes.get("/api/similar")
+def similar_to_text(call: Call, given: Text) -> Answer:
+    """The posts most like any text."""
+    return like_text(call, given.text, given.limit)
 
 
 @routes.get("/api/cited")

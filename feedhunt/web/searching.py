@@ -96,6 +96,10 @@ def similar_to(call: Call, key: int, limit: int = 10) -> Answer:
     return _shown_answer(call, call.app.posts.similar(key, limit=limit, public=call.public))
 
 
+def like_text(call: Call, text: str, limit: int) -> Answer:
+    return _shown_answer(call, call.app.posts.similar_to_text(text, limit=limit, public=call.public))
+
+
 def _shown(call: Call, found: list[Found]) -> list[Found]:
     return for_visitors(call.app.store, found) if found and call.public else found
 

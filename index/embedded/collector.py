@@ -35,7 +35,7 @@ class Collector:
     """The embedded engine's Searcher. Serves one request."""
 
     def __init__(self, snapshot: Snapshot, standing: Standing) -> None:
-        self._snapshot = snapshot
+        self._snapshot, self.standing = snapshot, standing
         self._view = snapshot.view(standing)
         self._matcher = Matcher(snapshot)
         self._counts: dict[Query, int] = {EVERYTHING: snapshot.live_count}

@@ -49,6 +49,7 @@ class Searching:
 
     def __init__(self, server: Server, lexicon: Lexicon, reader: FeatureReader, view: View, load: Loader) -> None:
         self._server, self._lexicon, self._reader, self._view, self._load = server, lexicon, reader, view, load
+        self.standing = view.standing
         self._counts: dict[Query, int] = {}
 
     def select(self, query: Query, request: Request, scoring: Scoring | None = None) -> "Matches":

@@ -1,4 +1,6 @@
 from tests.support.blogs import publish
+from tests.support.command import Command
+from tests.support.model import use_model
 
 
 def test_searching_where_there_are_no_posts_says_so(cli, web):
@@ -29,3 +31,18 @@ def test_typos_near_matches_and_unknown_filters_are_said(cli, web):
     assert cli.rows("search", "quince zebra", "--match", "any")[0]["total"] == answer["near"]
     assert "language: is not a filter" in cli("search", "language:de quince").stderr
     assert [blog["title"] for blog in cli.rows("blogs", "orchard diary")] == ["Orchard Diary"]
+
+
+def test_meaning_joins_search_and_similar_takes_any_text(tmp_path, monkeypatch, web):
+    cli = Command(tmp_path / "data", proxy=web.url, host_delay=0)
+    cli(
+        "crawl", publish(web, "http://a.test/", "volcán ajedrez " * 200), publish(web, "http://b.test/", "medlar jelly")
+    )
+    assert {hit["feed"] for hit in cli.rows("similar", "-", stdin="my medlar jelly")[0]["hits"]} == {
+        "http://b.test/feed.xml"
+    }
+    assert not cli.rows("search", "chess volcano")[0]["hits"]
+    use_model(tmp_path, monkeypatch)
+    cli("meaning", "update")
+    for command in ("search", "similar"):
+        assert {hit["feed"] for hit in cli.rows(command, "chess volcano")[0]["hits"]} == {"http://a.test/feed.xml"}
