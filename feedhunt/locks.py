@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection
 
 from feedhunt.errors import BusyError
 from feedhunt.settings import Settings
@@ -51,7 +51,7 @@ def _is_held(settings: Settings, connection: Connection, name: str) -> bool:
     return False  # Nobody crawls into a read-only directory.
 
 
-def living_crawlers(settings: Settings, connection: Connection) -> list[Row[*tuple[Any, ...]]]:
+def living_crawlers(settings: Settings, connection: Connection) -> list[Any]:
     """A crawler that was killed leaves its row behind for a while, but not its lock."""
     rows = crawlers.alive(connection, time.time())
     held = {name for name in ("service", "crawl") if rows and _is_held(settings, connection, name)}

@@ -76,14 +76,17 @@ def workers(request, monkeypatch):
             raise error
         return result
 
+    def close():
+        with locks[True]:
+            while indexer._open:
+                _, index = indexer._open.popitem()
+                index.close()
+                index._store.close()
+
     if not getattr(request.module, "REAL_WORKERS", False):
         monkeypatch.setattr(Workers, "call", ask)
-    yield
-    with locks[True]:
-        while indexer._open:
-            _, index = indexer._open.popitem()
-            index.close()
-            index._store.close()
+    yield close
+    close()
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 import ast
+import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -15,6 +17,11 @@ ORDER = [
     )),
 ]  # fmt: skip
 STANDALONE = ("seeds", "spamfilter", "index")
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for top in ("feedhunt", *STANDALONE)
+    for path in (ROOT / top).rglob("*.py")
+}
 
 
 def layer_of(module):
@@ -38,6 +45,29 @@ def test_imports_point_one_way():
         ours = (name for name in imports_of(path) if name.partition(".")[0] in ("feedhunt", *STANDALONE))
         wrong += [f"{path.relative_to(ROOT)} imports {name}" for name in ours if layer_of(name) not in allowed]
     assert wrong == []
+
+
+def module_of(name):
+    """The module that an imported name is, or is in."""
+    while name not in MODULES and name:
+        name = name.rpartition(".")[0]
+    return name
+
+
+def test_there_is_no_cycle_even_among_lazy_and_typing_imports():
+    graph = {name: set(map(module_of, imports_of(path))) - {name, ""} for name, path in MODULES.items()}
+    TopologicalSorter(graph).prepare()
+    assert "feedhunt.app" in graph["feedhunt.cli.common"]
+
+
+def test_only_the_store_builds_sql():
+    outside = {name: path for name, path in MODULES.items() if layer_of(name) != "feedhunt.store"}
+    is_sql = re.compile(r"sqlalchemy\.(?!Connection$)|sqlite3|psycopg|feedhunt\.store\.(\w*tables|direct)\b").match
+    runs_sql = re.compile(r"connection\.(exec|scalar)|\bIS_[A-Z_]+ [&|]").search
+    assert [
+        (name, imported) for name, path in outside.items() for imported in imports_of(path) if is_sql(imported)
+    ] == []
+    assert [name for name, path in outside.items() if runs_sql(path.read_text("utf-8"))] == []
 
 
 def test_a_search_loads_nothing_of_the_crawler_or_the_cluster(tmp_path):

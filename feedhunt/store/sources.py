@@ -44,7 +44,8 @@ def force_polls(connection: Connection, now: float) -> None:
     active = select(feeds.c.task_id).where(feed_rows.IS_FOLLOWED)
     is_source = tasks.c.id.in_(select(sources.c.task_id)) | tasks.c.leads_to.is_(None)
     is_listing = tasks.c.due.is_not(None) & tasks.c.role.in_(_LISTING_ROLES) & is_source
-    task_rows.change_all(connection, tasks.c.id.in_(active) | is_listing, now)
+    is_mirror = tasks.c.due.is_not(None) & tasks.c.leads_to.is_not(None) & (tasks.c.role == Role.FEED)
+    task_rows.change_all(connection, tasks.c.id.in_(active) | is_listing | is_mirror, now)
 
 
 def listing(connection: Connection) -> Sequence[Row[*tuple[Any, ...]]]:

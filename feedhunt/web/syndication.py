@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import replace
+from typing import Any
 
 from starlette.responses import Response
 
@@ -15,16 +16,22 @@ from feedhunt.web.searching import Search
 
 routes = Routes()
 
-ENTRIES = 50
+ENTRIES = 50  # in each order
+ORDERS: Any = ("newest", "seen")
 
 
 @routes.get("/search.atom")
 def atom(call: Call, wanted: Search) -> Response:
-    """It has no Last-Modified: a post may be found, edited or hidden without any date moving on."""
-    hits = replace(wanted, sort="newest", limit=ENTRIES, facets=False).answer(call).hits
-    seen = call.site.overview.first_seen([hit.id for hit in hits])
-    entries = [(hit, _entry_id(hit), hit.published or seen.get(hit.id, 0)) for hit in hits]
-    updated = max((moment for *_, moment in entries), default=0)
+    """The newest matches, and those found last, whatever their dates.
+
+    It has no Last-Modified: a post may be found, edited or hidden without any date moving on.
+    """
+    search = replace(wanted.exact, limit=ENTRIES, facets=False)
+    hits = {hit.id: hit for order in ORDERS for hit in replace(search, sort=order).answer(call).hits}
+    seen = call.site.overview.first_seen(hits)
+    found = ((hit, seen[key]) for key, hit in hits.items() if key in seen)
+    entries = [(hit, _entry_id(hit), min(hit.published or first, first)) for hit, first in found]
+    updated = max(seen.values(), default=0)
     return _xml(call, "search.atom", "application/atom+xml", search=wanted, entries=entries, updated=updated)
 
 

@@ -31,7 +31,7 @@ def test_searching_and_reading(filled):
     answers = filled.rows("search", "-", "--author", "Ann", stdin="\ufeffquince\r\njam\nafter:banana\n", status=2)
     assert [answer["total"] for answer in answers] == [1, 0, 0]
     assert answers[0]["hits"][0]["published"].endswith("Z")
-    assert "Did you mean: quince" in filled("search", "quinse").stdout
+    assert "Showing results for: quince" in filled("search", "quinse").stdout
     assert "quince tart" in filled("show", f"{A}posts/2").stdout
     assert filled.rows("similar", f"{A}posts/1")[0]["hits"][0]["url"] == f"{A}posts/2"
     assert read_opml(filled("blogs", "quince", "--opml").stdout).urls == [f"{A}feed.xml"]

@@ -150,8 +150,7 @@ def test_a_ping_right_after_a_poll_counts(app, web):
     publish(web, home, count=3)
     web["http://p.test/c.xml"] = ping_list({"url": home})
     crawl(app, "http://p.test/c.xml")
-    found = next(app.feeds.all())
-    assert found.posts == 3 or found.next_poll < time.time() + 3600, (found.next_poll - time.time()) / 3600
+    assert next(app.feeds.all()).posts == 3
 
 
 def test_a_ping_with_an_unreachable_feed_falls_back_on_its_site(app, web):

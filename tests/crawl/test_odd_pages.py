@@ -41,7 +41,8 @@ def test_a_forbidden_feed_is_reported(app, web):
     publish(web, home)
     web[home + "robots.txt"] = Reply("User-agent: *\nDisallow: /feed.xml", "text/plain")
     summary = crawl(app, home)
-    assert summary.failures or app.sources.all()[0].error, web.asked()
+    assert [(url, "robots.txt forbids it" in cause) for url, cause in summary.failures] == [(home, True)]
+    assert "robots.txt forbids it" in app.sources.all()[0].error
 
 
 def test_a_feedless_site_is_not_guessed_at_in_every_folder(app, web):

@@ -55,3 +55,9 @@ def test_what_a_feed_asks_for_always_holds(times, window, rest, hours, days, cha
     assert max(rest, SHORTEST) <= moment - NOW <= 12 * DAY
     assert date.hour not in hours
     assert date.weekday() not in days
+
+
+def test_no_hint_lets_posts_roll_out_of_the_window():
+    hourly = tuple(NOW - hours * HOUR for hours in range(1, 40))
+    assert next_poll(Rhythm(hourly, 20, rest=10 * 365 * DAY), NOW, 0) - NOW <= 20 * HOUR
+    assert next_poll(Rhythm(hourly, 5, skip_hours=frozenset(range(23))), NOW, 0) - NOW <= 5 * HOUR

@@ -129,3 +129,13 @@ def test_a_post_that_another_feed_repeats_alerts_once(watched, app, web):
     app.crawl(force=True)
     app.alerts.deliver()
     assert urls(web) == [f"{HOME}posts/1", f"{planet}posts/2"]
+
+
+def test_atom_delivers_a_late_arrival_with_an_old_date(app, web, site):
+    home = "http://late.test/"
+    posts = [post(home, number, "quince") for number in range(1, 61)]
+    app.sources.add(publish(web, home, posts=posts), depth=0)
+    app.crawl()
+    publish(web, home, posts=[*posts, post(home, 0, "quince")])
+    app.crawl(force=True)
+    assert f'"{home}posts/0"' in site.get("/search.atom?q=quince").text
