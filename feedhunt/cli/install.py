@@ -15,6 +15,16 @@ from feedhunt.cli.common import Group, say
 from feedhunt.cli.service import host_option, port_option
 from feedhunt.errors import FeedhuntError, NotFoundError, UsageError
 
+NETWORK_VARIABLES = (
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+)
 LAUNCHD_LABEL = "org.feedhunt.service"
 
 
@@ -85,7 +95,11 @@ def _plan() -> Plan:
     if plan_for is None:
         raise UsageError("this needs systemd or launchd; elsewhere, have the task scheduler start `feedhunt run`")
     given = common.flags() | {"data": common.current_settings().data}
-    environment = {name: value for name, value in os.environ.items() if name.startswith(ENV_PREFIX)}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(ENV_PREFIX) or name.upper() in NETWORK_VARIABLES
+    }
     environment |= {ENV_PREFIX + name.upper(): str(value) for name, value in given.items()}
     return plan_for([sys.executable, "-P", "-m", "feedhunt", "run"], environment)
 

@@ -1,4 +1,4 @@
-"""The life of a worker process: answer the calls that come down standard input, and end when it closes."""
+"""A worker process. It answers the calls that come down standard input, and ends when that closes."""
 
 import gc
 import os
@@ -11,8 +11,6 @@ import traceback
 from contextlib import suppress
 
 from feedhunt.errors import FeedhuntError, ParseError
-
-NICENESS = 5
 
 
 def listen(questions: queue.SimpleQueue[bytes]) -> None:
@@ -34,12 +32,12 @@ def answer(question: bytes) -> bytes:
     return pickle.dumps((error, None))
 
 
-def main(megabytes: int) -> None:
+def main(megabytes: int, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         import resource
 
-        os.nice(NICENESS)  # searches come first
+        os.nice(niceness)
         with suppress(ValueError, OSError):
             if megabytes:
                 resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20,) * 2)
@@ -55,4 +53,4 @@ def main(megabytes: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(*map(int, sys.argv[1:]))

@@ -1,4 +1,4 @@
-"""Processes for CPU work. One that crashes or hangs costs only the call that it was serving."""
+"""Child processes that run functions. One that crashes or hangs costs only the call that it was serving."""
 
 import os
 import pickle
@@ -14,22 +14,33 @@ from feedhunt.fetch.watchdog import Watchdog
 
 # Linear algebra is never used. glibc, unless told, gives each large array back to the system and faults it in anew.
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "67108864"}
+NICENESS = 5  # Searches come first.
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 class Workers:
-    """Started as they are needed. Unlike multiprocessing's, they never import the caller's main script."""
+    """A pool of processes, started as they are needed. Unlike multiprocessing's, they never import the caller's main script."""
 
-    def __init__(self, count: int, *, seconds: float = float("inf"), megabytes: int = 0) -> None:
-        self._seconds, self._megabytes = seconds, megabytes
+    def __init__(
+        self, count: int, *, seconds: float = float("inf"), megabytes: int = 0, niceness: int = NICENESS
+    ) -> None:
+        self._seconds, self._limits = seconds, (str(megabytes), str(niceness))
         self._watchdog = Watchdog()
         self._started: set[subprocess.Popen[bytes]] = set()
         self._closed = False
         self._idle = queue.LifoQueue[subprocess.Popen[bytes] | None]()
         for _ in range(count):
             self._idle.put(None)
+
+    def start(self) -> None:
+        """Start a process ahead of the first call."""
+        self._idle.put(self._replace(self._idle.get()))
+
+    @property
+    def is_running(self) -> bool:
+        return any(process.poll() is None for process in self._started)
 
     def call(self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         question = pickle.dumps((function, args, kwargs))
@@ -69,7 +80,7 @@ class Workers:
         if self._closed:
             raise StoppedError("shutting down")
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "feedhunt.crawl.worker_main", str(self._megabytes)],
+            [sys.executable, "-P", "-m", "feedhunt.crawl.worker_main", *self._limits],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=ENVIRONMENT | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},

@@ -1,97 +1,76 @@
-"""Runs the web server in a process of its own, where no crawling thread holds the interpreter's lock."""
+"""Runs the web server in a worker process, where no crawling thread holds the interpreter's lock."""
 
+import logging
 import os
-import pickle
-import signal
-import subprocess
-import sys
 import threading
-import time
 from contextlib import suppress
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from feedhunt.errors import FeedhuntError
+from feedhunt.crawl.workers import Workers
+from feedhunt.errors import FeedhuntError, ParseError
+from feedhunt.logs import log_to_terminal
 from feedhunt.settings import Settings
+
+if TYPE_CHECKING:
+    from feedhunt.web.server import WebServer
 
 STOP_SECONDS = 3.0
 
+_running: list[tuple["WebServer", threading.Thread]] = []  # in the worker
+
 
 class WebProcess:
-    """It loads its modules as soon as it is made, and listens once it is started."""
+    """The process begins at once, at its parent's present priority, and listens once it is started."""
 
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            process_group=0,  # Ctrl-C is for the parent
-        )
-        assert self._process.stdin
-        assert self._process.stdout
-        self._orders, self._reports = self._process.stdin, self._process.stdout
+        self._worker = Workers(1, niceness=0)
+        self._worker.start()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.tell_to_stop()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(STOP_SECONDS)
-        self._process.kill()
-        self._process.wait()
-        self._reports.close()
+        self._stop(STOP_SECONDS)
+        self._worker.close()
 
     def start(self, settings: Settings) -> str:
         """Returns the site's address."""
         try:
-            pickle.dump(settings, self._orders)
-            self._orders.flush()
-            report: str | FeedhuntError = pickle.load(self._reports)
-        except (OSError, EOFError):
+            return self._worker.call(_serve, settings)
+        except ParseError:
             raise FeedhuntError("the web server could not start") from None
-        if isinstance(report, FeedhuntError):
-            raise report
-        return report
 
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        return self._worker.is_running
 
     def tell_to_stop(self) -> None:
-        with suppress(OSError):
-            self._orders.close()
+        self._stop(0)
+
+    def _stop(self, patience: float) -> None:
+        if self.is_alive():
+            with suppress(ParseError):
+                self._worker.call(_stop, patience)
 
 
-def _report(outcome: str | FeedhuntError) -> None:
-    with suppress(OSError):
-        os.write(sys.stdout.fileno(), pickle.dumps(outcome))
-
-
-def _main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    from feedhunt.logs import log_to_terminal
+def _serve(settings: Settings) -> str:
     from feedhunt.web.server import WebServer
 
+    def run() -> None:
+        try:
+            server.run()
+        except Exception:
+            logging.getLogger(__name__).exception("the web server failed")
+        finally:
+            os._exit(0)  # so that the parent notices, and a thread that still waits for the store holds nothing up
+
     log_to_terminal(verbose=False)
-    try:
-        server = WebServer(pickle.load(sys.stdin.buffer))
-    except EOFError:
-        return
-    except FeedhuntError as error:
-        _report(error)
-        return
+    server, thread = WebServer(settings), threading.Thread(target=run, name="web server")
+    _running.append((server, thread))
+    thread.start()
+    return server.address
 
-    def stop_with_parent() -> None:
-        sys.stdin.buffer.read()  # The pipe closes however the parent ends.
+
+def _stop(patience: float) -> None:
+    for server, thread in _running:
         server.stop()
-        time.sleep(STOP_SECONDS)
-        os._exit(0)
-
-    threading.Thread(target=stop_with_parent, daemon=True).start()
-    _report(server.address)
-    server.run()
-    os._exit(0)  # A thread that still waits for the store must not hold up the exit.
-
-
-if __name__ == "__main__":
-    _main()
+        thread.join(patience)

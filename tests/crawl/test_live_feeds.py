@@ -20,7 +20,8 @@ def frozen(web, count):
     """Its Last-Modified never changes, and it answers 304 to anyone who sends that back."""
     reply = rss(HOME, [post(HOME, n) for n in range(count)], etag=False)
     reply.headers["Last-Modified"] = "Tue, 01 Jan 1980 00:00:00 GMT"
-    web[FEED] = lambda handler: Reply(status=304) if handler.headers["If-Modified-Since"] else reply
+    unchanged = Reply(status=304, etag=False)
+    web[FEED] = lambda handler: unchanged if handler.headers["If-Modified-Since"] else reply
 
 
 @pytest.mark.parametrize("how", ["a week passes", "feeds poll"])
