@@ -64,8 +64,7 @@ def relation(new: NewFeed, old: Feed, posts: Comparison) -> Relation:
         return Relation.REPLACES if may_take_over and (new.advertised or posts.is_same_blog) else Relation.NONE
     if posts.is_mirror and not same_site:
         is_at_home = new.advertised or site_key(folder_of(new.url)) == site_key(new.home)
-        may_replace = is_at_home and new.speaks_for_home and not old.was_named
-        return Relation.REPLACES if may_replace else Relation.MIRRORS
+        return Relation.REPLACES if is_at_home and new.speaks_for_home else Relation.MIRRORS
     if new.is_named:
         return Relation.MIRRORS if posts.is_mirror else Relation.NONE
     if old.state is FeedState.REMOVED or old.is_screened_out:  # so it has no posts to compare

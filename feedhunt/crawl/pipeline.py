@@ -184,8 +184,7 @@ def _record_feed(visit: Visit, reading: FeedReading) -> None:
     with visit.recording() as connection:
         match = ingest.record_feed(connection, visit, reading)
         if match and not visit.failure:
-            recheck = schedule.LIST_INTERVAL if visit.task.is_seed else schedule.HOME_PAGE_INTERVAL
-            due = after(recheck) if match.relation is Relation.MIRRORS else None
+            due = after(schedule.MIRROR_INTERVAL) if match.relation is Relation.MIRRORS else None
             pages.lead_to(connection, visit, match.blog, Role.FEED, due)
         elif not visit.failure:
             frontier.put_back(connection, visit.task)

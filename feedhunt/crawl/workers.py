@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 
 class Workers:
-    """A pool of processes, started as they are needed. Unlike multiprocessing's, they never import the caller's main script."""
+    """A pool of processes, started as they are needed. Unlike multiprocessing's, they import no main script."""
 
     def __init__(
         self, count: int, *, seconds: float = float("inf"), megabytes: int = 0, niceness: int = NICENESS

@@ -47,7 +47,7 @@ def test_a_blog_found_by_two_formats_keeps_the_fuller(app, web):
 
 
 def test_feeds_that_the_operator_names_are_all_kept(app, web):
-    web[f"{A}rss"] = web[f"{A}atom"] = rss(A, [post(A, 1, "quince")])
+    web[f"{A}rss"], web[f"{A}atom"] = (rss(A, [post(A, 1, "quince", guid=guid)]) for guid in ("1", "tag:a,1"))
     crawl(app, f"{A}rss", f"{A}atom")
     assert len(statuses(app)) == 2
     assert total(app, "quince") == 1
@@ -83,7 +83,7 @@ def test_guesses_are_made_once_a_site(app, web):
 
 def test_noindex_and_nofollow(app, web):
     publish(web, B)
-    publish(web, C, headers={"X-Robots-Tag": "noindex"})
+    publish(web, C, headers={"X-Robots-Tag": "feedhunt: noindex"})
     seo = publish(web, "http://seo.test/", headers={"X-Robots-Tag": "noindex, follow"})
     web[B] = page(link("http://far.test/"), feed="/feed.xml", head='<meta name="robots" content="noindex,nofollow">')
     web[A] = page(link(B) + link(C) + link("http://seo.test/"))

@@ -105,7 +105,7 @@ def test_one_feed_at_several_addresses_is_one_blog(app, web, named, mirror_first
         web[mirror] = web.pages[own]
     for feed in [*mirrors, own] if mirror_first else [own, *mirrors]:
         crawl(app, feed) if named else discover(app, web, feed)
-    assert statuses(app) == {mirrors[0] if named and mirror_first else own: "active"}
+    assert statuses(app) == {own: "active"}
     assert len(texts(app)) == 8
 
 
