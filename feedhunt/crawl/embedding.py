@@ -8,14 +8,14 @@ from typing import Self
 
 from feedhunt.crawl.workers import Workers
 from feedhunt.errors import ParseError
-from feedhunt.meaning import models, scan
-from feedhunt.meaning.models import ModelError
+from feedhunt.meaning import models
+from feedhunt.meaning.models import Model, ModelError
 from feedhunt.meaning.updater import Judge, Updater, queue_some
 from feedhunt.settings import Settings
 from feedhunt.store import meta, vectors
 from feedhunt.store.database import LockMode, Store
 from feedhunt.store.opening import open_store
-from feedhunt.times import HOUR, MINUTE
+from feedhunt.times import MINUTE
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,9 @@ class BackgroundUpdater:
     def __init__(self, settings: Settings, store: Store, judge: Judge | None) -> None:
         self._settings, self._store, self._judge = settings, store, judge
         self._worker = Workers(1)
-        self._retry_at = self._repack_at = 0.0
+        self._failed_with: Model | None = None
+        self._retry_at = 0.0
+        self._noted: str | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -38,40 +40,33 @@ class BackgroundUpdater:
         self._worker.close()
 
     def catch_up(self) -> None:
-        """Work until no post is waiting. After a failure, it waits some minutes before it tries again."""
+        """Work until no post is waiting. After a failure it rests for some minutes, or until the model appears."""
         queue_some(self._store)  # even with no model, so that changes do not pile up
-        if models.unavailable(self._settings.meaning_model) or time.monotonic() < self._retry_at:
+        if models.unavailable(name := self._settings.meaning_model):
+            return
+        model = models.find(name)
+        if model == self._failed_with and time.monotonic() < self._retry_at:
             return
         try:
-            if self._has_model():
-                self._note("")
-                while self._worker.call(_step, self._settings, self._judge):
-                    pass
+            if not model:
+                if may_download := self._settings.meaning_download:
+                    self._note(self._worker.call(models.download_notice, name))
+                model = self._worker.call(models.prepare, name, may_download=may_download)
+            self._note("")
+            while self._worker.call(_step, self._settings, self._judge):
+                pass
         except (ModelError, ParseError) as error:
-            self._retry_at = time.monotonic() + RETRY_SECONDS
+            self._failed_with, self._retry_at = model, time.monotonic() + RETRY_SECONDS
             self._note(str(error) if isinstance(error, ModelError) else "the embedding process ended unexpectedly")
-        if time.monotonic() >= self._repack_at and not self._settings.is_cluster:
-            self._repack_at = time.monotonic() + HOUR
-            scan.repack_if_stale(self._store)
-
-    def _has_model(self) -> bool:
-        name = self._settings.meaning_model
-        if not models.find(name):
-            if not self._settings.meaning_download and not models.is_folder(name):
-                return False
-            self._note(self._worker.call(models.download_notice, name))
-            self._worker.call(models.prepare, name)
-        return True
 
     def _note(self, message: str) -> None:
         """Tell the log, and `status`, what holds the work up."""
-        with self._store.read() as connection:
-            is_new = meta.read(connection, vectors.NOTE) != message
-        if is_new:
+        if message != self._noted:
+            if message:
+                log.warning("%s", message)
             with self._store.write(LockMode.NONE) as connection:
                 meta.write(connection, vectors.NOTE, message)
-        if message:
-            log.warning("%s", message)
+            self._noted = message
 
 
 def _step(settings: Settings, judge: Judge | None) -> bool:

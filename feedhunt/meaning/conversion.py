@@ -53,9 +53,9 @@ def _convert(source: Path, target: Path) -> None:
         "dimensions": config["hidden_size"],
         "query_prompt": query_prompt,
         "post_prompt": post_prompt,
+        "sizes": {path.name: path.stat().st_size for path in target.iterdir()},
     }
-    (target / "description").write_text(json.dumps(description))
-    (target / "description").rename(target / DESCRIPTION_FILE)
+    (target / DESCRIPTION_FILE).write_text(json.dumps(description))
 
 
 def _read_json(path: Path) -> Any:

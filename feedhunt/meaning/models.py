@@ -72,10 +72,15 @@ def is_folder(name: str) -> bool:
 def find(name: str) -> Model | None:
     """The model, if it is ready to run on this machine."""
     folder = _cache_folder(name)
-    if not files.exists(folder / DESCRIPTION_FILE):
+    try:
+        description = json.loads((folder / DESCRIPTION_FILE).read_bytes())
+        # A crash, or a program that cleans caches, may have left only part of it.
+        if any((folder / file).stat().st_size != size for file, size in description.pop("sizes").items()):
+            return None
+    except (OSError, ValueError):
         return None
     full_name = str(files.path_from(name)) if is_folder(name) else name
-    return Model(full_name, folder, **json.loads((folder / DESCRIPTION_FILE).read_bytes()))
+    return Model(full_name, folder, **description)
 
 
 def download(name: str, announce: Callable[[str], None]) -> Model:
@@ -113,7 +118,7 @@ def prepare(name: str, *, may_download: bool = True) -> Model:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not find(name):
-                shutil.rmtree(folder, ignore_errors=True)  # what an interrupted conversion left
+                shutil.rmtree(folder, ignore_errors=True)
                 convert(source, folder)
     except OSError as error:
         raise ModelError(f"cannot convert the model {name} into {folder}: {error}") from None

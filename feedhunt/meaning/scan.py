@@ -135,10 +135,9 @@ def pack(store: Store) -> None:
                     vector_blocks.add(connection, model.id, rows[-1][0], size, table.tobytes())
 
 
-def repack_if_stale(store: Store) -> None:
-    """Blocks keep the signs of deleted and replaced vectors, until those are many."""
+def clear_if_stale(store: Store) -> None:
+    """Delete the blocks, to be packed again, if many of their vectors have been deleted or replaced."""
     with vectors.writing(store) as connection:
         packed, stored = vector_blocks.count_packed_and_stored(connection)
         if packed - stored > MAX_STALE_SHARE * packed:
             vector_blocks.clear(connection)
-    pack(store)

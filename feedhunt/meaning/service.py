@@ -50,7 +50,6 @@ class Meaning:
 
     def update(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
         """Bring every searchable post's vector up to date, and the verdicts that depend on them, on all cores."""
-        from feedhunt.meaning import scan
         from feedhunt.meaning.updater import Updater
 
         model = models.prepare(self._settings.meaning_model, may_download=self._settings.meaning_download)
@@ -60,8 +59,6 @@ class Meaning:
         # What is left at the end was leased by a process that may have been killed.
         while done := updater.embed_some() or updater.embed_some(even_leased=True):
             on_progress(done)
-        if not self._settings.is_cluster:
-            scan.repack_if_stale(self._store)
 
     def status(self) -> MeaningStatus:
         name = self._settings.meaning_model

@@ -4,6 +4,7 @@ Changed posts go into a queue in the store, from which any number of processes t
 in the transaction that stores its vector, so a crash costs one batch's work at most.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
 
@@ -17,6 +18,7 @@ from feedhunt.settings import Settings
 from feedhunt.store import pgvector, vectors
 from feedhunt.store.database import Store
 from feedhunt.store.vectors import StoredModel
+from feedhunt.times import HOUR
 
 POSTS_A_THREAD = 64
 
@@ -73,6 +75,7 @@ class Updater:
         self._embedder = Embedder(model, threads)
         # The spam filter's weights were fitted to one model's vectors.
         self._judge = judge if model.fingerprint == DEFAULT_FINGERPRINT else None
+        self._repack_at = 0.0
         vectors.choose_model(store, model.name, model.fingerprint, model.dimensions)
 
     def judge_some(self) -> bool:
@@ -91,6 +94,9 @@ class Updater:
                 vectors.drop_older_models(connection)
         if posts:
             self.vectors_of(posts)
+        if not ids and time.monotonic() >= self._repack_at:
+            self._repack_at = time.monotonic() + HOUR
+            scan.clear_if_stale(self._store)
         index_vectors(self._settings, self._store)
         return len(ids)
 

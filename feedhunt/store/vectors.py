@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, func, insert, literal, select, update
 
-from feedhunt.store import changes, direct
+from feedhunt.store import changes, direct, tables
 from feedhunt.store.database import LockMode, Store
 from feedhunt.store.direct import among
 from feedhunt.store.feeds import IS_SUSPECT
@@ -128,10 +128,14 @@ def is_queue_empty(connection: Connection) -> bool:
 def count_waiting(connection: Connection) -> int:
     """How many searchable posts may need a new vector."""
     backlog = max((model.backlog for model in models(connection)), default=0)
-    unqueued = among(posts.c.id, "ids") | (posts.c.id <= backlog) if backlog else among(posts.c.id, "ids")
-    waiting = select(vector_queue.c.post_id).union(select(posts.c.id).where(unqueued, IS_SEARCHABLE))
-    changed = {"ids": changes.pending(connection, CONSUMER, None).values()}
-    return connection.scalar(select(func.count()).select_from(waiting.subquery()), changed) or 0
+    changed = select(tables.changes.c.post_id).where(tables.changes.c.consumer == CONSUMER)
+    is_new = IS_SEARCHABLE & ~select(vector_queue).where(vector_queue.c.post_id == posts.c.id).exists()
+    counts = (
+        select(func.count()).select_from(vector_queue),
+        select(func.count()).where(posts.c.id <= backlog, is_new),
+        select(func.count()).where(posts.c.id.in_(changed), posts.c.id > backlog, is_new),
+    )
+    return sum(connection.scalar(count) or 0 for count in counts)
 
 
 def openings(connection: Connection, post_ids: Collection[int], characters: int) -> list[Opening]:

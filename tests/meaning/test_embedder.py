@@ -112,6 +112,12 @@ def test_a_model_that_cannot_be_run_is_refused_with_the_reason(model, file, cont
         models.prepare(str(model))
 
 
+def test_a_converted_model_that_has_lost_a_part_is_converted_again(model):
+    (models.prepare(str(model)).folder / "graph.onnx").write_bytes(b"")
+    assert models.find(str(model)) is None
+    assert Embedder(models.prepare(str(model))).embed_query("chess").any()
+
+
 @pytest.mark.slow
 def test_the_default_model_agrees_with_sentence_transformers(monkeypatch, tmp_path):
     """The file holds that library's vectors, as int8 in hex."""
