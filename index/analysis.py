@@ -52,6 +52,13 @@ _CHARACTER = regex.compile(r"(?![\p{Cf}・･])\X")
 _INVISIBLES = regex.compile(_INVISIBLE, regex.VERSION1)
 _KEPT_IN_CHUNKS = (ascii_letters + digits + "+#.-'`_&").encode() + bytes(range(128, 256))
 _BLANKS = bytes(byte if byte in _KEPT_IN_CHUNKS else ord(" ") for byte in range(256))
+_BLANKS_AND_LOWER_CASE = _BLANKS.lower()
+_HASHTAG_WITH_CAPITAL = re.compile(rb"#[a-z0-9\x80-\xff]*+[A-Z]")
+# Any dot that cannot be part of .NET, Node.js, v3.12 or U.S.A.
+_DOT_BETWEEN_WORDS = re.compile(
+    rb"\.(?! \.?net | js | [\x80-\xff] | (?<=[0-9]\.)[0-9] | (?<![a-z]{3}\.)[a-z]{1,2}(?![a-z]) )",
+    re.VERBOSE | re.IGNORECASE,
+)
 _HEBREW_ACRONYM = re.compile('"(?<=[א-ת].)(?=[א-ת](?![א-ת]{2}))')
 
 # Marks that writers may leave out: accents, Hebrew points, Arabic vowels and elongation, the Hindi nukta, variation
@@ -124,7 +131,10 @@ def chunks(text: str) -> list[bytes]:
 
     No token or compound crosses a cut, and chunks repeat, so a bulk reader analyses each distinct chunk only once.
     """
-    return with_gershayim(text).encode(errors="replace").translate(_BLANKS).replace(b". ", b"  ").split()
+    data = with_gershayim(text).encode(errors="replace")
+    # Case matters only in a hashtag, and without it far more chunks repeat.
+    blanked = data.translate(_BLANKS if _HASHTAG_WITH_CAPITAL.search(data) else _BLANKS_AND_LOWER_CASE)
+    return _DOT_BETWEEN_WORDS.sub(b" ", blanked).split()
 
 
 def with_gershayim(text: str) -> str:

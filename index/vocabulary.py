@@ -171,7 +171,8 @@ class _Forms(dict[str, str]):
             own, *others = all_stems(form, self.scope)
             word, key = key_of(fold(form)), stem_key(own, self.scope)
             numbers += "".join(map(self.enter_extra, others))
-        self._entries += _pack_entry(word, key, hash_of(key), crc32(word), crc32(key) & 0xFFFF or 1)
+        code = hash_of(key)
+        self._entries += _pack_entry(word, key, code, crc32(word), code & 0xFFFF or 1)
         self[form] = numbers
         return numbers
 
@@ -189,8 +190,7 @@ class _Chunks(dict[bytes, str]):
         self[_BREAK] = forms[BREAK]
 
     def __missing__(self, chunk: bytes) -> str:
-        word = chunk.strip(b"-'`_&").rstrip(b".")
-        if word.isalnum() and (word[1:].islower() or word.isupper() or word.isdigit()):
+        if (word := chunk.strip(b"-'`_&")).isalnum():
             numbers = self._forms[word.lower().decode()]
         else:
             text, scope = chunk.decode(), self._forms.scope

@@ -19,7 +19,7 @@ from index.opensearch.server import Json
 from index.stemming import STEMMER_VERSION
 from index.vocabulary import Analysed, key_of
 
-FORMAT = f"6, stemmers {STEMMER_VERSION}"
+FORMAT = f"7, stemmers {STEMMER_VERSION}"
 STAMP_ID = "stamp"
 """The one document that is no post."""
 WINDOW = 10_000
