@@ -153,7 +153,7 @@ def typed_variants(typed: str) -> tuple[Term, ...]:
         fuses_numbers = any(left[-1].isdigit() and right[0].isdigit() for left, right in pairwise(parts))
         is_other_word = parts in _NEVER_JOINED or joined in _SHORT_WORDS  # U.S. is not `us`.
         if not is_other_word and (not fuses_numbers or _THOUSANDS.fullmatch(spaced) or len(joined) > 7):
-            variants.append(Word(joined))
+            variants.append(Word(joined) if len(joined) > 3 else Phrase((fold(joined),)))  # I/O is not iOS.
         if parts[0] == "v" and len(parts) > 2 and parts[1].isdigit():
             variants.append(Phrase(tuple(map(fold, parts[1:]))))
     elif parts:
@@ -164,7 +164,7 @@ def typed_variants(typed: str) -> tuple[Term, ...]:
         if pieces:
             variants.append(Phrase(tuple(map(fold, pieces))))
         if (spelt := parts[0].translate(_DIGRAPHS)) != parts[0]:
-            variants.append(Word(spelt))
+            variants.append(Phrase((fold(spelt),)))
         if word.startswith(("ה", "ال")) and len(bare := word.removeprefix("ה").removeprefix("ال")) > 2:
             # A Hebrew word may just begin with that letter, so only the bare word will do, with no other particle.
             variants.append(Phrase((bare,)) if word[0] == "ה" else Word(bare))

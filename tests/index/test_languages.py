@@ -163,6 +163,7 @@ NOT_FOUND = [
     ("en", "She'll say we're late", "shell OR were"),
     ("en", "A shell", "she'll"),
     ("en", "Join us", "U.S."),
+    ("en", "New in iOS", "I/O"),
     ("en", "JavaScript on GitHub", "java OR git"),
     ("en", "Pages 1-2 of 3.5", "12 OR 35"),
     ("en", "Version 312", "3.12"),
