@@ -2,8 +2,8 @@
 
     python benchmarks/peers.py [FOLDER] [--feeds 700] [--alone] [--hosts 5000] [--https-only]
 
-FOLDER holds feed files; without it, feeds are generated. Real feeds name real hosts, so run those without a network:
-`unshare -rn sh -c 'ip link set lo up; make bench FEEDS=FOLDER'`.
+FOLDER holds feed files; without it, feeds are generated. Real feeds name real hosts, so run those without a network,
+as root: `unshare -n sh -c 'ip link set lo up; make bench FEEDS=FOLDER'`.
 """
 
 import argparse

@@ -73,6 +73,8 @@ def check_disk(settings: Settings) -> Check:
 
 def check_crawl(status: Status) -> Iterator[Check]:
     yield Check("data", "ok", f"{status.posts:,} posts in {status.data}; the service is {status.service}")
+    if status.meaning.problem:
+        yield Check("meaning", "warning", status.meaning.in_words, "Searching by words works without it.")
     if status.paused_by:
         yield Check("crawl", "failed", f"paused: {status.paused_by}", "It resumes by itself once that is mended.")
     for latest in status.failures[:1]:
