@@ -2,7 +2,7 @@
 
 
 class FeedhuntError(Exception):
-    """The root of the tree."""
+    """The base class of all the others."""
 
 
 class UsageError(FeedhuntError):

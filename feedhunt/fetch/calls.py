@@ -13,7 +13,7 @@ from feedhunt.urls import clean_url, host_of
 
 CALL_SECONDS = 10.0
 MOST_REDIRECTS = 2
-# These alone promise that the request may be sent again as it is.
+# Only these redirects keep the method and the body.
 RESENDING_REDIRECTS = (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT)
 
 

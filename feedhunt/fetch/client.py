@@ -64,7 +64,7 @@ class Client:
         try:
             rules, lifetime = self._fetch_robots(origin), ROBOTS_LIFETIME
         except FetchError:
-            # Out of reach means that nothing is allowed, unless an older copy says otherwise (RFC 9309, 2.3.1.4).
+            # An unreachable robots.txt forbids everything, unless we have an older copy (RFC 9309, 2.3.1.4).
             if not kept:
                 raise
             rules, lifetime = kept[0], HOUR

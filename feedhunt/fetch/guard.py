@@ -10,7 +10,7 @@ from feedhunt.urls import endpoint_of, host_of
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
-# The trust of work that a stranger asked for, to which not even allow_networks applies.
+# The `trust` of work that a stranger asked for, as by a ping. allow_networks does not apply to it.
 PUBLIC_ONLY = "public only"
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 _IPV4_INSIDE = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96"))
@@ -30,7 +30,7 @@ def literal_address(host: str) -> Address | None:
 
 
 def is_private(host: str) -> bool:
-    """Whether a host is private on its face, without resolving it."""
+    """Whether a host is a private IP address or a local name. Nothing is resolved."""
     if address := literal_address(host):
         return not address.is_global or address.is_multicast or getattr(address, "is_site_local", False)
     return "." not in host or host.endswith(LOCAL_SUFFIXES)

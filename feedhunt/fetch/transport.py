@@ -104,7 +104,7 @@ class Session:
             self._transport.large_bodies.release()
 
     def check(self, url: str) -> None:
-        """Refuse a URL that is private on its face. The addresses of a name are checked when it is resolved."""
+        """Refuse a private IP address or a local name. Other names are checked when they are resolved."""
         self._guard.check(url, is_proxied=bool(self._transport.proxies.for_url(url)))
 
     def acquire(self) -> None:
@@ -116,7 +116,7 @@ class Session:
         self._transport.sleep(seconds)
 
     def _mark_idle(self) -> None:
-        # Otherwise we might wait for a connection that is held by one who waits for our room.
+        # With a large body we keep our slot, or all slots could go to threads that wait for that body's room.
         if not self._has_large_body:
             self._transport.slots.mark_idle(self._connection)
 

@@ -1,4 +1,4 @@
-"""Deadlines for work that blocks in a system call, where no timeout of its own covers the whole."""
+"""Interrupts blocking work that passes its deadline. A socket's timeout covers only one read."""
 
 import threading
 import time
@@ -17,7 +17,7 @@ class Deadline:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Time that we make the other side wait is not held against it."""
+        """Stop the countdown while we are the ones who wait."""
         left, self.at = self.at - time.monotonic(), float("inf")
         try:
             yield

@@ -31,7 +31,7 @@ _set_limit = insert_or_set(hosts, "updated_at", *_LIMIT_COLUMNS)
 
 @upsert(hosts)
 def _end_turn(insert: Any) -> Any:
-    """Only our own claim may be cut short. After a long request or a freeze, the host may be under another's."""
+    """Sets the next turn. It shortens only our own claim: after a slow request, another may have taken the host."""
     is_ours = hosts.c.next_turn == bindparam("claimed")
     return insert.on_conflict_do_update(
         index_elements=["name"],
@@ -54,7 +54,7 @@ class _Claim(threading.local):
 
 
 class StoredHostState:
-    """Turns are kept by the store's clock, so that a worker whose own is fast cannot cut a delay short."""
+    """A HostState in the store. Turns go by the store's clock, so a worker's fast clock cuts no delay short."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -44,7 +44,7 @@ def verify(call: Call, intent: Intent) -> Response:
 
 @routes.post(CALLBACK_PATH + "{token}", admin=False, raw=True, max_bytes=PUSH_BYTES)
 def push(call: Call, push: Push) -> Response:
-    """A bad signature gets the same answer as a good one, which gives a forger nothing to go by."""
+    """Take a push. A bad signature gets the same answer as a good one, so that a forger learns nothing."""
     try:
         call.site.websub.pushed(push.token, call.headers.get("x-hub-signature", ""), call.body)
     except NotFoundError as error:
