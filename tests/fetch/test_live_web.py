@@ -69,3 +69,11 @@ def test_a_crawl_does_not_wait_for_ever_for_a_host_that_never_relents(app, web):
     assert len(web.log) == 4
     assert (summary.counts["failed"] + summary.waiting, summary.counts["failed"]) == (30, len(summary.failures))
     assert "a.test asked us to wait" in summary.stopped_by
+
+
+def test_blogs_that_share_one_host_all_arrive_too(app, web):
+    web.otherwise = platform = RateLimit(most=5, window=1, ban=1, headers={"Retry-After": "1"})
+    app.sources.add(*(publish(platform, f"http://a.test/@{name}/") for name in "abcdefgh"), depth=0)
+    summary = app.crawl()
+    assert (summary.counts["feeds found"], summary.counts["failed"], summary.waiting) == (8, 0, 0)
+    assert platform.refused <= 2
