@@ -10,17 +10,20 @@ drops an item that appears twice. Store `identity_of(post)`, all five fields, an
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
 from xxhash import xxh3_64_intdigest
 
+from feedhunt import urls
 from feedhunt.feeds.document import FeedDocument, Marks
 from feedhunt.feeds.model import Identity, Post
-from feedhunt.urls import comparable
 
 _KEYS = ("guid", "link", "text")
 _PLAIN_RUN = re.compile("[A-Za-z0-9]+")
 _FEW = 3
 _MAX_CANDIDATES = 50
+# A post's link and its blog's home are each asked for several times.
+_comparable = lru_cache(maxsize=256)(urls.comparable)
 
 
 def hash_text(text: str) -> int:
@@ -34,7 +37,7 @@ class SharedMarks:
     def __init__(self, document: FeedDocument, asked_about: Sequence[int]) -> None:
         def marks(index: int) -> Marks:
             item = document.marks(index)
-            return item._replace(link=comparable(item.link))
+            return item._replace(link=_comparable(item.link))
 
         self._items = {index: marks(index) for index in asked_about}
         # Where only a few items are new, most others can be ruled out without being read.
@@ -89,10 +92,10 @@ def identify(
 ) -> Identity:
     """The identity of a post of the blog at `home`. The fields named in `shared` are not the post's own."""
     # The blog's own host is left out of addresses, so that they survive its move to another.
-    own_host = comparable(home).partition("/")[0] + "/"
-    link = comparable(url).removeprefix(own_host)
+    own_host = _comparable(home).partition("/")[0] + "/"
+    link = _comparable(url).removeprefix(own_host)
     if guid[:8].lower().startswith(("http://", "https://")):
-        guid = comparable(guid).removeprefix(own_host)
+        guid = _comparable(guid).removeprefix(own_host)
     title = title.casefold()
     own_date = None if "title" in shared and "date" in shared else published
     may_have_twin = "title" in shared and not own_date and link and "link" not in shared
@@ -114,7 +117,7 @@ def guid_hash(guid: str, home: str) -> int:
 
 
 def is_same_page(url: str, other: str) -> bool:
-    return comparable(url) == comparable(other)
+    return _comparable(url) == _comparable(other)
 
 
 def match_posts(incoming: Sequence[Identity], stored: Mapping[int, Identity]) -> list[int | None]:

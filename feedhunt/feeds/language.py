@@ -18,6 +18,7 @@ _RELATIVES = {
 }  # fmt: skip
 # Addresses, handles, file names and identifiers.
 _NOT_WORDS = re.compile(r"(?<![!-~])(?:[!-\-0-?A-^`-~]++|\.(?!\w))*+[./@_][!-~]*+")
+_SIGN_OF_NOT_WORDS = re.compile(r"[./@_](?!(?<=\.)\W|(?<=\.)\Z)")
 _HASHTAG = re.compile(r"#(?<!\w#)\w{1,40}+")
 _FENCED_CODE = re.compile(r"```(?:[^`]++|`(?!``))*+(?:```)?")
 _WORD = re.compile(r"[^\W\d_]{2}\S*")
@@ -59,10 +60,14 @@ def _sample(text: str) -> str:
         text = _FENCED_CODE.sub(" ", text)
     if "#" in text and _WORD.search(untagged := _HASHTAG.sub(" ", text)):
         text = untagged
+    if len(text) < 10 * _WINDOW and "  " in text:
+        text = " ".join(text.split())
     if len(text) > 3 * _WINDOW:
         starts = (0, len(text) // 3, 2 * len(text) // 3)
         text = " ".join([text[start : start + _WINDOW] for start in starts])
-    return unicodedata.normalize("NFKC", _NOT_WORDS.sub(" ", text)).lower()
+    if _SIGN_OF_NOT_WORDS.search(text):
+        text = _NOT_WORDS.sub(" ", text)
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def _by_profile(sample: str, script: str, declared: str) -> str:

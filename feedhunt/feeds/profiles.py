@@ -63,17 +63,21 @@ class Model:
         # Words in other scripts are skipped, as langdetect skips them, so their n-grams must not count for spaces.
         is_native = ((digits != _SPACE) | (letters == ord(" "))).all(axis=1)
         np.add.at(shares, (rows + 1, columns), is_native * counts / totals)
-        self._weights = np.log1p(shares / _SMOOTHING).astype(np.float32)
+        weights = np.log1p(shares / _SMOOTHING).astype(np.float32)
+        # After those, a row for every two letters: the bigram's weights plus its first letter's. It saves a look-up.
+        pairs = np.arange(self._base**2) * self._base
+        self._first_pair = len(weights)
+        both = weights[self._rows[pairs]] + weights[self._rows[pairs - pairs % self._base**2]]
+        self._weights = np.concatenate((weights, both))
 
     def score(self, text: str) -> Scores:
         digits = self._numbers.take(code_points(f" {text} "))
         is_letter = digits != _SPACE
-        ones = digits * self._base
-        twos = (ones[:-1] + digits[1:]) * self._base
+        twos = digits[:-1] * self._base + digits[1:]
         # No n-gram reaches across a space.
-        threes = (twos[:-1] + digits[2:])[is_letter[1:-1]]
-        rows = self._rows.take(np.concatenate((threes, twos, ones * self._base)))
-        return Scores(np.ones(len(rows), np.float32) @ self._weights.take(rows, axis=0), rows[: len(threes)])
+        threes = self._rows.take((twos[:-1] * self._base + digits[2:])[is_letter[1:-1]])
+        rows = np.concatenate((threes, twos + self._first_pair))
+        return Scores(np.ones(len(rows), np.float32) @ self._weights.take(rows, axis=0), threes)
 
     def fit(self, scores: Scores, column: int) -> float:
         """The share of the text's trigrams that a language's profile has."""

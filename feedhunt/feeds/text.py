@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 from html import unescape as resolve_references
 from html.entities import html5
 
@@ -17,7 +18,7 @@ _TITLE_MARKUP = re.compile(
     r"(?:\s[^<>]*)?>[^<]*+(?:<[^<>]*+>[^<]*+){0,6}?</\1>|<br\s*/>|\S<br>|<img\s+\w+=",
     re.IGNORECASE,
 )
-_ENTITY = re.compile(r"&(?:#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});")
+_ENTITY = re.compile(r"(&(?:#\d{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});)")
 _SURROGATE_PAIR = re.compile(r"&#(5[56]\d{3}|[xX][dD][89abAB]\w\w);&#(5[67]\d{3}|[xX][dD][c-fC-F]\w\w);", re.ASCII)
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]+"
@@ -48,7 +49,7 @@ def read_html(markup: str, title: str = "") -> Visible:
     if not _SIGN_OF_HTML.search(markup):
         return read_plain(unescape(markup))
     raw, text, prose, boilerplate, anchors = visible_text(_join_surrogates(markup), title)
-    raw, text = (plain_text(raw),) * 2 if text == raw else (plain_text(raw), plain_text(text))
+    raw, text = (plain_text(raw),) * 2 if text == raw else _plain_texts(raw, text)
     if boilerplate:
         text = mark_boilerplate(text, set(plain_text("\n".join(boilerplate)).split("\n")))
     return Visible(raw, text, prose, [], anchors)
@@ -71,9 +72,17 @@ def plain_text(text: str) -> str:
     return "\n".join(filter(None, map(one_line, lines)))
 
 
+def _plain_texts(*texts: str) -> list[str]:
+    """`plain_text` of each, for texts that share most of their lines."""
+    lines = [list(filter(str.strip, text[:MAX_BODY_CHARS].split("\n"))) for text in texts]
+    tidied = {line: one_line(line) for line in set().union(*lines)}
+    return ["\n".join(filter(None, map(tidied.get, some))) for some in lines]
+
+
 def one_line(text: str) -> str:
-    if text.isprintable() and "  " not in text:
-        return text.strip()
+    spaced = text.replace("\xa0", " ").replace("\t", " ")
+    if spaced.isprintable():
+        return " ".join(spaced.split()) if "  " in spaced else spaced.strip()
     return " ".join(_UNPRINTABLE.sub("", text).split())
 
 
@@ -97,7 +106,9 @@ def unescape(text: str) -> str:
     if "&" not in text:
         return text
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"')
-    return _ENTITY.sub(_resolve_entity, _join_surrogates(text))
+    parts = _ENTITY.split(_join_surrogates(text))
+    parts[1::2] = map(_resolve_entity, parts[1::2])
+    return "".join(parts)
 
 
 def mend_mojibake(text: str) -> str:
@@ -114,8 +125,8 @@ def looks_cut_off(text: str) -> bool:
     return not text or (len(text) < _LONGEST_TEASER and bool(_TEASER_END.search(text[-250:].lower())))
 
 
-def _resolve_entity(match: re.Match[str]) -> str:
-    entity = match[0]
+@lru_cache(maxsize=4096)
+def _resolve_entity(entity: str) -> str:
     return resolve_references(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
 
 

@@ -99,6 +99,7 @@ BODIES = _OWN_TEXTS | {
 _ROOM = {"link": 30, "enclosure": 10, "media": 5, "category": MAX_CATEGORIES}
 _MOST_AUTHORS = 5
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NEEDS_PARSING = re.compile(r"[<\x80-\xbf]")
 _EMAIL = re.compile(r"(?<![^\s(<])[(<]?[\w.+:-]++@[\w-]++\.[\w.-]++[)>]?")
 _TAG_PREFIX = re.compile(r"(</?)\w{1,20}:")
 _HTML = re.compile(r"\A\s*<(?:p|div|h\d|ul|img)[\s>]|</p>|<br\s?/?>|<a href=|<img src=|&#?\w{2,8};", re.IGNORECASE)
@@ -139,6 +140,8 @@ def sort_out(fields: Iterable[Element], wanted: dict[str, str]) -> tuple[str, di
         elif name not in _PARSED:
             if name not in texts and (text := _NOT_XML.sub("", _text(field, field.text))):
                 texts[name] = text
+        elif name == "title" and room.get(name, 1) and (text := _plain_title(field)):
+            room[name], texts[name] = 0, text
         elif room.get(name, 1) and (xml := _write(field, name)):
             room[name] = room.get(name, 1) - 1
             written.append(xml)
@@ -149,6 +152,13 @@ def sort_out(fields: Iterable[Element], wanted: dict[str, str]) -> tuple[str, di
 
 def _text(field: Element, content: str) -> str:
     return (content.strip() or field.attributes.get("rdf:resource", ""))[:MAX_FIELD_CHARS]
+
+
+def _plain_title(field: Element) -> str:
+    """A title in which feedparser would find no markup to judge and no character to mend; else ''."""
+    if "mode" in field.raw_attributes or "/" in field.raw_attributes or _NEEDS_PARSING.search(text := field.text):
+        return ""
+    return _NOT_XML.sub("", text.strip()[:MAX_FIELD_CHARS])
 
 
 def _write(field: Element, name: str) -> str:

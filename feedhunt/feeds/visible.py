@@ -19,6 +19,11 @@ _BLOCKS = frozenset(
 _UNSEEN = frozenset({"script", "style", "title", "template", "annotation"})
 # Tags after which a parser sees no markup until their end tag.
 _RAW_TEXT_TAG = re.compile(r"<(/?)(script|style|title|iframe|textarea|xmp|plaintext|noembed|noframes)\b", re.IGNORECASE)
+# Highlighted code has more tags than all the rest of a post, and dropping them here is faster than parsing them.
+_COLOURED_TOKEN = re.compile(
+    r'<span (?<![<&/]<span )(?:class="(?!ln|gl)(?:[a-z]{1,2}\d?|hljs-\w++|token \w++)"|style="color: ?#\w++;?")>'
+    r"([^<]*+)(?<!&)</span>"
+)
 _ANY_TAG = re.compile(r"<[^<>]*+>?")
 
 _BREAK = "\0"
@@ -60,7 +65,7 @@ class Visible(NamedTuple):
     text: str
     """What a reader sees, with the descriptions of pictures."""
     prose: str
-    """`text` on one line, without code, formulas, pictures and boilerplate; '' if it has none of them."""
+    """`text` without code, formulas, pictures and boilerplate; '' if it has none of them."""
     boilerplate: list[str]
     """The pieces of `text` that are marked up as such. Each is one or more whole lines."""
     anchors: list[Anchor]
@@ -134,7 +139,7 @@ class _Reader:
         raw, text, prose = self._take(0)
         # Where no tag breaks the lines, the author's own line breaks do.
         newline = " " if _BREAK in raw else "\n"
-        prose = "" if prose == text else " ".join(_lines(prose, newline).split()) or " "
+        prose = "" if prose == text else _lines(prose, newline) or " "
         for description in self._descriptions:
             if description in raw or description == self.title:
                 text = text.replace(f"{_BREAK}{description}{_BREAK}", _BREAK, 1)
@@ -245,6 +250,8 @@ def visible_text(html: str, title: str = "") -> Visible:
     if not hasattr(_per_thread, "reader"):
         _per_thread.reader = _Reader()
     _per_thread.reader.title = title
+    if "</span>" in html:
+        html = "".join(_COLOURED_TOKEN.split(html))
     source = b"<body>" + _defuse_raw_text(html).replace("\0", "").encode("utf-8", "ignore")
     try:
         seen: Visible = etree.fromstring(source, _per_thread.reader.parser)
