@@ -7,6 +7,7 @@ links. In doubt text is kept: a stray menu costs a search less than a lost parag
 # ruff: noqa: SIM905
 
 import re
+from itertools import islice
 
 from lxml import etree
 
@@ -51,7 +52,7 @@ _STREAMING_FALLBACK = re.compile(r"<!--\$\?-->(<template [^<>]*+></template>)(?:
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _IS_TALK = etree.XPath(
     "boolean(.//time | .//form | .//article | .//*[contains(@class, 'comment-') or contains(@class, 'author')]"
-    " | self::*[not(ancestor::article)]/preceding-sibling::article | self::ol | self::ul)"
+    " | self::ol | self::ul)"
 )
 _LENGTH = etree.XPath("string-length(normalize-space())")
 
@@ -147,7 +148,9 @@ def _holds_comments(box: Element) -> bool:
     if _COMMENTS_NAME.search(attributes.get("class", "").lower()):
         return True
     # In a manual, a section's id is its heading: "Comments", "Responses".
-    return bool(_COMMENTS_NAME.search(attributes.get("id", "").lower()) and _IS_TALK(box))
+    if not _COMMENTS_NAME.search(attributes.get("id", "").lower()):
+        return False
+    return _IS_TALK(box) or any(other.tag == "article" for other in islice(box.itersiblings(preceding=True), 3))
 
 
 def _cut_furniture(main: Element, *, is_marked: bool) -> None:

@@ -45,11 +45,3 @@ class UrlList:
     is_opml: bool
     homes: dict[str, str] = field(default_factory=dict)  # the home pages that OPML gives beside its feeds
     skipped: list[str] = field(default_factory=list)  # each entry that holds no usable URL, and where it stands
-
-    def memo_of(self, url: str) -> dict[str, str] | None:
-        return fallback(url, self.homes.get(url, ""))
-
-
-def fallback(url: str, other: str) -> dict[str, str] | None:
-    """The memo of a task that has a second address to try, should its own be dead."""
-    return {"fallback": other} if other and other != url else None

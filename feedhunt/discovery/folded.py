@@ -1,6 +1,7 @@
 """Puts in view the text that a browser shows only once scripts have run, or after a click."""
 
 import re
+from itertools import islice
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -8,6 +9,7 @@ from lxml import etree
 Element: TypeAlias = Any  # lxml ships no types
 
 _LONGEST_PLACEHOLDER = 80
+_MOST_CHILDREN = 4  # of a heading
 _SHORTEST_QUESTION = 3  # words
 # React streams a part of a page as <div hidden id="S:1">, for the place of <template id="B:1"> or "P:1".
 _STREAMED_ID = re.compile(r"(.*)S:([0-9a-f]+)")
@@ -46,12 +48,17 @@ def _keep_questions(page: Element) -> set[str]:
         if not (is_heading or opens):
             continue
         words = _TEXT(button)
-        is_whole_heading = is_heading and 2 * len(words) > len(_TEXT(button.getparent()))
+        is_whole_heading = is_heading and _is_most_of_parent(button, words)
         if is_whole_heading or (opens and (len(words.split()) >= _SHORTEST_QUESTION or words.endswith(("?", "？")))):
             panels.update(button.get("aria-controls", "").split())
             button.tag = "div"
             button.attrib.clear()
     return panels
+
+
+def _is_most_of_parent(button: Element, words: str) -> bool:
+    parent = button.getparent()
+    return next(islice(parent, _MOST_CHILDREN, None), None) is None and 2 * len(words) > len(_TEXT(parent))
 
 
 def _move_streamed_parts(page: Element, hidden: list[Element]) -> None:

@@ -42,8 +42,8 @@ def mark_repeated_lines(contents: Sequence[Content], document: FeedDocument, new
         return len(line) >= _SHORTEST_BANNER and counts[line] >= least
 
     for content, lines in zip(contents, posts, strict=True):
-        found = {*takewhile(is_banner, lines), *takewhile(is_footer, reversed(lines))} if len(lines) > 1 else ()
-        if found:
+        found = {*takewhile(is_banner, lines[:_MOST_LINES]), *takewhile(is_footer, reversed(lines[-_MOST_LINES:]))}
+        if found and len(lines) > 1:
             marked = {line.replace(_TITLE, content.title) for line in found if not line.startswith("\t")}
             content.text = mark_boilerplate("\n".join(lines).replace(_TITLE, content.title), marked)
             for line in marked:

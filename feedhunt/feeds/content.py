@@ -14,6 +14,7 @@ from feedhunt.feeds.visible import Anchor, Visible
 
 # A lesser text that is longer than this is another form of the main one, not a subtitle or a caption.
 _LONGEST_ADDITION = 2_000
+_COMPARED_CHARS = 50_000
 _PROBE = 20
 _WORD = re.compile(r"\w+")
 
@@ -90,7 +91,7 @@ def _additions(other: Visible, text: str, title: str) -> str:
     """The lines of a lesser text that are no excerpt of the main one, and have a word that it lacks."""
     if len(other.text) > _LONGEST_ADDITION or not other.text or other.text in text:
         return ""
-    known = f"{title}\n{text}".lower()
+    known = f"{title}\n{text[:_COMPARED_CHARS]}".lower()
     unspaced = known.replace(" ", "").replace("\n", "")  # an excerpt often runs paragraphs together
     is_cut_off = bool(other.raw) and looks_cut_off(other.raw)
     lines = []

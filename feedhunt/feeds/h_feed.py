@@ -1,78 +1,99 @@
-"""Reads a web page that marks up its posts as microformats (h-feed and h-entry), by way of JSON Feed."""
+"""Reads a web page that marks up its posts as microformats (h-feed and h-entry), by way of JSON Feed.
+
+Only the outermost entries are read. mf2py, which reads all, takes minutes over a small page that nests them deeply.
+"""
 
 import json
-import re
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any, TypeAlias
 
-import mf2py
+from lxml import etree
 
 from feedhunt.errors import ParseError
 from feedhunt.feeds.json_feed import JsonFeed, Object
-from feedhunt.feeds.limits import MAX_PAGE_CHARS
+from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_PAGE_CHARS
 
-_KINDS = ("h-feed", "h-entry", "h-card")
-_TITLE = re.compile(r"<title[^<>]*+>([^<]*+)", re.IGNORECASE)
+Element: TypeAlias = Any  # lxml ships no types
+
+_ROOTS = frozenset({"h-entry", "h-card", "h-cite", "h-event", "h-review", "h-adr", "h-geo"})
 _FEED_TYPES = ("rss", "atom", "feed+json")
+_TEXT = etree.XPath("normalize-space()")
 
 
 def read_h_feed(html: str, url: str) -> JsonFeed:
-    try:
-        page = mf2py.parse(doc=html[:MAX_PAGE_CHARS], url=url, html_parser="lxml", filter_roots=True)
-    except RecursionError as error:
-        raise ParseError("not a feed: a web page that is nested too deeply") from error
-    things = list(_outside_entries(page["items"]))
-    feeds, entries, cards = ([thing for thing in things if kind in thing["type"]] for kind in _KINDS)
+    page = etree.fromstring(html[:MAX_PAGE_CHARS].encode(errors="replace"), etree.HTMLParser(encoding="utf-8"))
+    found = defaultdict[str, list[Element]](list) if page is None else _by_class(page)
     # A lone entry is a post's own page. And a page that names a real feed must not stand in for it.
-    has_feed = any(kind in link.get("type", "") for link in page.get("alternates", []) for kind in _FEED_TYPES)
-    if len(entries) < (1 if feeds else 2) or has_feed:
+    if len(found["h-entry"]) < (1 if found["h-feed"] else 2) or _names_a_feed(page):
         raise ParseError("not a feed: a web page")
-    head = feeds[0] if feeds else {}
-    author = _value(head, "author") or (_value(cards[0], "name") if len(cards) == 1 else "")
-    document = JsonFeed(json.dumps({
-        "title": title[1] if (title := _TITLE.search(html)) else _value(head, "name"),
-        "description": _value(head, "summary"),
+    head = {
+        "title": page.findtext(".//title") or _text(found["p-name"]),
         "home_page_url": url,
-        "language": next((thing["lang"] for thing in entries if "lang" in thing), ""),
-        "author": author,
-        "next_url": next(iter(page["rels"].get("next", [])), ""),
-        "items": [_item(entry) for entry in entries],
-    }), url)  # fmt: skip
+        "language": page.get("lang"),
+        "author": _name(found["p-author"] or (found["h-card"] if len(found["h-card"]) == 1 else [])),
+        "next_url": page.xpath("string((//a | //link)[@rel='next']/@href)"),
+    }
+    document = JsonFeed(json.dumps(head | {"items": [_item(entry) for entry in found["h-entry"]]}), url)
     document.feed.is_page = True
     return document
 
 
-def _outside_entries(things: list[Object]) -> Iterator[Object]:
-    """The page's microformats, without those inside an entry, such as its replies."""
-    for thing in things:
-        yield thing
-        if "h-entry" not in thing["type"]:
-            yield from _outside_entries(thing.get("children", []))
+def _names_a_feed(page: Element) -> bool:
+    return any(kind in link.get("type", "") for link in page.iter("link") for kind in _FEED_TYPES)
 
 
-def _item(entry: Object) -> Object:
-    name, text, content = _value(entry, "name"), _value(entry, "content"), _first(entry, "content")
-    html = content.get("html", "") if isinstance(content, dict) else ""
+def _by_class(root: Element) -> defaultdict[str, list[Element]]:
+    """The elements below `root` under each of their classes, without those inside another microformat."""
+    found = defaultdict(list)
+    waiting = list(root.iterchildren(etree.Element, reversed=True))
+    while waiting:
+        names = set((element := waiting.pop()).get("class", "").split())
+        for name in names:
+            found[name].append(element)
+        if _ROOTS.isdisjoint(names):
+            waiting += element.iterchildren(etree.Element, reversed=True)
+    return found
+
+
+def _item(entry: Element) -> Object:
+    found = _by_class(entry)
+    content = found["e-content"] or found["p-content"]
+    # An entry that marks up nothing is its own name, and its first link is its address.
+    is_bare = not (content or found["p-name"] or found["p-summary"])
+    links = found["u-url"] or ([*entry.iter("a")] if is_bare else [])
+    name, url = _text((links or [entry]) if is_bare else found["p-name"]), _value(links, ("href",))
     return {
-        "id": _value(entry, "uid") or _value(entry, "url"),
-        "url": _value(entry, "url"),
-        # A note has no title, and gives its text as its name.
-        "title": "" if name.split() == text.split() else name,
-        "content_html": html,
-        "content_text": "" if html else text,
-        "summary": _value(entry, "summary"),
-        "date_published": _value(entry, "published"),
-        "date_modified": _value(entry, "updated"),
-        "author": _value(entry, "author"),
-        "tags": entry["properties"].get("category", []),
+        "id": _value(found["u-uid"], ("href", "value")) or url,
+        "url": url,
+        "title": "" if name == _text(content) else name,  # a note gives its text as its name
+        "content_html": _html(content),
+        "summary": _text(found["p-summary"]),
+        "date_published": _date(found["dt-published"]),
+        "date_modified": _date(found["dt-updated"]),
+        "author": _name(found["p-author"] or found["u-author"]),
+        "tags": [_text([tag]) for tag in found["p-category"][:MAX_CATEGORIES]],
     }
 
 
-def _first(thing: Object, name: str) -> Any:
-    return next(iter(thing.get("properties", {}).get(name, [])), "")
+def _text(elements: list[Element]) -> str:
+    return _value(elements, ("value", "alt"))
 
 
-def _value(thing: Object, name: str) -> str:
-    """A property as text. One that is a microformat itself, as an author's card is, has its text as its `value`."""
-    value = _first(thing, name)
-    return str(value.get("value", "") if isinstance(value, dict) else value)
+def _value(elements: list[Element], attributes: Collection[str]) -> str:
+    """Of the first element, the first of these attributes that it has, else its text."""
+    return str(next(filter(None, map(elements[0].get, attributes)), "") or _TEXT(elements[0])) if elements else ""
+
+
+def _html(elements: list[Element]) -> str:
+    return str(etree.tostring(elements[0], encoding="unicode", method="html", with_tail=False)) if elements else ""
+
+
+def _date(elements: list[Element]) -> str:
+    """A date may be written in two parts of class "value", the day and the time."""
+    parts = _by_class(elements[0])["value"][:2] if elements else []
+    return " ".join(_value([part], ("datetime", "value", "title")) for part in parts or elements[:1])
+
+
+def _name(cards: list[Element]) -> str:
+    return _text(_by_class(cards[0])["p-name"] or cards) if cards else ""

@@ -10,6 +10,7 @@ from feedhunt.feeds.content import content_of
 from feedhunt.feeds.dates import DateReader
 from feedhunt.feeds.document import FeedDocument
 from feedhunt.feeds.formats import find_json, find_root, has_h_entries
+from feedhunt.feeds.h_feed import read_h_feed
 from feedhunt.feeds.identity import SharedMarks, guid_hash, hash_text, identity_of, is_same_page
 from feedhunt.feeds.json_feed import JsonFeed
 from feedhunt.feeds.language import UNKNOWN
@@ -90,7 +91,5 @@ def _open(body: bytes, url: str, content_type: str, *, is_first_poll: bool) -> F
     if (start := find_json(text)) is not None:
         return JsonFeed(text[start:], url)
     if has_h_entries(text):
-        from feedhunt.feeds.h_feed import read_h_feed  # slow to load, and seldom needed
-
         return read_h_feed(text, url)
     raise ParseError("not a feed: " + ("neither RSS, Atom nor JSON Feed" if text.strip() else "the document is empty"))

@@ -195,6 +195,9 @@ class _Reader:
 
     def _apply(self, role: Role, start: int) -> None:
         """Change how the element that began at `start` reads."""
+        if role is Role.LINE:
+            self._put("", _BREAK, _BREAK)
+            return
         if role is Role.CELL:
             if not self._open_listings and self._listing_start < start:
                 return
@@ -203,8 +206,6 @@ class _Reader:
         if role is Role.CODE or role is Role.FORMULA:
             self._has_mathml |= role is Role.FORMULA
             prose = " "
-        elif role is Role.LINE:
-            text, prose = f"{text}{_BREAK}", f"{prose}{_BREAK}"
         elif role is Role.READING or (role is Role.SPOKEN_LABEL and len(text) < _LONGEST_BOILERPLATE):
             (self._readings if role is Role.READING else self._labels).append(text)
             text = prose = _GAP

@@ -21,6 +21,13 @@ def test_a_page_of_entries_is_a_feed():
     ]
 
 
+def test_bare_entries_and_dates_in_two_parts():
+    date = '<span class="dt-published"><time class="value">2024-03-14</time> at <time class="value">10:00</time></span>'
+    feed = read(f'<html><li class="h-entry"><a href="/1">Locks</a> {date}</li><li><a class="h-entry" href="/2">Geese</a>')
+    assert [(post.url, post.title) for post in feed.posts] == [("http://blog.test/1", "Locks"), ("http://blog.test/2", "Geese")]
+    assert feed.posts[0].published == at("2024-03-14 10:00")
+
+
 def test_only_the_new_entry_is_read_at_the_next_poll():
     first = read(f'<html><main class="h-feed">{ARTICLE}')
     later = read(f'<html><main class="h-feed">{NOTE}{ARTICLE}', known=first.item_hashes)
@@ -32,7 +39,7 @@ def test_only_the_new_entry_is_read_at_the_next_poll():
     [
         ARTICLE,
         f'<link rel="alternate" type="application/rss+xml" href="/rss">{ARTICLE}{NOTE}',
-        '<div class="h-entry">' * 5_000,
+        '<div class="h-entry e-content p-name">' * 5_000,
     ],
     ids=["a post's own page", "a page with a real feed", "endless nesting"],
 )
