@@ -14,7 +14,8 @@ from feedhunt.fetch.client import Client
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.sites.addresses import page_key, page_url
-from feedhunt.sites.formats import format_of, read_page
+from feedhunt.sites.formats import format_of
+from feedhunt.sites.lazy_reading import read_page
 from feedhunt.sites.sitemaps import likely_sitemaps, read_sitemap
 from feedhunt.sites.walk import TRIES, Walk
 from feedhunt.store.records import digest_of

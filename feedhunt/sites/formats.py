@@ -4,9 +4,7 @@ from functools import cache
 from importlib.util import find_spec
 
 from feedhunt.discovery.hints import FEED_EXTENSIONS, SKIPPED_EXTENSIONS
-from feedhunt.fetch.response import Response
 from feedhunt.sites.addresses import extension_of
-from feedhunt.store.site_records import Reading
 
 _BY_TYPE = {
     "text/html": "html",
@@ -33,13 +31,6 @@ def may_be_page(url: str) -> bool:
     if extension in _READERS:
         return _has_reader(extension)
     return extension not in SKIPPED_EXTENSIONS and extension not in FEED_EXTENSIONS
-
-
-def read_page(response: Response, now: int, with_mentions: bool = False) -> Reading:
-    """Only the worker processes load the parsers."""
-    from feedhunt.sites import reading
-
-    return reading.read_page(response, now, with_mentions)
 
 
 @cache

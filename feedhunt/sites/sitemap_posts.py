@@ -16,6 +16,7 @@ from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.sites import formats
 from feedhunt.sites.addresses import page_key, page_url
+from feedhunt.sites.lazy_reading import read_page
 from feedhunt.sites.scope import top_of
 from feedhunt.sites.sitemaps import MOST_SITEMAPS, likely_sitemaps, read_sitemap
 from feedhunt.sites.time_slice import time_slice
@@ -92,7 +93,7 @@ class SitemapPosts:
             response = self._fetch(url, is_page=True)
             if not response.body:
                 return None
-            reading = self._visit.shared.workers.call(formats.read_page, response, int(time.time()))
+            reading = self._visit.shared.workers.call(read_page, response, int(time.time()))
         except (FetchError, ParseError) as error:
             self._raise_if_passing(error)
             return None

@@ -23,8 +23,13 @@ def test_a_page_of_entries_is_a_feed():
 
 def test_bare_entries_and_dates_in_two_parts():
     date = '<span class="dt-published"><time class="value">2024-03-14</time> at <time class="value">10:00</time></span>'
-    feed = read(f'<html><li class="h-entry"><a href="/1">Locks</a> {date}</li><li><a class="h-entry" href="/2">Geese</a>')
-    assert [(post.url, post.title) for post in feed.posts] == [("http://blog.test/1", "Locks"), ("http://blog.test/2", "Geese")]
+    feed = read(
+        f'<html><li class="h-entry"><a href="/1">Locks</a> {date}</li><li><a class="h-entry" href="/2">Geese</a>'
+    )
+    assert [(post.url, post.title) for post in feed.posts] == [
+        ("http://blog.test/1", "Locks"),
+        ("http://blog.test/2", "Geese"),
+    ]
     assert feed.posts[0].published == at("2024-03-14 10:00")
 
 
