@@ -153,7 +153,8 @@ def typed_variants(typed: str) -> tuple[Term, ...]:
         fuses_numbers = any(left[-1].isdigit() and right[0].isdigit() for left, right in pairwise(parts))
         is_other_word = parts in _NEVER_JOINED or joined in _SHORT_WORDS  # U.S. is not `us`.
         if not is_other_word and (not fuses_numbers or _THOUSANDS.fullmatch(spaced) or len(joined) > 7):
-            variants.append(Word(joined) if len(joined) > 3 else Phrase((fold(joined),)))  # I/O is not iOS.
+            is_initials = len(joined) <= 3 and joined.isascii()  # Stemmed, I/O would find iOS.
+            variants.append(Phrase((joined,)) if is_initials else Word(joined))
         if parts[0] == "v" and len(parts) > 2 and parts[1].isdigit():
             variants.append(Phrase(tuple(map(fold, parts[1:]))))
     elif parts:
