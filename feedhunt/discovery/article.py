@@ -1,6 +1,6 @@
 """The main text of a page, without its menus.
 
-The page's own landmarks are believed first, then the names that templates give their furniture, then the density of
+The page's own landmarks are believed first, then the names that templates give their clutter, then the density of
 links. In doubt text is kept: a stray menu costs a search less than a lost paragraph.
 """
 
@@ -33,13 +33,13 @@ _NEVER_TEXT = "script style template svg select textarea button iframe dialog".s
 _INLINE = "span em strong b u font var".split()
 _KEPT_SPAN = "kept-span"
 _BOXES = "div section ul ol dl table td form p nav aside header footer menu noscript".split()
-_FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "dialog"}
-_FURNITURE_NAME = re.compile(
+_CLUTTER_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "dialog"}
+_CLUTTER_NAME = re.compile(
     r"(?<![a-z])(?:(?:top|main|site|side|sub)?(?:nav|navbar|navigation|menu)|(?:sphinx)?sidebar|footer|masthead|banner"
     r"|breadcrumbs?|pagination|pager|toc|comments?|disqus|respond|share|sharing|sharedaddy|social|related|newsletter"
     r"|subscribe|cookies?|consent|copyright|blogroll|tagcloud|skip|modal|(?:site|blog)[-_]header)(?![a-z])"
 )
-_TALK_NAMES = {"aside", "footer", "sidebar", "comments", "comments-area", "wp-block-comments", "comment-respond"}
+_SIDE_NAMES = {"aside", "footer", "sidebar", "comments", "comments-area", "wp-block-comments", "comment-respond"}
 _COMMENTS_NAME = re.compile(
     r"(?<!\S)(?:(?:wp-block-|(?:post|entry|article|blog|user|reader|static)[-_]{0,2})?"
     r"(?:comments?|kommentare|commentaires|comentarios|responses|replies|webmentions?|trackbacks|pingbacks)"
@@ -50,7 +50,7 @@ _BODY_NAME = re.compile(r"(?:entry|post|article)[-_]{0,2}(?:content|body|text)|e
 # What React shows, such as "Loading…", until a streamed part arrives.
 _STREAMING_FALLBACK = re.compile(r"<!--\$\?-->(<template [^<>]*+></template>)(?:[^<]++|<(?!!--/?\$))*+<!--/\$-->")
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_IS_TALK = etree.XPath(
+_HAS_COMMENT_PARTS = etree.XPath(
     "boolean(.//time | .//form | .//article | .//*[contains(@class, 'comment-') or contains(@class, 'author')]"
     " | self::ol | self::ul)"
 )
@@ -58,7 +58,7 @@ _LENGTH = etree.XPath("string-length(normalize-space())")
 
 
 def read_article(response: Response) -> str:
-    """'' for a page that has no main text or asks not to be indexed."""
+    """A page's main text; '' if it has none or asks not to be indexed."""
     page = parse_html(response)
     return "" if "noindex" in directives_of(response, page) else text_of(main_part(page))
 
@@ -84,7 +84,7 @@ def directives_of(response: Response, page: Element | None = None) -> set[str]:
 
 
 def main_part(page: Element) -> Element:
-    """The element that holds the page's own content. Furniture is cut out of the tree."""
+    """The element that holds the page's own content. Clutter is cut out of the tree."""
     unfold(page)
     etree.strip_elements(page, "head", *_NEVER_TEXT, with_tail=False)
     for span in page.iter("span"):
@@ -96,7 +96,7 @@ def main_part(page: Element) -> Element:
     main = max(landmarks, key=_LENGTH, default=page)
     if not _LENGTH(main):
         main = page
-    _cut_furniture(main, is_marked=main is not page)
+    _cut_clutter(main, is_marked=main is not page)
     if main is page:
         _cut_menus(page)
     return _narrowed(main)
@@ -112,8 +112,8 @@ def read_part(part: Element) -> Visible:
     return read_html(etree.tostring(part, encoding="unicode", method="html", with_tail=False))
 
 
-def is_in_furniture(element: Element) -> bool:
-    return any(_is_furniture(box, is_marked=False) for box in element.iterancestors(*_BOXES))
+def is_in_clutter(element: Element) -> bool:
+    return any(_is_clutter(box, is_marked=False) for box in element.iterancestors(*_BOXES))
 
 
 def _is_landmark(box: Element) -> bool:
@@ -121,7 +121,7 @@ def _is_landmark(box: Element) -> bool:
 
 
 def _prose(box: Element) -> float:
-    """The characters outside links."""
+    """The number of characters outside links."""
     return float(_LENGTH(box) - sum(map(_LENGTH, box.iter("a"))))
 
 
@@ -150,34 +150,36 @@ def _holds_comments(box: Element) -> bool:
     # In a manual, a section's id is its heading: "Comments", "Responses".
     if not _COMMENTS_NAME.search(attributes.get("id", "").lower()):
         return False
-    return _IS_TALK(box) or any(other.tag == "article" for other in islice(box.itersiblings(preceding=True), 3))
+    return _HAS_COMMENT_PARTS(box) or any(
+        other.tag == "article" for other in islice(box.itersiblings(preceding=True), 3)
+    )
 
 
-def _cut_furniture(main: Element, *, is_marked: bool) -> None:
-    suspects = [box for box in main.iterdescendants(*_BOXES) if _is_furniture(box, is_marked)]
+def _cut_clutter(main: Element, *, is_marked: bool) -> None:
+    suspects = [box for box in main.iterdescendants(*_BOXES) if _is_clutter(box, is_marked)]
     most = MAIN_SHARE * _prose(main) if suspects else 0
     for box in suspects:
         is_beyond_doubt = box.tag == "nav" and box.find(".//h1") is None and box.find(".//p") is None
-        if is_beyond_doubt or _prose(box) <= most or _is_talk_beside_a_post(box, main):
+        if is_beyond_doubt or _prose(box) <= most or _is_beside_a_post(box, main):
             box.clear(keep_tail=True)
 
 
-def _is_talk_beside_a_post(box: Element, main: Element) -> bool:
-    """Comments, a sidebar or a footer may well be longer than a short post."""
+def _is_beside_a_post(box: Element, main: Element) -> bool:
+    """Whether a box is comments, a sidebar or a footer beside a post. These may be longer than a short post."""
     is_post = ".//article | .//h1"
     names = f"{box.tag} {box.get('id', '')} {box.get('class', '')}".split()
-    is_talk = not _TALK_NAMES.isdisjoint(names)
-    return is_talk and box.find(".//h1") is None and len(main.xpath(is_post)) > len(box.xpath(is_post))
+    is_side = not _SIDE_NAMES.isdisjoint(names)
+    return is_side and box.find(".//h1") is None and len(main.xpath(is_post)) > len(box.xpath(is_post))
 
 
-def _is_furniture(box: Element, is_marked: bool) -> bool:
+def _is_clutter(box: Element, is_marked: bool) -> bool:
     if box.tag in ("nav", "menu", "noscript"):
         return True
     if box.tag in ("header", "footer", "aside") and not is_marked and next(box.iterancestors("article"), None) is None:
         return box.tag != "header" or not box.xpath(".//time")
     if not (attributes := box.attrib):
         return False
-    if attributes.get("role") in _FURNITURE_ROLES:
+    if attributes.get("role") in _CLUTTER_ROLES:
         return True
     if "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style", "")):
         return not is_marked  # within the content, it is a tab or a folded answer
@@ -187,7 +189,7 @@ def _is_furniture(box: Element, is_marked: bool) -> bool:
         names += " " + attributes.get("id", "")
     elif not is_marked and box.tag == "section":
         names += " " + attributes.get("id", "") * (attributes.get("id") in ("comments", "sidebar", "footer"))
-    found = _FURNITURE_NAME.search(NOT_A_NAME.sub("", names.lower())) if names else None
+    found = _CLUTTER_NAME.search(NOT_A_NAME.sub("", names.lower())) if names else None
     # A menu without links is a restaurant's.
     return found is not None and not (found[0] == "menu" and box.find(".//a") is None)
 

@@ -48,7 +48,7 @@ Read = TypeVar("Read", bound=HasFeed)
 
 @dataclass
 class Search(Generic[Read]):
-    """`chosen` is set without `read` where the feed was already known."""
+    """The outcome of looking for a page's feed. `chosen` is set without `read` if the feed was already known."""
 
     chosen: Candidate | None = None
     read: Read | None = None
@@ -115,7 +115,7 @@ def _read_frames(page: Page, client: Client, read: Callable[[Response], object])
 
 
 def find_feed(page: Page, home: str, read: Callable[[str], Read], memory: Memory | None = None) -> Search[Read]:
-    """Well-known paths are guessed under `home`; with none given, they are not."""
+    """Try a page's candidate feeds, the likeliest first. Well-known paths are guessed only if `home` is given."""
     search, tried = Search[Read](), {page.url}
     for tier in _tiers(page, home):
         untried = [c for c in tier if c.url not in tried and host_of(c.url)]  # nothing is guessed beside a local file
@@ -164,7 +164,7 @@ def _is_account_feed(url: str, page: Page) -> bool:
 
 
 def _holds_comments(url: str, page: Page) -> bool:
-    """The word counts only beyond the blog's own folder, which may be called anything."""
+    """Whether a URL is a comment feed's. The name of the blog's own folder does not count."""
     return hints.is_comment_feed(url.replace(likely_home(page.url), f"{origin_of(url)}/", 1))
 
 
@@ -187,7 +187,7 @@ def _try_tier(page: Page, candidates: list[Candidate], read: Callable[[str], Rea
     compared = 0
     for candidate in candidates:
         try:
-            rival = read(candidate.url)
+            other = read(candidate.url)
         except (FetchError, ParseError) as error:
             if isinstance(error, PostponedError) and not search.read:
                 raise
@@ -199,18 +199,18 @@ def _try_tier(page: Page, candidates: list[Candidate], read: Callable[[str], Rea
             if candidate.is_guess:
                 return  # a host in trouble is not pressed with more guesses
             continue
-        if rival.feed.is_page and candidate.how in UNDECLARED:
+        if other.feed.is_page and candidate.how in UNDECLARED:
             search.passed_over[candidate] = "not a feed: a web page"
             search.missed.append(candidate)
             continue
-        if candidate.how == "anchor" and hints.is_on_feed_host(candidate.url) and not _claims(rival.feed, page):
+        if candidate.how == "anchor" and hints.is_on_feed_host(candidate.url) and not _claims(other.feed, page):
             search.passed_over[candidate] = "it is another site's feed"
-        elif search.read and not is_fuller(rival.feed, search.read.feed):
+        elif search.read and not is_fuller(other.feed, search.read.feed):
             search.passed_over[candidate] = "no fuller than the feed chosen"
         else:
             if search.chosen:
                 search.passed_over[search.chosen] = "another feed has fuller text"
-            search.chosen, search.read = candidate, rival
+            search.chosen, search.read = candidate, other
         compared += 1
         is_enough = candidate.is_guess or compared >= MOST_COMPARED
         if search.read and search.read.feed.posts and (is_enough or mean_length(search.read.feed) >= FULL_TEXT):
@@ -225,11 +225,11 @@ def mean_length(feed: ParsedFeed) -> float:
     return fmean(len(post.text) for post in feed.posts) if feed.posts else 0
 
 
-def is_fuller(rival: ParsedFeed, best: ParsedFeed) -> bool:
-    """Whether the rival carries the same posts with clearly more of their text."""
+def is_fuller(other: ParsedFeed, best: ParsedFeed) -> bool:
+    """Whether `other` carries the same posts as `best`, with clearly more of their text."""
     if not best.posts:
-        return bool(rival.posts)
+        return bool(other.posts)
     lengths = {post.title or post.url: len(post.text) for post in best.posts}
-    shared = [(len(post.text), lengths[key]) for post in rival.posts if (key := post.title or post.url) in lengths]
+    shared = [(len(post.text), lengths[key]) for post in other.posts if (key := post.title or post.url) in lengths]
     covers = 2 * len(shared) >= min(len(best.posts), 10)
     return covers and sum(theirs for theirs, _ in shared) > FULLER * sum(ours for _, ours in shared)

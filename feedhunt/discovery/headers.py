@@ -1,10 +1,9 @@
-"""What a page says alike in its headers and in its markup: typed links, and where it refreshes to."""
+"""Reads Link headers, and the target of a Refresh header or meta tag."""
 
 import re
 
 from feedhunt.urls import clean_url
 
-UNFOLLOWED = {"nofollow", "sponsored", "ugc"}
 LONGEST_REFRESH = 30
 
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)

@@ -56,7 +56,7 @@ def hint_of(url: str) -> Hint:
 
 
 def may_be_readable(content_type: str) -> bool:
-    """Whether a body of this type may be a page, a feed or a list. Servers mislabel feeds, so doubt says yes."""
+    """Whether a body of this type may be a page, a feed or a list. Servers mislabel feeds, so most types may."""
     family, _, kind = content_type.partition(";")[0].strip().lower().partition("/")
     if family in ("image", "audio", "video", "font", "model"):
         return False

@@ -15,7 +15,7 @@ LINKS_A_BLOG = 5
 
 
 def rank_of(url: str) -> int:
-    """A link's place in the frontier; lower goes first."""
+    """A link's priority in the frontier; lower goes first."""
     if hints.hint_of(url) is hints.Hint.FEED:
         return 1
     if hints.looks_like_blog(url) or hints.is_blogroll(url):
@@ -24,26 +24,26 @@ def rank_of(url: str) -> int:
 
 
 def page_links(page: Page, *, has_feed: bool, is_named: bool) -> list[str]:
-    """A blog's own pages add nothing once its feed is known, save its blogroll and any blogs in its folders."""
+    """A page's links to follow. Once its feed is known, the blog's own pages are left out, save its blogroll."""
     home = likely_home(page.url)
 
-    def is_new_ground(url: str) -> bool:
+    def may_lead_to_another_blog(url: str) -> bool:
         may_be_blog = hints.looks_like_blog(urlsplit(url).path) or (is_named and url == likely_home(url))
         is_own = is_below(url, home) and (likely_home(url) == home or not may_be_blog)
         return not (has_feed and is_own) or hints.is_blogroll(url)
 
     links = _followable(anchor.url for anchor in page.anchors if anchor.follow and anchor.url != page.url)
-    return list(filter(is_new_ground, links))
+    return list(filter(may_lead_to_another_blog, links))
 
 
 def post_links(post: Post, home: str) -> list[str]:
-    """The links by which a post points, and vouches, beyond its own blog."""
+    """A post's links to other sites, without those marked nofollow."""
     links = (clean_url(link) for link in post.links if link not in post.nofollow and not link.startswith(home))
     return [link for link in _followable(filter(None, links)) if not is_below(link, home)]
 
 
 def few_for_each_blog(links: Iterable[str]) -> list[str]:
-    """One link would do for a blog, but what looks like one blog may be several on a shared host."""
+    """Keep a few links for each blog, as what looks like one blog may be several on a shared host."""
     taken, chosen = Counter[str](), []
     for link in dict.fromkeys(links):
         taken[home := likely_home(link)] += 1

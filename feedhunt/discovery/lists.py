@@ -101,7 +101,7 @@ def _check_size(entries: int) -> None:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """A URL may hold a comma or a semicolon, so one parts columns only if every row with a URL has it."""
+    """The column separator. A URL may hold a comma or a semicolon, so these count only if every row has one."""
     rows = [line for line in lines if "://" in line] or lines[1:]
     return next((mark for mark in "\t;," if len(lines) > 1 and all(mark in row for row in rows)), "\t")
 

@@ -11,9 +11,10 @@ from bs4.filter import SoupStrainer
 
 from feedhunt import files
 from feedhunt.discovery.findings import Anchor, Page
-from feedhunt.discovery.headers import UNFOLLOWED, header_links, refresh_target
+from feedhunt.discovery.headers import header_links, refresh_target
 from feedhunt.feeds.formats import has_h_entries
 from feedhunt.feeds.language_codes import language_code
+from feedhunt.feeds.model import NOFOLLOW_RELATIONS
 from feedhunt.fetch import robots
 from feedhunt.fetch.response import Response
 from feedhunt.urls import clean_url, origin_of, without_credentials
@@ -48,7 +49,7 @@ class _Reader:
     foreign: set[str] = field(default_factory=set)  # the declared feeds in another language than the page's
 
     def may_follow(self, rels: set[str]) -> bool:
-        return "nofollow" not in self.page.directives and not rels & UNFOLLOWED
+        return "nofollow" not in self.page.directives and not rels & NOFOLLOW_RELATIONS
 
     def link(self, href: str, rel: str, kind: str, title: str, language: str, how: str) -> None:
         url, rels, kind = clean_url(href, self.base), set(rel.lower().split()), kind.partition(";")[0].strip().lower()
@@ -134,7 +135,7 @@ def _language_of_feed(url: str, title: str, declared: str) -> str:
 
 
 def _label(anchor: Tag) -> Iterator[str]:
-    """What an anchor and its first few children say. Reading all of them is quadratic where anchors nest."""
+    """The labels of an anchor and its first few children. Reading all of them is quadratic where anchors nest."""
     inside: set[int] = set()
     for element in chain([anchor], islice(anchor.next_elements, LABEL_PARTS)):
         if inside and id(element.parent) not in inside:

@@ -85,6 +85,6 @@ def guessed_feeds(home: str) -> list[str]:
 
 
 def named_home(url: str) -> str:
-    """The blog at an address that was given as a blog's: a folder is taken at its word, unless it is a date's."""
+    """The home of a blog whose address was given: that folder itself, unless it is a file or a date's folder."""
     is_folder = site_key(url) == site_key(folder_of(url)) and not re.search(r"/(19|20)\d\d/", url)
     return folder_of(url) if is_folder else likely_home(url)

@@ -70,7 +70,7 @@ def _known_posts(posts: list[list[str]], document: FeedDocument, new: Container[
     indexes = list(islice((index for index in range(len(document.items)) if index not in new), _KNOWN_COMPARED))
     for words in _outer_words(posts):
         if sum(all(word in document.items[index] for word in words) for index in indexes) + len(posts) >= _LEAST_POSTS:
-            return [_lines(content_of(entry)) for entry in document.entries(indexes)] if indexes else []
+            return [_lines(content_of(entry)) for entry in document.read_items(indexes)] if indexes else []
     return []
 
 

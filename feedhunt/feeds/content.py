@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from feedhunt.feeds.document import Body, Entry
+from feedhunt.feeds.document import Body, RawItem
 from feedhunt.feeds.language_codes import language_code
 from feedhunt.feeds.limits import MAX_BODIES
 from feedhunt.feeds.model import without_boilerplate
@@ -35,9 +35,9 @@ class Content:
     declared_language: str
 
 
-def content_of(entry: Entry) -> Content:
+def content_of(item: RawItem) -> Content:
     """The item's title and the longest of its texts, with whatever its other texts add."""
-    raw_title, title = read_title(entry.title, entry.is_title_html)
+    raw_title, title = read_title(item.title, item.is_title_html)
     readings: dict[Body, Visible] = {}
 
     def read(body: Body) -> Visible:
@@ -45,16 +45,16 @@ def content_of(entry: Entry) -> Content:
             readings[body] = read_html(body.content, title) if body.is_html else read_plain(body.content)
         return readings[body]
 
-    body = _longest(entry.bodies, read)
+    body = _longest(item.bodies, read)
     raw, text, prose = read(body)[:3]
     if body.is_extra:
         # A long caption must not push out the post that it belongs to.
-        own = read(_longest([other for other in entry.bodies if not other.is_extra], read))
+        own = read(_longest([other for other in item.bodies if not other.is_extra], read))
         if _letters(own.raw[:60]) not in _letters(raw):
             raw, text, prose = f"{own.raw}\n{raw}", f"{own.text}\n{text}", ""
     anchors = [anchor for reading in readings.values() for anchor in reading.anchors]
     prose = prose or without_boilerplate(text)
-    for other in entry.bodies[:MAX_BODIES]:
+    for other in item.bodies[:MAX_BODIES]:
         if (
             other is not body
             and (other in readings or _may_add(other, body))
@@ -64,7 +64,7 @@ def content_of(entry: Entry) -> Content:
             text = (f"{text}\n{new}" if is_caption else f"{new}\n{text}").strip("\n")
             prose = f"{prose}\n{new}"
     text, prose = without_shortcodes(text, prose)
-    return Content(title, raw_title, text, raw, prose, anchors, body, language_code(body.language or entry.language))
+    return Content(title, raw_title, text, raw, prose, anchors, body, language_code(body.language or item.language))
 
 
 def _longest(bodies: list[Body], read: Callable[[Body], Visible]) -> Body:

@@ -1,4 +1,4 @@
-"""What the reader of each format hands on: a feed's own details, and items that are parsed only on demand."""
+"""The interface of each format's reader: a feed's own details, and items that are parsed only on demand."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Enclosure(NamedTuple):
 
 
 @dataclass(slots=True)
-class Entry:
+class RawItem:
     """An item's fields as the feed wrote them. Each list has the best candidate first."""
 
     guid: str = ""
@@ -44,7 +44,7 @@ class Entry:
     noindex: bool = False
 
 
-class Marks(NamedTuple):
+class KeyFields(NamedTuple):
     """The unparsed fields that may tell an item from the others in its document."""
 
     guid: str
@@ -64,9 +64,9 @@ class FeedDocument(Protocol):
     tombstones: Mapping[str, str]
     """The guid of each deleted entry, and when it was deleted, as written."""
 
-    def marks(self, index: int) -> Marks: ...
+    def key_fields(self, index: int) -> KeyFields: ...
 
     def extras(self, index: int) -> list[str]:
-        """The item's files and, if it has no other date, that of its last change. They may tell it from its like."""
+        """The item's files and, if it has no other date, that of its last change: what else may tell two apart."""
 
-    def entries(self, indexes: Sequence[int]) -> list[Entry]: ...
+    def read_items(self, indexes: Sequence[int]) -> list[RawItem]: ...

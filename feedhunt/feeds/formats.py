@@ -69,5 +69,5 @@ def find_root(document: str) -> int | None:
 
 
 def _as_ascii(data: bytes) -> str:
-    """Enough of a decoding to see markup: without its zero bytes, UTF-16 reads as ASCII."""
+    """Decode just well enough to see markup. Without its zero bytes, UTF-16 reads as ASCII."""
     return data.replace(b"\0", b"").decode("latin-1")

@@ -1,4 +1,4 @@
-"""Whether an incoming post is one that is already stored.
+"""Decides whether an incoming post is one that is already stored.
 
 No field is trusted alone: guids change or repeat, links are shared, titles and texts are edited. When in doubt
 a post is new, since a duplicate does less harm than an overwritten post.
@@ -15,7 +15,7 @@ from functools import lru_cache
 from xxhash import xxh3_64_intdigest
 
 from feedhunt import urls
-from feedhunt.feeds.document import FeedDocument, Marks
+from feedhunt.feeds.document import FeedDocument, KeyFields
 from feedhunt.feeds.model import Identity, Post
 
 _KEYS = ("guid", "link", "text")
@@ -31,27 +31,27 @@ def hash_text(text: str) -> int:
     return xxh3_64_intdigest(text.encode("utf-8", "surrogatepass"))
 
 
-class SharedMarks:
+class SharedFields:
     """Knows which fields belong to several different items of one document."""
 
     def __init__(self, document: FeedDocument, asked_about: Sequence[int]) -> None:
-        def marks(index: int) -> Marks:
-            item = document.marks(index)
+        def key_fields(index: int) -> KeyFields:
+            item = document.key_fields(index)
             return item._replace(link=_comparable(item.link))
 
-        self._items = {index: marks(index) for index in asked_about}
+        self._items = {index: key_fields(index) for index in asked_about}
         # Where only a few items are new, most others can be ruled out without being read.
-        clues = (
-            [_clues(mark) for item in self._items.values() for mark in item if mark]
+        substrings = (
+            [_substrings(value) for item in self._items.values() for value in item if value]
             if len(self._items) <= _FEW
             else [[]]
         )
         for index, raw in enumerate(document.items):
-            if index not in self._items and any(all(clue in raw for clue in some) for some in clues):
-                self._items[index] = marks(index)
+            if index not in self._items and any(all(substring in raw for substring in some) for some in substrings):
+                self._items[index] = key_fields(index)
         self.repeats = self._find_repeats(document, set(asked_about))
-        """The items that are another one over again, under a different guid."""
-        # Items that differ only in their text are versions of one post, if guid, title and date vouch for it.
+        """The items that repeat another in all but their guid."""
+        # Items that differ only in their text are versions of one post, if they have a guid, title and date.
         distinct = {
             item._replace(text="") if item.guid and item.title and item.date else item: item
             for index, item in self._items.items()
@@ -74,13 +74,13 @@ class SharedMarks:
 
     def of(self, index: int) -> set[str]:
         """The names of the fields that this item has in common with another."""
-        fields = zip(Marks._fields, self._items[index], self._counts, strict=True)
-        return {name for name, mark, counts in fields if mark and counts[mark] > 1}
+        fields = zip(KeyFields._fields, self._items[index], self._counts, strict=True)
+        return {name for name, value, counts in fields if value and counts[value] > 1}
 
 
-def _clues(mark: str) -> list[str]:
-    """Pieces that any item with this mark must hold, however it is escaped. A link's host may differ in case."""
-    return sorted(_PLAIN_RUN.findall(mark.partition("/")[2][:200] or mark[:200]), key=len, reverse=True)
+def _substrings(value: str) -> list[str]:
+    """Pieces that any item with this value must hold, however it is escaped. A link's host may differ in case."""
+    return sorted(_PLAIN_RUN.findall(value.partition("/")[2][:200] or value[:200]), key=len, reverse=True)
 
 
 def identity_of(post: Post) -> Identity:
@@ -98,8 +98,8 @@ def identify(
         guid = _comparable(guid).removeprefix(own_host)
     title = title.casefold()
     own_date = None if "title" in shared and "date" in shared else published
-    may_have_twin = "title" in shared and not own_date and link and "link" not in shared
-    if not text or "text" in shared or may_have_twin:
+    may_have_lookalike = "title" in shared and not own_date and link and "link" not in shared
+    if not text or "text" in shared or may_have_lookalike:
         # Boilerplate, or no text at all, tells posts apart only together with something else.
         text = f"{text}\n{title}\n{own_date or link or guid}"
     if "link" in shared:
@@ -133,8 +133,8 @@ def match_posts(incoming: Sequence[Identity], stored: Mapping[int, Identity]) ->
     pairs = []
     for position, new in enumerate(dict.fromkeys(incoming)):
         for post_id in {post_id for key in _keys(new) for post_id in holders.get(key, [])[:_MAX_CANDIDATES]}:
-            if likeness := _likeness(new, stored[post_id]):
-                pairs.append((-likeness, position, -post_id, new))
+            if similarity := _similarity(new, stored[post_id]):
+                pairs.append((-similarity, position, -post_id, new))
 
     matches: dict[Identity, int] = {}
     taken = set()
@@ -145,7 +145,7 @@ def match_posts(incoming: Sequence[Identity], stored: Mapping[int, Identity]) ->
     return [matches.get(new) for new in incoming]
 
 
-def _likeness(new: Identity, old: Identity) -> int:
+def _similarity(new: Identity, old: Identity) -> int:
     """How many fields agree if the two are one post, else 0."""
     known = [(name, a == b) for name, a, b in zip(Identity._fields, new, old, strict=True) if a and b]
     same = {name for name, is_equal in known if is_equal}
@@ -154,7 +154,7 @@ def _likeness(new: Identity, old: Identity) -> int:
 
 
 def _is_one_post(same: set[str], changed: set[str]) -> bool:
-    """Decide from the names of the fields that agree and of those that differ. An absent field does neither."""
+    """Whether two posts are one, given the fields that agree and those that differ. An absent field is in neither."""
     keys = same & {"guid", "link"}
     if len(keys) == 2:
         # Unless all else is new, as in a feed that shows only its latest post under a fixed address.
@@ -168,7 +168,7 @@ def _is_one_post(same: set[str], changed: set[str]) -> bool:
         return "date" not in changed if keys else "date" in same and "link" not in changed
     if not keys:
         return False
-    # The text differs, and one key agrees. That key may be a reused one, so something must vouch for it.
+    # The text differs, and one key agrees. That key may be a reused one, so another field must agree too.
     if "link" in changed:
         return {"title", "date"} <= same
     if "date" in changed:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from feedhunt.errors import ParseError
-from feedhunt.feeds.document import Body, Enclosure, Entry, Marks
+from feedhunt.feeds.document import Body, Enclosure, KeyFields, RawItem
 from feedhunt.feeds.limits import MAX_FIELD_CHARS, MAX_ITEMS
 from feedhunt.feeds.model import ParsedFeed
 from feedhunt.feeds.text import mend_mojibake, one_line, title_text
@@ -50,23 +50,23 @@ class JsonFeed:
             expired=head.get("expired") is True,
         )
 
-    def marks(self, index: int) -> Marks:
-        entry = self._entry(self._objects[index])
-        text = max((body.content for body in entry.bodies), key=len)
-        return Marks(entry.guid, next(filter(None, entry.links), ""), entry.title, entry.published, text)
+    def key_fields(self, index: int) -> KeyFields:
+        item = self._raw_item(self._objects[index])
+        text = max((body.content for body in item.bodies), key=len)
+        return KeyFields(item.guid, next(filter(None, item.links), ""), item.title, item.published, text)
 
     def extras(self, index: int) -> list[str]:
-        entry = self._entry(self._objects[index])
-        return [entry.published or entry.updated, *(file.url for file in entry.enclosures)]
+        item = self._raw_item(self._objects[index])
+        return [item.published or item.updated, *(file.url for file in item.enclosures)]
 
-    def entries(self, indexes: Sequence[int]) -> list[Entry]:
-        return [self._entry(self._objects[index]) for index in indexes]
+    def read_items(self, indexes: Sequence[int]) -> list[RawItem]:
+        return [self._raw_item(self._objects[index]) for index in indexes]
 
-    def _entry(self, item: Object) -> Entry:
+    def _raw_item(self, item: Object) -> RawItem:
         guid = _string(item, "id").strip()
         files = _objects(item, "attachments")
         tags = item.get("tags")
-        return Entry(
+        return RawItem(
             guid=guid,
             links=[_string(item, "url"), guid if guid.startswith("http") else "", _string(item, "external_url")],
             base=self._url,

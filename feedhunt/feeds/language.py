@@ -4,9 +4,9 @@ import re
 import unicodedata
 
 from feedhunt.feeds.language_codes import language_code
+from feedhunt.feeds.language_markers import language_by_markers
 from feedhunt.feeds.profiles import PROFILED, model_for
 from feedhunt.feeds.scripts import LANGUAGES, main_script, script_of
-from feedhunt.feeds.telltales import telltale_language
 
 UNKNOWN = "und"
 
@@ -41,9 +41,9 @@ def detect_language(text: str, declared: str = "") -> str:
     script = main_script(sample, declared)
     if not script:
         return UNKNOWN
-    if telltale := telltale_language(sample, script):
-        is_rival = declared and declared not in PROFILED.get(script, LANGUAGES[script][:1])
-        return declared if is_rival and script_of(declared) == script else telltale
+    if marked := language_by_markers(sample, script):
+        is_also_unprofiled = declared and declared not in PROFILED.get(script, LANGUAGES[script][:1])
+        return declared if is_also_unprofiled and script_of(declared) == script else marked
     if script in PROFILED:
         # Names and borrowed words turn up in every blog, so a few words say less than the blog does.
         is_native = declared and script in ("latin", script_of(declared))

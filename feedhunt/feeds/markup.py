@@ -136,7 +136,7 @@ def _item_tags(xml: str, name: str) -> Iterator[tuple[int, bool]]:
 
 
 def _section_end(xml: str, start: int, end: int, opener: str) -> int:
-    """`end`, unless the section was left open, as in a cut excerpt, and ran on into one of a later item."""
+    """Where a CDATA section or comment ends: at `end`, or at its item's end tag if it was left open."""
     if xml.find(opener, start, end) >= 0 and (tag := _ITEM_TAG.search(xml, start, end)) and tag[1]:
         return tag.start()
     return end

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+NOFOLLOW_RELATIONS = frozenset({"nofollow", "sponsored", "ugc"})
+
 
 class Identity(NamedTuple):
     """Signed 64-bit hashes by which a post is known again. Each is 0 where it is absent or tells nothing."""
@@ -17,7 +19,7 @@ class Identity(NamedTuple):
 
 
 class Post(Struct, frozen=True, gc=False):
-    """A Struct, as that passes between processes faster than a dataclass."""
+    """One item of a feed. It is a Struct, as that passes between processes faster than a dataclass."""
 
     guid: str = ""
     """As the feed wrote it, never resolved against the feed's URL."""

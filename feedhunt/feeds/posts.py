@@ -1,20 +1,19 @@
-"""An entry's raw fields to a post."""
+"""Makes a post of an item's raw fields."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from feedhunt.feeds.content import Content
 from feedhunt.feeds.dates import DateReader, parse_duration
-from feedhunt.feeds.document import Enclosure, Entry
+from feedhunt.feeds.document import Enclosure, RawItem
 from feedhunt.feeds.identity import identify, is_same_page
 from feedhunt.feeds.language import FEW_CHARS, UNKNOWN, detect_language
 from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_LINKS, MAX_NAME_CHARS
-from feedhunt.feeds.model import Identity, Post
+from feedhunt.feeds.model import NOFOLLOW_RELATIONS, Identity, Post
 from feedhunt.feeds.text import looks_cut_off, one_line, title_text
 from feedhunt.feeds.urls import absolute_url, first_url
 from feedhunt.feeds.visible import Anchor
 
-_UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
 # A post votes for the feed's language with its length, up to a point. Earlier polls count as five such posts.
 _FULL_VOTE = 200
 _EARLIER_VOTES = 5 * _FULL_VOTE
@@ -51,31 +50,31 @@ def tag_languages(contents: Sequence[Content], declared: str, usual: str) -> tup
     return tags, usual or UNKNOWN
 
 
-def make_post(entry: Entry, content: Content, language: str, home: str, dates: DateReader, shared: set[str]) -> Post:
-    """`shared` names the entry's fields that other items of the document have too."""
-    guid = one_line(entry.guid[:MAX_FIELD_CHARS])
-    url = first_url(entry.links, entry.base)
-    published = dates.read(entry.published)
-    enclosure = _enclosure(entry)
-    base = absolute_url(content.body.base, entry.base) or url or entry.base
+def make_post(item: RawItem, content: Content, language: str, home: str, dates: DateReader, shared: set[str]) -> Post:
+    """The post for an item. `shared` names those of its fields that other items of the document have too."""
+    guid = one_line(item.guid[:MAX_FIELD_CHARS])
+    url = first_url(item.links, item.base)
+    published = dates.read(item.published)
+    enclosure = _enclosure(item)
+    base = absolute_url(content.body.base, item.base) or url or item.base
     links, nofollow = _links(content.anchors, base)
-    tags = (_name(tag) for tag in entry.tags[:MAX_CATEGORIES])
+    tags = (_name(tag) for tag in item.tags[:MAX_CATEGORIES])
     return Post(
         guid=guid,
         url=url or home,
         title=content.title,
         text=content.text,
-        published=published or dates.read(entry.updated),
-        author=_name(entry.author),
+        published=published or dates.read(item.updated),
+        author=_name(item.author),
         tags=tuple(dict.fromkeys(filter(None, tags))),
         language=language,
         links=links,
         nofollow=nofollow,
         enclosure=enclosure.url,
         enclosure_type=enclosure.type,
-        duration=parse_duration(entry.duration) if entry.duration else None,
+        duration=parse_duration(item.duration) if item.duration else None,
         is_teaser=looks_cut_off(content.raw) or (content.body.is_summary and len(content.raw) < 500),
-        noindex=entry.noindex,
+        noindex=item.noindex,
         identity=_identity(guid, url, home, enclosure, content, published, shared),
     )
 
@@ -101,14 +100,14 @@ def _links(anchors: list[Anchor], base: str) -> tuple[tuple[str, ...], frozenset
     for href, rel in dict.fromkeys(anchors[: 5 * MAX_LINKS]):
         if len(links) < MAX_LINKS and not href.startswith("#") and (link := absolute_url(href, base)):
             links[link] = None
-            if rel and not _UNENDORSED.isdisjoint(rel.lower().replace(",", " ").split()):
+            if rel and not NOFOLLOW_RELATIONS.isdisjoint(rel.lower().replace(",", " ").split()):
                 nofollow.add(link)
     return tuple(links), frozenset(nofollow)
 
 
-def _enclosure(entry: Entry) -> Enclosure:
+def _enclosure(item: RawItem) -> Enclosure:
     """The first audio or video file, else the first file."""
-    for file in sorted(entry.enclosures, key=lambda file: not file.type.lower().startswith(_PLAYABLE)):
-        if url := absolute_url(file.url, entry.base):
+    for file in sorted(item.enclosures, key=lambda file: not file.type.lower().startswith(_PLAYABLE)):
+        if url := absolute_url(file.url, item.base):
             return Enclosure(url, one_line(file.type[:MAX_NAME_CHARS]).lower())
     return Enclosure("", "")

@@ -11,7 +11,7 @@ from feedhunt.feeds.dates import DateReader
 from feedhunt.feeds.document import FeedDocument
 from feedhunt.feeds.formats import find_json, find_root, has_h_entries
 from feedhunt.feeds.h_feed import read_h_feed
-from feedhunt.feeds.identity import SharedMarks, guid_hash, hash_text, identity_of, is_same_page
+from feedhunt.feeds.identity import SharedFields, guid_hash, hash_text, identity_of, is_same_page
 from feedhunt.feeds.json_feed import JsonFeed
 from feedhunt.feeds.language import UNKNOWN
 from feedhunt.feeds.language_codes import language_code
@@ -48,20 +48,20 @@ def _read(document: FeedDocument, url: str, now: int, known: Collection[int], us
     if document.tombstones:
         deleted = _deleted_guids(document, DateReader(now))
         feed.deleted = frozenset(guid_hash(guid, feed.home) for guid in deleted)
-        fresh = [index for index in fresh if document.marks(index).guid not in deleted]
+        fresh = [index for index in fresh if document.key_fields(index).guid not in deleted]
     if not fresh:
         return feed
 
-    shared = SharedMarks(document, fresh)
+    shared = SharedFields(document, fresh)
     fresh = [index for index in fresh if index not in shared.repeats]
-    entries = document.entries(fresh)
-    contents = [content_of(entry) for entry in entries]
+    items = document.read_items(fresh)
+    contents = [content_of(item) for item in items]
     mark_repeated_lines(contents, document, set(fresh), feed.title)
     languages, feed.language = tag_languages(contents, declared, usual)
     dates = DateReader(now, feed.language, document.updated)
     posts: dict[Identity, Post] = {}
-    for index, entry, content, language in zip(fresh, entries, contents, languages, strict=True):
-        post = make_post(entry, content, language, feed.home, dates, shared.of(index))
+    for index, item, content, language in zip(fresh, items, contents, languages, strict=True):
+        post = make_post(item, content, language, feed.home, dates, shared.of(index))
         if post.title or post.text or post.enclosure or post.url != feed.home:
             identity = identity_of(post)
             # Of an item that appears twice, even with another text, the first counts.
@@ -73,11 +73,11 @@ def _read(document: FeedDocument, url: str, now: int, known: Collection[int], us
 def _deleted_guids(document: FeedDocument, dates: DateReader) -> set[str]:
     """The guids that have a tombstone, unless the document has an entry that was changed after it (RFC 6721)."""
     deleted = {guid: dates.read(when) or 0 for guid, when in document.tombstones.items()}
-    present = [index for index in range(len(document.items)) if document.marks(index).guid in deleted]
+    present = [index for index in range(len(document.items)) if document.key_fields(index).guid in deleted]
     return deleted.keys() - {
-        entry.guid
-        for entry in document.entries(present)
-        if (dates.read(entry.updated or entry.published) or 0) > deleted.get(entry.guid, 0)
+        item.guid
+        for item in document.read_items(present)
+        if (dates.read(item.updated or item.published) or 0) > deleted.get(item.guid, 0)
     }
 
 

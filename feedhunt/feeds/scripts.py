@@ -43,7 +43,7 @@ _HAN, _KANA, _HANGUL = (_NAMES.index(name) for name in ("han", "kana", "hangul")
 
 
 def code_points(text: str) -> NDArray[np.uint16]:
-    """UTF-16 units, which serve as well: no letter that matters here lies beyond them."""
+    """The text's UTF-16 units. No letter that matters here needs two."""
     return np.frombuffer(text.encode("utf-16-le", "ignore"), dtype="<u2")
 
 

@@ -2,7 +2,7 @@
 
 feedparser is slow for each element and character that it sees, loses text once a document is malformed, and
 lets nested elements overwrite an item's own. So it is given only the fields that are wanted, and the bodies
-are lifted out.
+are read apart from it.
 """
 
 import base64
@@ -96,7 +96,7 @@ BODIES = _OWN_TEXTS | {
     *("subtitle", "abstract", "dcterms:abstract", "fulltext", "full-text", "yandex:full-text", "turbo:content"),
 }
 # How many are kept of the fields that may repeat.
-_ROOM = {"link": 30, "enclosure": 10, "media": 5, "category": MAX_CATEGORIES}
+_MOST_KEPT = {"link": 30, "enclosure": 10, "media": 5, "category": MAX_CATEGORIES}
 _MOST_AUTHORS = 5
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NEEDS_PARSING = re.compile(r"[<\x80-\xbf]")
@@ -128,9 +128,9 @@ def fields_of(xml: str, prefixes: dict[str, str], depth: int = 0) -> Iterator[El
             yield from fields_of(element.inner, prefixes, depth + 1)
 
 
-def sort_out(fields: Iterable[Element], wanted: dict[str, str]) -> tuple[str, dict[str, str]]:
+def split_fields(fields: Iterable[Element], wanted: dict[str, str]) -> tuple[str, dict[str, str]]:
     """The XML for feedparser, and the plain texts. Of a field that occurs once, the first that is not empty is kept."""
-    room = _ROOM.copy()
+    allowed = _MOST_KEPT.copy()
     written, texts, authors = [], {}, list[str]()
     for field in fields:
         if (name := wanted.get(field.name)) is None:
@@ -140,10 +140,10 @@ def sort_out(fields: Iterable[Element], wanted: dict[str, str]) -> tuple[str, di
         elif name not in _PARSED:
             if name not in texts and (text := _NOT_XML.sub("", _text(field, field.text))):
                 texts[name] = text
-        elif name == "title" and room.get(name, 1) and (text := _plain_title(field)):
-            room[name], texts[name] = 0, text
-        elif room.get(name, 1) and (xml := _write(field, name)):
-            room[name] = room.get(name, 1) - 1
+        elif name == "title" and allowed.get(name, 1) and (text := _plain_title(field)):
+            allowed[name], texts[name] = 0, text
+        elif allowed.get(name, 1) and (xml := _write(field, name)):
+            allowed[name] = allowed.get(name, 1) - 1
             written.append(xml)
     if any(authors):
         texts["author"] = ", ".join(dict.fromkeys(filter(None, authors)))
@@ -155,7 +155,7 @@ def _text(field: Element, content: str) -> str:
 
 
 def _plain_title(field: Element) -> str:
-    """A title in which feedparser would find no markup to judge and no character to mend; else ''."""
+    """A title's text, if it has no markup or damaged characters and so can skip feedparser; else ''."""
     if "mode" in field.raw_attributes or "/" in field.raw_attributes or _NEEDS_PARSING.search(text := field.text):
         return ""
     return _NOT_XML.sub("", text.strip()[:MAX_FIELD_CHARS])
@@ -167,7 +167,7 @@ def _write(field: Element, name: str) -> str:
     if "href" in kept and "xml:base" in attributes:
         kept["href"] = join_url(attributes["xml:base"], kept["href"])
     if name == "title":
-        body = lift(field)
+        body = body_of(field)
         text, kept = body.content, {"type": "html" if body.is_html and "type" in kept else "text"}
     else:
         text = "" if name == "media" else field.text
@@ -192,7 +192,7 @@ def _author_name(field: Element) -> str:
     return _NOT_XML.sub("", name).strip()
 
 
-def lift(field: Element) -> Body:
+def body_of(field: Element) -> Body:
     """The content of a text element, by Atom's rules where it has a type."""
     attributes = field.attributes
     kind = attributes.get("type", "").lower()

@@ -75,7 +75,7 @@ class _TooDeepError(Exception):
     pass
 
 
-class _Reader:
+class _TextCollector:
     """A parser target for lxml. Making a parser costs more than a short post, so each thread keeps one."""
 
     def __init__(self) -> None:
@@ -249,11 +249,11 @@ class _Reader:
 def visible_text(html: str, title: str = "") -> Visible:
     """Read HTML, leaving its spaces as they come. A picture that is described as `title` says nothing new."""
     if not hasattr(_per_thread, "reader"):
-        _per_thread.reader = _Reader()
+        _per_thread.reader = _TextCollector()
     _per_thread.reader.title = title
     if "</span>" in html:
         html = "".join(_COLOURED_TOKEN.split(html))
-    source = b"<body>" + _defuse_raw_text(html).replace("\0", "").encode("utf-8", "ignore")
+    source = b"<body>" + _without_raw_text_tags(html).replace("\0", "").encode("utf-8", "ignore")
     try:
         seen: Visible = etree.fromstring(source, _per_thread.reader.parser)
     except _TooDeepError:
@@ -292,15 +292,15 @@ def _is_decoration(description: str, attributes: Mapping[str, str]) -> bool:
     return is_icon or is_hidden or (len(description) < 200 and bool(_NO_DESCRIPTION.fullmatch(description)))
 
 
-def _defuse_raw_text(html: str) -> str:
+def _without_raw_text_tags(html: str) -> str:
     """Make ordinary tags of those that would swallow readable text: a frame, or a <title> that never ends."""
     tags = _RAW_TEXT_TAG.findall(html)
     closed = {name.lower() for slash, name in tags if slash} & _UNSEEN
 
-    def defuse(tag: re.Match[str]) -> str:
+    def as_span(tag: re.Match[str]) -> str:
         name = tag[2].lower()
         # An excerpt may be cut in the middle of real code, which has attributes or starts on its own line.
         is_code = name in ("script", "style") and html.startswith((" ", ">\n", ">\r"), tag.end())
         return tag[0] if is_code or name in closed else f"<{tag[1]}span"
 
-    return _RAW_TEXT_TAG.sub(defuse, html) if tags else html
+    return _RAW_TEXT_TAG.sub(as_span, html) if tags else html

@@ -8,12 +8,12 @@ from typing import Any
 import feedparser
 
 from feedhunt.errors import ParseError
-from feedhunt.feeds.document import Enclosure, Entry, Marks
+from feedhunt.feeds.document import Enclosure, KeyFields, RawItem
 from feedhunt.feeds.limits import MAX_TAGS
 from feedhunt.feeds.markup import Element, close_sections, item_name, open_element, split_items
 from feedhunt.feeds.model import ParsedFeed
 from feedhunt.feeds.text import html_to_text, mend_mojibake, one_line, title_text
-from feedhunt.feeds.tidy import BODIES, CHANNEL_FIELDS, ITEM_FIELDS, fields_of, lift, prefixes_of, sort_out
+from feedhunt.feeds.tidy import BODIES, CHANNEL_FIELDS, ITEM_FIELDS, body_of, fields_of, prefixes_of, split_fields
 from feedhunt.feeds.urls import absolute_url, first_url
 
 _PERIODS = {"hourly": 3_600, "daily": 86_400, "weekly": 7 * 86_400, "monthly": 30 * 86_400, "yearly": 365 * 86_400}
@@ -48,7 +48,7 @@ class XmlFeed:
         self._base = _rebased(_rebased(url, root.attributes), channel.attributes)
 
         fields = list(fields_of(channel.inner, self._prefixes))
-        tidied, texts = sort_out(fields, CHANNEL_FIELDS)
+        tidied, texts = split_fields(fields, CHANNEL_FIELDS)
         head = dict(_parse(tidied).feed.items()) | texts
         if not (items or head or channel.name or name == "channel" or "atom" in root.raw_attributes.lower()):
             raise ParseError(f"not a feed: its <{name}> has no channel, title or items")
@@ -63,7 +63,7 @@ class XmlFeed:
             entry["ref"].strip(): entry.get("when", "") for entry in deletions if entry.get("ref", "").strip()
         }
 
-    def marks(self, index: int) -> Marks:
+    def key_fields(self, index: int) -> KeyFields:
         found = dict.fromkeys(("guid", "link", "title", "posted", "dated"), "")
         text = ""
         for field in self._item(index)[1]:
@@ -73,23 +73,23 @@ class XmlFeed:
             elif field.name in BODIES and len(field.inner) > len(text):
                 text = field.inner
         link = found["link"] or found["guid"]
-        return Marks(found["guid"], link, found["title"], found["posted"] or found["dated"], text)
+        return KeyFields(found["guid"], link, found["title"], found["posted"] or found["dated"], text)
 
     def extras(self, index: int) -> list[str]:
-        names = ("enclosure", "media") if self.marks(index).date else ("enclosure", "media", "changed")
+        names = ("enclosure", "media") if self.key_fields(index).date else ("enclosure", "media", "changed")
         return [
             field.raw_attributes + field.inner
             for field in self._item(index)[1]
             if ITEM_FIELDS.get(field.name) in names or (field.name == "link" and not _is_page_link(field))
         ]
 
-    def entries(self, indexes: Sequence[int]) -> list[Entry]:
+    def read_items(self, indexes: Sequence[int]) -> list[RawItem]:
         items = [self._item(index) for index in indexes]
-        sorted_out = [sort_out(fields, ITEM_FIELDS) for _, fields in items]
-        parsed = _parse("".join(f"<item>{tidied}</item>" for tidied, _ in sorted_out)).entries
+        split = [split_fields(fields, ITEM_FIELDS) for _, fields in items]
+        parsed = _parse("".join(f"<item>{tidied}</item>" for tidied, _ in split)).entries
         return [
-            self._entry(dict(entry.items()) | texts, *item)
-            for entry, (_, texts), item in zip(parsed, sorted_out, items, strict=True)
+            self._raw_item(dict(entry.items()) | texts, *item)
+            for entry, (_, texts), item in zip(parsed, split, items, strict=True)
         ]
 
     def _item(self, index: int) -> tuple[Element, list[Element]]:
@@ -98,7 +98,7 @@ class XmlFeed:
             self._fields[index] = item, list(fields_of(item.inner, prefixes_of(item, self._prefixes)))
         return self._fields[index]
 
-    def _entry(self, parsed: Fields, item: Element, fields: list[Element]) -> Entry:
+    def _raw_item(self, parsed: Fields, item: Element, fields: list[Element]) -> RawItem:
         attributes = item.attributes
         guid = parsed.get("id") or attributes.get("rdf:about", "")
         # A guid stands in for the link only if it is a whole URL: many feeds forget to say that "123" is none.
@@ -106,13 +106,13 @@ class XmlFeed:
         enclosures = [Enclosure(link["href"], link.get("type", "")) for link in _links(parsed, "enclosure")]
         media = [file for file in parsed.get("media_content", ()) if _is_playable(file)]
         enclosures += [Enclosure(file.get("url", ""), file.get("type", "")) for file in media]
-        return Entry(
+        return RawItem(
             guid=guid,
             links=[parsed.get("origlink", ""), *_page_links(parsed), permalink],
             base=_rebased(self._base, attributes),
             title=parsed.get("title") or parsed.get("othertitle", ""),
             is_title_html=_is_title_html(parsed),
-            bodies=[lift(field) for field in fields if field.name in BODIES],
+            bodies=[body_of(field) for field in fields if field.name in BODIES],
             published=parsed.get("posted") or parsed.get("dated", ""),
             updated=parsed.get("changed") or parsed.get("dated", ""),
             author=parsed.get("author") or self._source_author(fields) or self._author,
@@ -126,7 +126,7 @@ class XmlFeed:
     def _source_author(self, fields: list[Element]) -> str:
         """The author of the feed that an aggregated Atom entry came from."""
         source = next((field.inner for field in fields if field.name == "source"), "")
-        return source and sort_out(fields_of(source, self._prefixes), {"author": "author"})[1].get("author", "")
+        return source and split_fields(fields_of(source, self._prefixes), {"author": "author"})[1].get("author", "")
 
 
 def _parse(channel: str) -> Any:
@@ -137,7 +137,7 @@ def _parse(channel: str) -> Any:
 
 
 def _without_cut_field(item: str) -> str:
-    """Half a text is worth having. Half a link, title or date is not."""
+    """A truncated item without its last field, unless that is a text: half a link, title or date is useless."""
     last = open_element(item[item.rfind("<") :])
     return item[: item.rfind("<")] if last.name in ITEM_FIELDS else item
 

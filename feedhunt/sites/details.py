@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 
-from feedhunt.discovery.article import is_in_furniture
+from feedhunt.discovery.article import is_in_clutter
 from feedhunt.discovery.folded import Element
 from feedhunt.feeds.text import one_line
 from feedhunt.urls import site_key
@@ -46,7 +46,7 @@ class Details:
 
 
 def details_of(page: Element, url: str) -> Details:
-    """All but the text."""
+    """A page's details, without its text."""
     meta: dict[str, list[str]] = {}
     for tag in page.iter("meta"):
         name = tag.get("name") or tag.get("property") or tag.get("itemprop") or tag.get("http-equiv") or ""
@@ -92,7 +92,7 @@ def _home_label(page: Element) -> str:
 
 
 def _with_headline(site_name: str, declared: str, page: Element) -> str:
-    """Some templates give every page the site's name for a title."""
+    """A title of headline and site name, for templates that give every page only the site's name."""
     names = {declared} - {"", site_name} or {_words(heading) for heading in page.iter("h1")} - {"", site_name}
     if len(names) != 1:
         return site_name
@@ -108,13 +108,13 @@ def _is_part(name: str, title: str) -> bool:
 
 
 def _dates_in_body(page: Element) -> list[str]:
-    """A page that shows several posts has no date of its own."""
+    """The dates that a page's markup gives it. One that shows several posts has none."""
     scripts = (tag.text or "" for tag in page.iter("script") if tag.get("type") == "application/ld+json")
     declared = {date for script in scripts for date in _JSON_DATE.findall(script)}
     has_marks = next(page.iter("time", "abbr", "article"), None) is not None
     marked = page.xpath(_MARKED_DATES) if has_marks else []
     shown = list(page.iter("time"))
-    own = [tag for tag in shown if not is_in_furniture(tag)]  # not a comment's, nor a sidebar's
+    own = [tag for tag in shown if not is_in_clutter(tag)]  # not a comment's, nor a sidebar's
     dates = list(declared) if len(declared) == 1 else []
     for tags in (marked, own, shown):
         if len(set(map(_date_in, tags))) == 1:

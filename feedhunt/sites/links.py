@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from feedhunt.discovery.folded import Element
-from feedhunt.discovery.headers import UNFOLLOWED, refresh_target
+from feedhunt.discovery.headers import refresh_target
 from feedhunt.feeds.limits import MAX_NAME_CHARS
+from feedhunt.feeds.model import NOFOLLOW_RELATIONS
 from feedhunt.feeds.text import one_line
 from feedhunt.sites.addresses import page_url
 from feedhunt.store.site_records import Reading
@@ -50,7 +51,7 @@ def note_links(reading: Reading, page: Element, url: str, with_mentions: bool) -
 
 def _followed(page: Element) -> Iterator[str]:
     for tag in page.iter("a", "area"):
-        if not tag.get("rel") or not _relations(tag) & UNFOLLOWED:
+        if not tag.get("rel") or not _relations(tag) & NOFOLLOW_RELATIONS:
             yield tag.get("href", "").partition("#")[0]
     for tag in page.iter("link", "frame", "iframe"):
         if tag.tag != "link" or _relations(tag) & _FOLLOWED_RELATIONS or tag.get("hreflang"):
@@ -78,7 +79,7 @@ def _mentioned(page: Element) -> Iterator[tuple[Element, str]]:
 
 
 def _names_a_file(link: Element) -> bool:
-    """WordPress gives each page three `alternate` links into its API, which no visitor follows."""
+    """Whether a <link> names a file or page to check. WordPress's `alternate` links into its API do not."""
     is_api = link.get("type", "").endswith(("+oembed", "/json"))
     return bool(_relations(link) & (_FILE_RELATIONS | _FOLLOWED_RELATIONS)) and not is_api
 

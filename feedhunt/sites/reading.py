@@ -23,7 +23,7 @@ from feedhunt.store.site_records import Reading
 
 
 def read_page(response: Response, now: int, with_mentions: bool = False) -> Reading:
-    """With mentions, a page marked nofollow keeps its links: someone who checks their own site wants them."""
+    """Read a page or a document. `with_mentions` is for link checks, and keeps even a nofollow page's links."""
     url, reading = page_url(response.url), Reading()
     labels: list[str] = []
     pictures: list[str] = []
@@ -55,7 +55,7 @@ def read_page(response: Response, now: int, with_mentions: bool = False) -> Read
 
 
 def _pictures(page: Element) -> list[str]:
-    """Without their parameters, which may change with every request."""
+    """The addresses of a page's pictures, without their parameters, which may change with every request."""
     tags = page.iter("img", "video", "audio", "source")
     return [re.split("[?;]", tag.get("data-src") or tag.get("src", ""), maxsplit=1)[0] for tag in tags]
 

@@ -37,7 +37,7 @@ def response(body, url=HOME, kind="text/html"):
         "<font>" * 500 + STORY,
     ],
 )
-def test_the_main_text_comes_without_furniture(layout):
+def test_the_main_text_comes_without_clutter(layout):
     assert read_article(response(layout)) == STORY
 
 

@@ -1,4 +1,4 @@
-"""Letters and small words that give away a language for which langdetect has no profile."""
+"""Letters and small words that identify a language for which langdetect has no profile."""
 
 import re
 
@@ -27,8 +27,8 @@ _LANGUAGE_OF_WORD = {word: language for language, words in _WORDS.items() for wo
 _ANY_LETTER = {script: re.compile(f"[{''.join(table.values())}]") for script, table in _LETTERS.items()}
 
 
-def telltale_language(text: str, script: str) -> str:
-    """The language that this lower-case text gives away, or ''."""
+def language_by_markers(text: str, script: str) -> str:
+    """The language that this lower-case text has the markers of, or ''."""
     return _by_letters(text, script) or _by_words(text)
 
 
