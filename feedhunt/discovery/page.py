@@ -35,7 +35,7 @@ COMMENT_TITLE = re.compile(
 _FEED_LABEL = re.compile(r"\b(rss|atom|feed)\b", re.IGNORECASE)
 _LINK_PARAMETERS = ("rel", "type", "title", "hreflang")
 _PAGE_LANGUAGE = re.compile(r"""<html\s[^<>]{0,1000}?(?<![\w-])lang=["']?([\w-]+)""", re.IGNORECASE)
-_CODE_IN_TITLE = re.compile(r"[(\[]([\w-]{2,10})[)\]]")
+_CODE_IN_TITLE = re.compile(r"(?<=[(\[])[\w-]{2,5}(?=[)\]])|\b[A-Z]\w{5,6}\b")
 _CODE_IN_PATH = re.compile(r"(?:[/._-]|lang=)([a-z]{2})(?:[-_][A-Za-z]{2,4})?(?=[/.&]|$)")
 _WANTED = SoupStrainer(["a", "area", "base", "link", "meta", "newlocation", "frame", "iframe"])
 
@@ -129,7 +129,7 @@ def _fills_page(frame: Tag) -> bool:
 
 
 def _language_of_feed(url: str, title: str, declared: str) -> str:
-    """The language that a link to a feed gives in `hreflang`, in its title's brackets or in its address; else ''."""
+    """The language that a link to a feed gives in `hreflang`, in its title or in its address; else ''."""
     hints = [declared, *_CODE_IN_TITLE.findall(title), *_CODE_IN_PATH.findall(url.removeprefix(origin_of(url)))]
     return next(filter(None, map(language_code, hints)), "")
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice, takewhile
+from os.path import commonprefix
 
 from feedhunt.feeds.content import Content, content_of
 from feedhunt.feeds.document import FeedDocument
@@ -16,6 +17,7 @@ _SHORTEST_BANNER = 30  # a shorter first line is a heading or a greeting
 _KNOWN_COMPARED = 4
 _LONGEST_CREDIT = 60  # besides the two titles
 _TITLE = "\0"
+_SENTENCE_START = re.compile(r"[.!?…|—] ")
 _LONG_WORD = re.compile(r"\w{4,}")
 _STOCK = (
     r"(?:The post \0 (?:appeared first|first appeared) on .{1,200}|\0 was originally published (?:in|on) .{1,200}"
@@ -30,6 +32,7 @@ def mark_repeated_lines(contents: Sequence[Content], document: FeedDocument, new
     """Put a tab before the first and last lines that most of the feed's posts share, and stock footers."""
     posts = [_lines(content) for content in contents]
     others = _known_posts(posts, document, new) if len(posts) <= _KNOWN_COMPARED else []
+    _split_off_shared_ending([*posts, *others])
     # Posts with one and the same text count once.
     distinct = {tuple(lines) for lines in (*posts, *others) if len(lines) > 1}
     counts = Counter(line for lines in distinct for line in {*lines[:_MOST_LINES], *lines[-_MOST_LINES:]})
@@ -59,6 +62,18 @@ def _lines(content: Content) -> list[str]:
     return lines
 
 
+def _split_off_shared_ending(posts: list[list[str]]) -> None:
+    """Where most posts' last lines differ but end in the same sentences, make those a line of their own."""
+    endings = Counter(line[-_SHORTEST_BANNER:] for line in {lines[-1] for lines in posts if lines[-1][:1] != "\t"})
+    for ending, count in endings.most_common(1):
+        if count >= max(_LEAST_POSTS, _LEAST_SHARE * len(posts)):
+            sharing = [lines for lines in posts if lines[-1].endswith(ending) and lines[-1][0] != "\t"]
+            shared = commonprefix([lines[-1][::-1] for lines in sharing])[::-1]  # noqa: RUF071
+            if (start := _SENTENCE_START.search(shared)) and (size := len(shared) - start.end()) >= _SHORTEST_BANNER:
+                for lines in sharing:
+                    lines[-1:] = lines[-1][: -size - 1], lines[-1][-size:]
+
+
 def _is_stock_footer(line: str, blog: str) -> bool:
     """Whether a line says "read more" or, in any language, that this post is from this blog."""
     is_credit = _TITLE in line and len(blog) > 2 and line.rstrip(".").endswith(blog)
@@ -75,7 +90,7 @@ def _known_posts(posts: list[list[str]], document: FeedDocument, new: Container[
 
 
 def _outer_words(posts: Iterable[list[str]]) -> Iterator[list[str]]:
-    """The words of each post's first line, and those of its last."""
+    """The words with which each post starts, and those with which it ends."""
     for lines in posts:
-        if len(own := [line for line in lines if not line.startswith("\t")]) > 1:
-            yield from filter(None, (_LONG_WORD.findall(line[:200]) for line in (own[0], own[-1])))
+        if own := [line for line in lines if not line.startswith("\t")]:
+            yield from filter(None, map(_LONG_WORD.findall, (own[0][:200], own[-1][-40:])))

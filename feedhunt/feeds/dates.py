@@ -53,6 +53,9 @@ _FORMS = [
 ]
 _NUMERIC_ZONE = re.compile(r":\d\d ?(?P<sign>[+-])(?P<hours>[01]\d):?(?P<minutes>[0-5]\d)$")
 _ZONE_NAME = re.compile(r"[\[(]?(?<![A-Za-z/])([A-Za-z]{2,12}(?:/[A-Za-z][\w+-]+){1,2})[\])]?")
+# These names hold all year, so their offset depends on the date.
+_AMERICAN_ZONE = re.compile(r" ([ECMP]T|(?:Eastern|Central|Mountain|Pacific)(?: Time)?)(?: \(US & Canada\))?$")
+_AMERICAN_ZONES = {"E": "New_York", "C": "Chicago", "M": "Denver", "P": "Los_Angeles"}
 _SPELT_ZONE = re.compile(r"(?<= )(?![ap]m )(?:[a-z]+ ){1,3}time$")
 _UNSIGNED_ZONE = re.compile(r"(?<=:\d\d) (?=[01]\d:?[03]0$)")
 _LOG_FORM = re.compile(r"^(\d\d?)[/.]([a-z]{3})[/.](\d{4}):?")
@@ -86,7 +89,9 @@ class DateReader:
         if element := _TIME_ELEMENT.search(text):
             text = element[1]
         zone = None
-        if "/" in text and (named := _ZONE_NAME.search(text)):
+        if american := _AMERICAN_ZONE.search(text, max(len(text) - 30, 0)):
+            text, zone = text[: american.start()], ZoneInfo(f"America/{_AMERICAN_ZONES[american[1][0]]}")
+        elif "/" in text and (named := _ZONE_NAME.search(text)):
             text, zone = text[: named.start()] + text[named.end() :], _zone(named[1])
         text = " ".join(_REMARK.sub(" ", text).lower().replace("−", "-").split())[:_MAX_CHARS]
         if self._language not in ("", "en", "und"):

@@ -29,7 +29,6 @@ _COMMONEST_ODDS = 10.0
 # The share of a text's trigrams that a profile must have, to overrule a declared language that has no profile.
 _GOOD_FIT = 0.78
 _GUESS_CHARS = 20
-FEW_CHARS = 30
 _FEW_WORDS = 3
 _SHORT_CHARS = 60
 

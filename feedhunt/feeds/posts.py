@@ -7,7 +7,7 @@ from feedhunt.feeds.content import Content
 from feedhunt.feeds.dates import DateReader, parse_duration
 from feedhunt.feeds.document import Enclosure, RawItem
 from feedhunt.feeds.identity import identify, is_same_page
-from feedhunt.feeds.language import FEW_CHARS, UNKNOWN, detect_language
+from feedhunt.feeds.language import UNKNOWN, detect_language
 from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_LINKS, MAX_NAME_CHARS
 from feedhunt.feeds.model import NOFOLLOW_RELATIONS, Identity, Post
 from feedhunt.feeds.text import looks_cut_off, one_line, title_text
@@ -16,6 +16,7 @@ from feedhunt.feeds.visible import Anchor
 
 # A post votes for the feed's language with its length, up to a point. Earlier polls count as five such posts.
 _FULL_VOTE = 200
+_LEAST_VOTE = 30
 _EARLIER_VOTES = 5 * _FULL_VOTE
 _PLAYABLE = ("audio", "video")
 
@@ -38,8 +39,9 @@ def tag_languages(contents: Sequence[Content], declared: str, usual: str) -> tup
     votes = Counter({usual: _EARLIER_VOTES})
     brief = []
     for tag, content in zip(tags, contents, strict=True):
-        if (size := len(content.title) + len(content.prose)) < FEW_CHARS:
-            brief.append(f"{content.title} {content.prose}")
+        start = f"{content.title} {content.prose[:_FULL_VOTE]}"
+        if (size := len(start.encode(errors="ignore"))) < _LEAST_VOTE:  # in bytes, as a Han character says more
+            brief.append(start)
         else:
             votes[tag] += min(size, _FULL_VOTE)
     if brief:  # too short to vote one by one

@@ -18,11 +18,14 @@ class Role(Enum):
     LINE_NUMBERS = auto()
     """Hidden, if it holds only numbers."""
     CODE = auto()
+    QUOTATION = auto()
     CELL = auto()
     SUPERSCRIPT = auto()
     NOTE_LINK = auto()
     SECTION_LINK = auto()
     FORMULA = auto()
+    TEX = auto()
+    """A script that holds a formula for MathJax."""
     DRAWN_FORMULA = auto()
     """Hidden, if the formula also came as MathML."""
     BOILERPLATE = auto()
@@ -36,6 +39,7 @@ _TAGS = {
     "noscript mtd mtext",
     Role.LINE: "legend hgroup dialog menu search",
     Role.CODE: "code samp tt",
+    Role.QUOTATION: "blockquote",
     Role.CELL: "td",
     Role.SUPERSCRIPT: "sup",
     Role.FORMULA: "math",

@@ -40,12 +40,13 @@ _NUMBERS = re.compile(r"[\d\s\0\1:.|]*+")
 _RAISED_ENDING = re.compile(r"(?:\d|\b[IVXLC]+|\b\w\w?)\^[a-zèé]{1,4}\Z|(?<![^\W\d])(?:[kcm]?m|ft|mc|[^\W\d])\^[23]\Z")
 _SEPARATE = (Role.SEPARATE, Role.NOTE_LINK, Role.LINE_NUMBERS)
 _LONGEST_BOILERPLATE = 1_000
+_FEWEST_OWN_WORDS = 8  # with fewer, a post's quotations count as its prose
 _WIDEST_ICON = 32
 _NO_DESCRIPTION = re.compile(
     r"[\W\d]*+|[!-~]*?(?:[_/\d]|\.\w{2,4}\Z)[!-~]*+|:\S++|.*\.(?:jpe?g|png|gif|webp|svg)"
     r"|(?:an? |featured |enter )?(?:image|img|photo|picture|pic|(?:screen|clean) ?shot|click here|alt|alt[ -]text"
     r"|thumbnail|icon|logo|avatar|untitled|undefined|null|none|figure|cover|banner|image description(?: here)?"
-    r"|(?:在这里插入)?图片(?:描述)?|画像)"
+    r"|(?:(?:youtube|vimeo|embedded) )?(?:video|player|content|embed)(?: player)?|(?:在这里插入)?图片(?:描述)?|画像)"
     r"(?:[\W\d]|at|[ap]m)*+",
     re.IGNORECASE,
 )
@@ -65,7 +66,7 @@ class Visible(NamedTuple):
     text: str
     """What a reader sees, with the descriptions of pictures."""
     prose: str
-    """`text` without code, formulas, pictures and boilerplate; '' if it has none of them."""
+    """`text` without code, formulas, quotations, pictures and boilerplate; '' if it has none of them."""
     boilerplate: list[str]
     """The pieces of `text` that are marked up as such. Each is one or more whole lines."""
     anchors: list[Anchor]
@@ -94,6 +95,7 @@ class _TextCollector:
         self._boilerplate: list[str] = []
         self._readings: list[str] = []
         self._labels: list[str] = []
+        self._quotations: list[str] = []
         self._descriptions: dict[str, None] = {}
         self._link_end = self._listing_start = -1
         self._open_listings = 0
@@ -108,8 +110,12 @@ class _TextCollector:
                 role = self._start_link(attributes, role)
             elif tag == "img":
                 self._describe_picture(attributes)
+            elif tag == "script" and attributes.get("type", "").startswith("math/tex"):
+                role = None if self._has_mathml else Role.TEX
             elif tag == "span" and role is None:
-                if "style" in attributes:
+                if "src" in attributes:  # it was an iframe, whose title may be a video's
+                    self._describe_picture(attributes)
+                elif "style" in attributes:
                     role = role_of_style(attributes["style"])
                 elif self._has_mathml and attributes.get("aria-hidden") == "true":
                     role = Role.HIDDEN
@@ -126,7 +132,9 @@ class _TextCollector:
         if tag == "pre":
             self._end_listing(start)
         elif tag in _UNSEEN:
-            self._take(start)
+            source = self._take(start)[0]
+            if role is Role.TEX:
+                self._put("", source, " ")
             return
         if role is not None:
             self._apply(role, start)
@@ -139,6 +147,8 @@ class _TextCollector:
         raw, text, prose = self._take(0)
         # Where no tag breaks the lines, the author's own line breaks do.
         newline = " " if _BREAK in raw else "\n"
+        if self._quotations and len(prose.split(maxsplit=_FEWEST_OWN_WORDS)) < _FEWEST_OWN_WORDS:
+            prose = _BREAK.join([prose, *self._quotations])
         prose = "" if prose == text else _lines(prose, newline) or " "
         for description in self._descriptions:
             if description in raw or description == self.title:
@@ -205,6 +215,9 @@ class _TextCollector:
         raw, text, prose = self._take(start)
         if role is Role.CODE or role is Role.FORMULA:
             self._has_mathml |= role is Role.FORMULA
+            prose = " "
+        elif role is Role.QUOTATION:
+            self._quotations.append(prose)
             prose = " "
         elif role is Role.READING or (role is Role.SPOKEN_LABEL and len(text) < _LONGEST_BOILERPLATE):
             (self._readings if role is Role.READING else self._labels).append(text)

@@ -118,7 +118,8 @@ def with_feed_links(*links, language="en"):
 
 
 @pytest.mark.parametrize(
-    ("other", "marks"), [("a", 'hreflang="de"'), ("a", 'title="Feed (Deutsch)"'), ("de/a", ""), ("a.de.xml", "")]
+    ("other", "marks"),
+    [("a", 'hreflang="de"'), ("a", 'title="Feed (de)"'), ("a", 'title="Deutsch"'), ("de/a", ""), ("a.de.xml", "")],
 )
 def test_the_feed_in_the_page_s_language(find, web, other, marks):
     web[HOME + other], web[HOME + "b"] = rss(HOME, POSTS), rss(HOME, POSTS)

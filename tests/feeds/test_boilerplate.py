@@ -34,6 +34,12 @@ def test_one_new_post_is_compared_with_the_known_ones(parts):
     assert searched(rss(*items(6, **parts)), known=known) == ["Text 6"]
 
 
+def test_a_footer_on_the_same_line_as_the_text():
+    episodes = [item(description=f"About {n}. Hosted on Podbox. See podbox.test for more.") for n in range(5)]
+    assert searched(rss(*episodes)) == [f"About {n}." for n in range(5)]
+    assert searched(rss(*episodes), known=read(rss(*episodes[1:])).item_hashes) == ["About 0."]
+
+
 def test_what_only_a_few_posts_share_is_searched():
     others = (item(description=cdata(f"<p>One {n}</p><p>Two {n}</p>")) for n in range(5))
     assert searched(rss(*items(3, after="<p>Part of my series</p>"), *others))[0] == "Text 3\nPart of my series"

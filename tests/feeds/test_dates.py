@@ -123,6 +123,8 @@ def test_the_feeds_language_settles_whether_the_day_comes_first():
         ("Sun, 14 Jan 2024 18:20:00 us/pacific", "2024-01-15 02:20"),
         ("2024-03-31T01:30:00[Europe/Paris]", "2024-03-31 00:30"),
         ("2024-03-14T18:20:00+05:00[Europe/Paris]", "2024-03-14 13:20"),
+        ("Sun, 14 Jul 2024 18:20:00 ET", "2024-07-14 22:20"),
+        ("Sun, 14 Jan 2024 18:20:00 Pacific Time (US & Canada)", "2024-01-15 02:20"),
         ("2024-03-14T18:20:00 Europe/Nowhere", "2024-03-14 18:20"),
         ("Thu, 14 Mar 2024 6:20 PM Eastern Daylight Time", "2024-03-14 22:20"),
         ("Thu, 14 Mar 2024 18:20:00 Central European Standard Time", "2024-03-14 17:20"),

@@ -102,6 +102,12 @@ def test_listings_hashtags_and_footers_do_not_decide():
         assert post.language == "de"
 
 
+def test_a_quotation_decides_only_if_the_post_says_little_else():
+    quotation = f"<blockquote>{PROFILED['en'] * 9}</blockquote>"
+    assert rss_post(description=cdata(f"<p>{PROFILED['de']}</p>{quotation}")).language == "de"
+    assert rss_post(description=cdata(f"<p>Lesenswert:</p>{quotation}")).language == "en"
+
+
 def test_a_post_that_is_only_a_listing_or_hashtags_still_has_a_language():
     assert rss_post(description=cdata(f"<pre>{PROFILED['fr']}</pre>")).language == "fr"
     assert detect_language("#Hafen #Vögel", "de") == "de"

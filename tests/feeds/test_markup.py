@@ -46,6 +46,7 @@ FORMULAS = [
     f'<span class="katex-mathml">{MATHML}</span><span class="katex-html"><span>k</span></span>',
     f'<span>{MATHML}</span><span aria-hidden="true">k</span>',
     '<span class="katex-html" aria-hidden="true">k</span>',
+    '<script type="math/tex">k</script>',
     f'<span class="MathJax_Preview">k</span><nobr>k</nobr><span class="MJX_Assistive_MathML">{MATHML}</span>',
 ]
 OTHERS = {
@@ -64,6 +65,7 @@ OTHERS = {
     '<div class="post tag-share">Tides</div><p>End</p>': "Tides\nEnd",
     '<div class="share-post">Tides</div>': "Tides",
     '<img alt="A heron" title="It waits"><noscript><img alt="A heron"></noscript>': "A heron\nIt waits",
+    '<iframe src="/v" title="A heron"></iframe><iframe src="/w" title="YouTube video player"></iframe>': "A heron",
     '<figure><img alt="A heron"><figcaption>A heron</figcaption></figure>': "A heron",
     '<img alt="IMG_0663"><img alt="my cat.jpg"><img alt="Image 2"><img alt="Counter" width="1">Tides': "Tides",
 }
