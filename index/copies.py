@@ -57,9 +57,9 @@ class Duplicates:
 
     def __init__(self, docs: Array, columns: Mapping[str, Array], suspect: Array) -> None:
         """`docs` number the documents as the caller likes; `columns` has an array for each of COLUMNS."""
-        prints = columns["fingerprints"].ravel().view(np.uint64)
-        cells = prints.argsort()[np.count_nonzero(prints == 0) :]
-        groups = np.cumsum(run_heads(prints[cells]))
+        hashes = columns["fingerprints"].ravel().view(np.uint64)
+        cells = hashes.argsort()[np.count_nonzero(hashes == 0) :]
+        groups = np.cumsum(run_heads(hashes[cells]))
         rows, kinds = np.divmod(cells, _KINDS)
         has_url = kinds != _TEXT
         ranks = _originality(columns, suspect, rows[has_url], groups[has_url])

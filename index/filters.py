@@ -17,7 +17,7 @@ FILTERS: dict[str, Filter] = {}
 
 
 def _operator(name: str) -> Callable[[Filter], Filter]:
-    """Has the parser call a function for `name:value`."""
+    """Registers a function for the parser to call on `name:value`."""
     return lambda function: FILTERS.setdefault(name, function)
 
 

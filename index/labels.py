@@ -1,4 +1,4 @@
-"""Labels: what a document is filed under besides its words, such as `site:example.com`."""
+"""Labels: the terms that filters match, such as `site:example.com`."""
 
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit

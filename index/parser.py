@@ -37,7 +37,7 @@ _LIKE_A_FILTER = re.compile(r"([a-z]{2,20}):\w?")
 
 
 def parse(text: str, now: int = 0, any_word: bool = False) -> Query:
-    """Read a query. With `any_word`, one of its words is enough; its filters and exclusions still all hold."""
+    """Parses a query. With `any_word`, one of its words is enough; its filters and exclusions still all hold."""
     if len(text) > MAX_CHARACTERS:
         raise QueryError(f"a query can have at most {MAX_CHARACTERS:,} characters; this one has {len(text):,}")
     if not text.strip():
@@ -46,7 +46,7 @@ def parse(text: str, now: int = 0, any_word: bool = False) -> Query:
 
 
 def check_query(query: str) -> None:
-    """Raise QueryError if a search for `query` would."""
+    """Raises QueryError if a search for `query` would."""
     parse(query)
 
 
@@ -67,7 +67,7 @@ class _Parser:
         self._spent: Counter[str] = Counter()
 
     def group(self, depth: int, operator: str) -> Query | None:
-        """Read up to the closing bracket. OR binds its two neighbours: `a b OR c` is `a (b OR c)`."""
+        """Reads up to the closing bracket. OR binds its two neighbours: `a b OR c` is `a (b OR c)`."""
         if depth > MAX_DEPTH:
             raise QueryError(f"a query can nest brackets at most {MAX_DEPTH} deep")
         clauses: list[list[Query]] = []

@@ -1,4 +1,4 @@
-"""Stems, scoped to a language: a query's word is stemmed once for each language, and meets only that one's posts."""
+"""Stems words. A post is stemmed in its own language; a query is stemmed in each, to match that language's posts."""
 
 import threading
 from functools import lru_cache
@@ -33,7 +33,7 @@ _stemmers = _Stemmers()
 
 
 def scope_of(language: str) -> str:
-    """The name under which a language's stems are filed. Languages without a stemmer share one."""
+    """The prefix of a language's stems in the index. Languages without a stemmer share one."""
     return language if language in _ALGORITHMS else ""
 
 

@@ -16,7 +16,7 @@ from index.variants import all_stems, compound_variants
 
 _KEY_SIZE = 32
 KEY = np.dtype(f"S{_KEY_SIZE}")
-"""Words, stems and labels are filed under keys of one width, which numpy can sort and search."""
+"""Words, stems and labels have keys of one width, which numpy can sort and search."""
 _KEPT_BYTES = 20
 SHORTENED = b"~"
 _CHARACTERS_A_DOCUMENT = 500
@@ -33,7 +33,7 @@ _BREAK = BREAK.encode()
 
 
 def key_of(text: str) -> bytes:
-    """Text too long for a key keeps its beginning, and a hash of the whole."""
+    """The key for a word, stem or label. Text too long for one keeps its beginning, and a hash of the whole."""
     key = text.encode(errors="replace")
     if len(key) < _KEY_SIZE:
         return key
@@ -72,7 +72,7 @@ def number_keys(keys: Array, presorted: bool = False) -> tuple[Array, Array]:
 
 
 def portions(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    """Lists small enough to analyse in memory."""
+    """Cuts the documents into lists small enough to analyse in memory."""
     portion: list[Document] = []
     size = 0
     for document in documents:

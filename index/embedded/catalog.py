@@ -1,4 +1,4 @@
-"""Commits. Whoosh's table of contents (TOC) names the segments of each generation, and is swapped in by a rename."""
+"""Reads and writes commits. Whoosh's table of contents (TOC) names each one's segments, and is swapped by a rename."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -101,7 +101,7 @@ class Catalog(FileStorage):  # type: ignore[misc]
             return [self._open(info, segments.get(info.file_name)) for info in commit], commit.stamp
         except Exception as error:  # Unpickling a damaged TOC can raise anything.
             if isinstance(error, OSError) and not isinstance(error, FileNotFoundError):
-                raise  # A lack of rights or of memory, which no rebuild would mend.
+                raise  # A lack of rights or of memory, which no rebuild would fix.
             raise IndexDamaged(f"the search index in {self.path} cannot be read: {error}") from error
 
     def _open(self, info: SegmentInfo, known: Segment | None) -> Part:
@@ -113,7 +113,7 @@ class Catalog(FileStorage):  # type: ignore[misc]
         return part
 
     def commit(self, parts: Sequence[Part], stamp: str) -> None:
-        """Make `parts` the index, durably, then remove every other file: older commits', and a crash's leftovers."""
+        """Makes `parts` the index, durably, then removes the files of older commits and whatever a crash left."""
         commit, generation = Commit(map(SegmentInfo, parts), stamp), self.generation() + 1
         TOC(SCHEMA, commit, generation).write(self, _NAME)
         clean_files(self, _NAME, generation, commit)

@@ -1,4 +1,4 @@
-"""The next commit, while it is being made."""
+"""Builds the next commit: writes new segments, marks deletions, and merges."""
 
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
@@ -32,7 +32,7 @@ class Draft:
         catalog.path.mkdir(parents=True, exist_ok=True)
 
     def add(self, documents: Iterable[Document]) -> None:
-        """Add or replace documents. Of several with one id, the last stands."""
+        """Adds or replaces documents. Of several with one id, the last is kept."""
         for portion in portions(documents, _PORTION_CHARACTERS):
             latest = {document.id: document for document in portion}
             self.delete(latest)
@@ -43,12 +43,12 @@ class Draft:
     def delete(self, ids: Collection[int]) -> None:
         if not ids:
             return
-        doomed = np.fromiter(ids, np.int64, len(ids))
-        lowest = doomed.min()
+        deleted = np.fromiter(ids, np.int64, len(ids))
+        lowest = deleted.min()
         for n, part in enumerate(self._parts):
             held = part.segment.columns["id"]
             if held.max() >= lowest:
-                self._parts[n] = replace(part, live=part.live & ~np.isin(held, doomed))
+                self._parts[n] = replace(part, live=part.live & ~np.isin(held, deleted))
         self._parts = [part for part in self._parts if part.live.any()]
 
     def commit(self, stamp: str) -> None:

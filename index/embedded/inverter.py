@@ -1,4 +1,4 @@
-"""A batch of documents to a segment: each table is made by one sort of packed integers."""
+"""Writes a batch of documents as a segment. Each table is made by one sort of packed integers."""
 
 from collections import defaultdict
 from collections.abc import Sequence

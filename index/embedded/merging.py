@@ -1,4 +1,4 @@
-"""Merging small segments into larger ones, a block of postings at a time."""
+"""Merges small segments into larger ones, a block of postings at a time."""
 
 import math
 from collections import defaultdict
@@ -15,7 +15,7 @@ from index.embedded.table import VALUE_TYPES
 from index.vocabulary import number_keys
 
 FAN_IN = 4
-"""So many segments of one tier are merged into one of the next."""
+"""This many segments of one tier are merged into one of the next."""
 _MAX_BYTES = 256 * 2**20
 _LOWEST_TIER = 1 / 1000
 _MOST_DELETED = 0.3
@@ -28,10 +28,10 @@ def next_merge(parts: Sequence[Part]) -> list[Part]:
     for part in parts:
         if _live_share(part) < 1 - _MOST_DELETED:
             return [part]
-        if _bulk(part) <= 0.5:
-            tiers[int(math.log(max(_bulk(part) / _LOWEST_TIER, 1), FAN_IN))].append(part)
+        if _fullness(part) <= 0.5:
+            tiers[int(math.log(max(_fullness(part) / _LOWEST_TIER, 1), FAN_IN))].append(part)
     for _, tier in sorted(tiers.items()):
-        totals = np.cumsum([_bulk(part) for part in tier])
+        totals = np.cumsum([_fullness(part) for part in tier])
         if len(tier) >= FAN_IN or totals[-1] > 0.75:
             return tier[: np.count_nonzero(totals <= 1)]
     return []
@@ -41,13 +41,13 @@ def _live_share(part: Part) -> float:
     return int(np.count_nonzero(part.live)) / part.segment.size
 
 
-def _bulk(part: Part) -> float:
+def _fullness(part: Part) -> float:
     """How much of a full segment the part's live documents would fill."""
     return _live_share(part) * max(part.segment.size / MAX_DOCUMENTS, part.segment.file_size / _MAX_BYTES)
 
 
 def merge(parts: Sequence[Part], path: Path) -> None:
-    """Write the live documents of `parts` as one segment."""
+    """Writes the live documents of `parts` as one segment."""
     for part in parts:
         part.verify()  # Or damage would pass into the new segment, under a good checksum.
     columns = {name: np.concatenate([part.segment.columns[name][part.live] for part in parts]) for name in COLUMNS}

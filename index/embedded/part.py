@@ -1,4 +1,4 @@
-"""A segment as one commit sees it. The file never changes; what is known of its documents does."""
+"""A segment together with what one commit records of it: its checksum, deletions and duplicates."""
 
 from dataclasses import dataclass
 

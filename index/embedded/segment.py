@@ -93,9 +93,9 @@ class SegmentWriter:
         firsts = first_positions(columns["length"])
         self._add("first_positions", firsts.astype("<u4"))
         self._add("owners", np.arange(len(firsts) - 1).astype("<u2").repeat(np.diff(firsts) // BLOCK))
-        prints = columns["fingerprints"]
-        numbered = prints >> NUMBER_BITS << NUMBER_BITS | np.arange(len(prints), dtype=np.uint64)[:, None]
-        self._add("sorted_fingerprints", np.sort(numbered[prints != 0]))
+        hashes = columns["fingerprints"]
+        numbered = hashes >> NUMBER_BITS << NUMBER_BITS | np.arange(len(hashes), dtype=np.uint64)[:, None]
+        self._add("sorted_fingerprints", np.sort(numbered[hashes != 0]))
         self._add("languages", np.array(sorted(set(columns["language"].tolist())), "S"))
 
     def add_table(self, name: str, keys: Array, blocks: Iterable[Array]) -> None:

@@ -1,4 +1,4 @@
-"""A parsed query in OpenSearch's terms. Which documents match and what they score are separate clauses."""
+"""Translates a parsed query for OpenSearch. Which documents match and what they score are separate clauses."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -102,7 +102,7 @@ def _scorers(sought: Term, scopes: Sequence[str], most_stems: int) -> list[Json]
 
 
 def blog_priors(standing: Standing) -> list[Json]:
-    """Blogs are grouped by their factor, to two places. Of very many, those that it moves most are kept."""
+    """Blogs are grouped by their factor, to two decimals. Of very many, those farthest from 1 are kept."""
     priors, groups = ranking.blog_priors(standing), defaultdict(list)
     for blog in nlargest(_MOST_PRIORS, priors, key=lambda blog: abs(priors[blog] - 1)):
         groups[round(priors[blog], 2)].append(blog)

@@ -25,11 +25,11 @@ _RECORDS_ONLY = {
 
 def have_duplicates(server: Server, alias: str, records: Array) -> list[bool]:
     """For documents about to be written: which share a fingerprint with each other, or with one in the index."""
-    prints = Counter(_fingerprints(records))
-    shared = {mark for mark, holders in prints.items() if holders > 1}
-    if prints:
-        others = all_of(among("fingerprints", prints), but=[among("id", records["id"].tolist())])
-        held = {"terms": {"field": "fingerprints", "include": list(map(str, prints)), "size": len(prints)}}
+    hashes = Counter(_fingerprints(records))
+    shared = {value for value, holders in hashes.items() if holders > 1}
+    if hashes:
+        others = all_of(among("fingerprints", hashes), but=[among("id", records["id"].tolist())])
+        held = {"terms": {"field": "fingerprints", "include": list(map(str, hashes)), "size": len(hashes)}}
         answer = server.search({"size": 0, "query": others, "aggs": {"held": held}}, alias)
         shared.update(bucket["key"] for bucket in answer["aggregations"]["held"]["buckets"])
     return [not shared.isdisjoint(row) for row in records["fingerprints"].tolist()]

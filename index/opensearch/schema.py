@@ -21,7 +21,7 @@ from index.vocabulary import Analysed, key_of
 
 FORMAT = f"7, stemmers {STEMMER_VERSION}"
 STAMP_ID = "stamp"
-"""The one document that is no post."""
+"""The id of the document that holds the stamp and format, which is not a post."""
 WINDOW = 10_000
 """The most hits that OpenSearch returns at once."""
 SAMPLED_LEADS = 1500
@@ -30,7 +30,7 @@ _RECORD = np.dtype(
     [(name, "<i8") for name in ("id", "blog", "seen")]
     + [("own_site", "?"), ("is_page", "?"), ("fingerprints", "<i8", 4)]
 )
-# BM25 without its rarity. Lucene's own would judge a stem's rarity within one language, and so favour small ones.
+# BM25 without its idf. Lucene's own would work out a stem's idf within one language, and so favour small ones.
 _SATURATION = f"""
     double mean = Math.max((double) field.sumTotalTermFreq / field.docCount, 1);
     return query.boost * doc.freq / (doc.freq + {ranking.K1} * (1 - {ranking.B} + {ranking.B} * doc.length / mean));
@@ -76,8 +76,8 @@ def term(key: bytes) -> str:
 
 def copy_records(documents: Sequence[Document], analysed: Analysed) -> Array:
     """What `Duplicates` needs to know, as a record for each document."""
-    prints = fingerprints(documents, analysed).view(np.int64)
-    rows = [(it.id, it.blog, it.seen, it.own_site, it.is_page, row) for it, row in zip(documents, prints, strict=True)]
+    hashes = fingerprints(documents, analysed).view(np.int64)
+    rows = [(it.id, it.blog, it.seen, it.own_site, it.is_page, row) for it, row in zip(documents, hashes, strict=True)]
     return np.array(rows, _RECORD)
 
 
