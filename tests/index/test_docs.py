@@ -6,11 +6,11 @@ from index.filters import FILTERS
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-def test_the_library_example_runs(tmp_path, monkeypatch):
+def test_the_library_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    [example] = re.findall(r"```python\n(.*?)```", (DOCS / "index.md").read_text(encoding="utf-8"), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (DOCS / "index.md").read_text(encoding="utf-8"), re.DOTALL)
     names = {}
-    exec(example, names)
+    exec("".join(examples), names)
     assert names["index"].stamp() == "first"
 
 
