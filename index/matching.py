@@ -1,11 +1,11 @@
 """Matches a query against text, with no index: for saved searches, and for a snippet's highlights."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate
 from os.path import commonprefix
 from string import punctuation
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from index.analysis import Token, fold, tokens, with_gershayim
 from index.labels import labels_of
@@ -20,7 +20,6 @@ Match: TypeAlias = tuple[int, int, Term]
 
 _LONGEST_CACHED = 30
 _PUNCTUATION = punctuation.replace("?", "").encode()
-_T = TypeVar("_T")
 _all_stems = lru_cache(maxsize=20_000)(all_stems)
 
 
@@ -46,6 +45,14 @@ def matches(query: str, document: Document, now: int = 0) -> bool:
     return holds(parse(query, now))
 
 
+def first_span(term: Term, text: str, scope: str) -> Span | None:
+    """Where a term first matches in a few words of text, if it does."""
+    if isinstance(term, Word) and len(text) <= _LONGEST_CACHED and not term.variants:
+        spans = _short_piece(text, scope).find(term)
+        return spans[0] if spans else None
+    return next((match[:2] for match in Text(text, scope).find([term])), None)
+
+
 class Text:
     """A text in which to find terms.
 
@@ -57,6 +64,7 @@ class Text:
         self._scope = scope
         self._pieces, self._letters = text.split(" "), _letters(text).split(" ")
         self._lengths = [0, *accumulate(map(len, self._pieces))]
+        self._long_pieces: dict[int, _Piece] = {}
 
     def find(self, terms: Iterable[Term]) -> list[Match]:
         """Every match of the terms and of their variants."""
@@ -72,10 +80,10 @@ class Text:
 
     def _spans(self, term: Term, n: int) -> list[Span]:
         """The matches that start in piece `n`, counted from its start."""
+        piece = self._piece(n)
         if isinstance(term, Word):
-            held, (own, plain) = _by_stem(self._pieces[n], self._scope), stems(term.form, self._scope)
-            return held.get(own, []) if own == plain else held.get(own, []) + held.get(plain, [])
-        words = _words(self._pieces[n])
+            return piece.find(term)
+        words = piece.words()
         if isinstance(term, Prefix):
             return [(start, end) for word, start, end in words if word.startswith(term.start)]
         if not (firsts := [at for at, (word, _, _) in enumerate(words) if word == term.words[0]]):
@@ -85,9 +93,14 @@ class Text:
             if len(words) >= firsts[-1] + size:
                 break
             shift = self._lengths[later] - self._lengths[n] + later - n
-            words += [(word, shift + start, shift + end) for word, start, end in _words(self._pieces[later])]
+            words += [(word, shift + start, shift + end) for word, start, end in self._piece(later).words()]
         runs = (words[at : at + size] for at in firsts)
         return [(run[0][1], run[-1][2]) for run in runs if tuple([word for word, _, _ in run]) == term.words]
+
+    def _piece(self, n: int) -> "_Piece":
+        if len(text := self._pieces[n]) <= _LONGEST_CACHED:
+            return _short_piece(text, self._scope)
+        return self._long_pieces.get(n) or self._long_pieces.setdefault(n, _Piece(text, self._scope))
 
 
 def _letters(text: str) -> str:
@@ -105,22 +118,35 @@ def _needed_letters(term: Term, scope: str) -> str:
     return _letters(commonprefix([each[:-2] or each[0] for each in stems(term.form, scope)]))  # noqa: RUF071
 
 
-def _cached_if_short(function: Callable[..., _T]) -> Callable[..., _T]:
-    cached = lru_cache(maxsize=20_000)(function)
-    return lambda piece, *rest: (cached if len(piece) <= _LONGEST_CACHED else function)(piece, *rest)
+class _Piece:
+    """Text without spaces, analysed on first use."""
+
+    def __init__(self, text: str, scope: str) -> None:
+        self._text, self._scope = text, scope
+        self._words: list[Token] | None = None
+        self._by_stem: dict[str, list[Span]] | None = None
+
+    def words(self) -> list[Token]:
+        if self._words is None:
+            self._words = [(fold(form), start, end) for form, start, end in tokens(self._text)]
+        return self._words
+
+    def find(self, word: Word) -> list[Span]:
+        if self._by_stem is None:
+            self._by_stem = _spans_by_stem(self._text, self._scope)
+        own, plain = stems(word.form, self._scope)
+        spans = self._by_stem.get(own, [])
+        return spans if own == plain else spans + self._by_stem.get(plain, [])
 
 
-@_cached_if_short
-def _by_stem(piece: str, scope: str) -> dict[str, list[Span]]:
-    if piece.isascii() and piece.isalpha() and piece[1:].islower():  # Most are one plain word.
-        return {stem(piece.lower(), scope): [(0, len(piece))]}
+def _spans_by_stem(text: str, scope: str) -> dict[str, list[Span]]:
+    if (word := text.rstrip(",.")).isascii() and word.isalpha():  # Most pieces are one plain word.
+        return {stem(word.lower(), scope): [(0, len(word))]}
     spans: dict[str, list[Span]] = {}
-    for form, start, end in (*tokens(piece), *compound_variants(piece, scope)):
+    for form, start, end in tokens(text) + compound_variants(text, scope):
         for key in _all_stems(form, scope):
             spans.setdefault(key, []).append((start, end))
     return spans
 
 
-@_cached_if_short
-def _words(piece: str) -> list[Token]:
-    return [(fold(form), start, end) for form, start, end in tokens(piece)]
+_short_piece = lru_cache(maxsize=20_000)(_Piece)

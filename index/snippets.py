@@ -6,7 +6,7 @@ from itertools import islice
 from os.path import commonprefix
 
 from index.analysis import fold, forms, is_unspaced
-from index.matching import Match, Text
+from index.matching import Match, Text, first_span
 from index.model import Document, Hit, Span
 from index.query import Phrase, Prefix, Term, Word
 from index.stemming import scope_of, stems
@@ -61,8 +61,8 @@ def _likely_matches(text: str, terms: list[Term], scope: str) -> list[Match]:
                 return
             if not text[at - 1 : at].isalnum() or is_unspaced(beginning) or is_unspaced(text[at - 1]):
                 stop = text.find(" ", at + reach, at + reach + 30)
-                for start, end, _ in Text(text[at : at + reach + 30 if stop < 0 else stop], scope).find([term])[:1]:
-                    yield at + start, at + end, term
+                if span := first_span(term, text[at : at + reach + 30 if stop < 0 else stop], scope):
+                    yield at + span[0], at + span[1], term
 
     enough = 1 if len(terms) == 1 else max(2, _ENOUGH_MATCHES // len(terms))
     return [match for term in terms for match in islice(matches_of(term), enough)]
