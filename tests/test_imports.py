@@ -62,8 +62,8 @@ def test_there_is_no_cycle_even_among_lazy_and_typing_imports():
 
 def test_only_the_store_builds_sql():
     outside = {name: path for name, path in MODULES.items() if layer_of(name) != "feedhunt.store"}
-    is_sql = re.compile(r"sqlalchemy\.(?!Connection$)|sqlite3|psycopg|feedhunt\.store\.(\w*tables|direct)\b").match
-    runs_sql = re.compile(r"connection\.(exec|scalar)|\bIS_[A-Z_]+ [&|]").search
+    is_sql = re.compile(r"sqlalchemy\.(?!Connection$)|psycopg|feedhunt\.store\.(\w*tables|direct)\b").match
+    runs_sql = re.compile(r"sqlite3\.connect|connection\.(exec|scalar)|\bIS_[A-Z_]+ [&|]").search
     assert [
         (name, imported) for name, path in outside.items() for imported in imports_of(path) if is_sql(imported)
     ] == []

@@ -26,7 +26,7 @@ def read(connection: Connection, name: str) -> str:
 
 
 def write(connection: Connection, name: str, value: str) -> None:
-    connection.execute(_write(connection), {"name": name, "value": value})
+    direct.run(connection, _write(connection), {"name": name, "value": value})
 
 
 def replace(connection: Connection, name: str, old: str, new: str) -> bool:
