@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache
-from typing import Protocol
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import seeds
@@ -27,23 +27,13 @@ class Privacy(IntEnum):
     """It is private whatever leads to it: by a password, a private network, or the operator's word."""
 
 
-class _Post(Protocol):
-    @property
-    def url(self) -> str: ...
-    @property
-    def enclosure(self) -> str: ...
-    @property
-    def title(self) -> str: ...
-    @property
-    def text(self) -> str: ...
-
-
 STOCK_WORDS = frozenset(
     """
     feed feeds rss rss2 atom rdf xml json php html index default all main full latest recent
     blog blogs weblog journal news posts articles writing notes podcast format alt type en
     """.split()  # noqa: SIM905
 )
+_NUMBERED = re.compile(r"\w+=\d{1,8}(?![^&#])")  # `sid=12` is a story, not a session
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -85,14 +75,23 @@ def is_plain(url: str, home: str = "") -> bool:
     return not words or (words <= _words(home) and not token_parts(url) and not _is_document(url, home))
 
 
-def reveals_secret(addresses: Iterable[str], about: str, posts: Iterable[_Post]) -> bool:
-    """Whether a feed's content repeats a token of the addresses that led to it, or has tokens in its own links."""
+def reveals_secret(addresses: Iterable[str], about: str, posts: Iterable[Any]) -> bool:
+    """Whether a feed's content repeats a token of the addresses that led to it, or has tokens in its own links.
+
+    The posts may be parsed ones or stored rows.
+    """
     tokens = {token for url in addresses for token in token_parts(url)}
     texts = [about]
     for post in posts:
-        if any("=" in link and holds_secret(link, in_path=False) for link in (post.url, post.enclosure)):
+        if any(
+            "=" in link and holds_secret(_NUMBERED.sub("", link), in_path=False) for link in (post.url, post.enclosure)
+        ):
             return True
-        texts += (unquote(post.url), unquote(post.enclosure), post.title, post.text) if tokens else ()
+        texts += (
+            (unquote(post.url), unquote(post.enclosure), post.title, post.text, post.author, str(post.tags))
+            if tokens
+            else ()
+        )
     return any(token in text for token in tokens for text in texts)
 
 

@@ -37,8 +37,9 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
 _RUN = re.compile(r"(?<![\w%-])[\w-]{20,}", re.ASCII)
 _CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z])|\d(?=[A-Za-z])")
 _CHARACTERS_A_CHANGE = 4
+_COMMON_LETTERS = frozenset("etaoinsrhldcum")
 _HEX = re.compile("[0-9a-f]+")
-_UNPRONOUNCEABLE = re.compile("q[^u]|[jvxz][^aeiouy]{2}|[^aeiouyhs]{5}", re.IGNORECASE)
+_UNPRONOUNCEABLE = re.compile(r"[a-z]\d+[a-z]|q[^u]|[jvxz][^aeiouy\d]{2}|[^aeiouyhs\d]{5}", re.IGNORECASE)
 _URL_IN_TEXT = re.compile(r"(\w{1,20}://[^/\s]*)(\S*)")
 
 
@@ -196,10 +197,13 @@ def token_parts(url: str) -> list[str]:
 def _is_no_word(run: str) -> bool:
     if run.isdigit():
         return len(run) > len("20240305")
-    if run.isalpha() and run in (run.lower(), run.upper()):
-        return len(run) >= 20 or (len(run) >= 12 and bool(_UNPRONOUNCEABLE.search(run)))
     changes = len(_CHANGE_OF_KIND.findall(run))
-    return len(run) >= 8 and (changes * _CHARACTERS_A_CHANGE > len(run) or bool(_HEX.fullmatch(run)))
+    if len(run) >= 8 and (changes * _CHARACTERS_A_CHANGE > len(run) or _HEX.fullmatch(run)):
+        return True
+    if len(run) < 12:
+        return False
+    is_mostly_common = sum(letter in _COMMON_LETTERS for letter in run.lower()) >= 0.7 * len(run)
+    return bool(_UNPRONOUNCEABLE.search(run)) or (len(run) >= 16 and not is_mostly_common) or len(run) >= 20
 
 
 def _possible_token(parameter: re.Match[str]) -> str:

@@ -1,3 +1,5 @@
+import random
+import string
 from urllib.parse import urlsplit
 
 import pytest
@@ -5,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feedhunt.domains import LANES_A_DOMAIN, domain_of, lane_of, owner_of
-from feedhunt.urls import clean_url, holds_secret, host_of, is_below, redact
+from feedhunt.urls import clean_url, holds_secret, host_of, is_below, redact, token_parts
 
 
 @pytest.mark.parametrize(
@@ -99,3 +101,13 @@ def test_a_token_with_dashes_is_a_secret_and_a_slug_is_not(path, is_secret):
 def test_a_public_suffix_is_known_in_punycode_too():
     assert owner_of("www.shop.xn--55qx5d.cn") == domain_of("www.shop.xn--55qx5d.cn") == "shop.xn--55qx5d.cn"
     assert owner_of("www.shop.com.cn") == domain_of("www.shop.com.cn") == "shop.com.cn"
+
+
+@pytest.mark.parametrize(
+    "alphabet", [string.ascii_lowercase, string.ascii_letters, string.ascii_lowercase + string.digits]
+)
+def test_nearly_every_random_token_is_told_from_a_word(alphabet):
+    chance = random.Random(0)
+    urls = [f"http://a.test/{''.join(chance.choices(alphabet, k=16))}.rss" for _ in range(1000)]
+    assert sum(map(bool, map(token_parts, urls))) > 970
+    assert token_parts("http://a.test/softwareengineering/2024-03/MyGreatTechBlog/ubuntu2204.xml") == []

@@ -53,7 +53,11 @@ def record_failure(visit: Visit, error: Exception) -> None:
         if feed and feed.is_polled:
             if gives_up:
                 feeds.change(connection, feed, state=FeedState.GONE if is_gone else FeedState.RETIRED)
-            if feed.status != "rejected" and not feed.is_site and (is_gone or failures in SEARCH_AFTER_FAILURES):
+            if (
+                feed.status != "rejected"
+                and not feed.is_site
+                and (is_gone or (failures in SEARCH_AFTER_FAILURES and not feed.private))
+            ):
                 _search_again(connection, task, feed, now)
 
 

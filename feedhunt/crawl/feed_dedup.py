@@ -36,6 +36,7 @@ class Comparison:
     has_more_posts: bool
     is_fuller: bool
     is_dying: bool  # the stored feed
+    has_other_posts: bool  # the stored feed
     is_mirror: bool  # the same document, served at another address
 
 
@@ -64,7 +65,9 @@ def relation(new: NewFeed, old: Feed, posts: Comparison) -> Relation:
         return Relation.REPLACES if may_take_over and (new.advertised or posts.is_same_blog) else Relation.NONE
     if posts.is_mirror and not same_site:
         is_at_home = new.advertised or site_key(folder_of(new.url)) == site_key(new.home)
-        return Relation.REPLACES if is_at_home and new.speaks_for_home else Relation.MIRRORS
+        if not (is_at_home and new.speaks_for_home):
+            return Relation.MIRRORS
+        return Relation.NONE if posts.has_other_posts else Relation.REPLACES  # It may have planted those.
     if new.is_named:
         return Relation.MIRRORS if posts.is_mirror else Relation.NONE
     if old.state is FeedState.REMOVED or old.is_screened_out:  # so it has no posts to compare

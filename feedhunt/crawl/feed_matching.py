@@ -93,8 +93,11 @@ class FeedMatcher:
             return True
         incoming = [identity_of(post) for post in self._reading.feed.posts]
         stored = posts.resembling(self._connection, old.id, incoming).values()
-        texts, titles = {post.text for post in stored}, {post.title for post in stored} - {0}
-        return any(post.text in texts or post.title in titles for post in incoming)
+        # One shared title or text is not enough: any two WordPress blogs may have "Hello world!".
+        dated = {(mark, post.date) for post in stored for mark in (post.text, post.title) if mark}
+        if any((mark, post.date) in dated for post in incoming for mark in (post.text, post.title)):
+            return True
+        return len({post.text for post in stored} & {post.text for post in incoming}) > 1
 
     def _siblings(self) -> list[Feed]:
         """The feeds that may be this blog's already: those of its home, and those that carry its posts.
@@ -129,6 +132,7 @@ class FeedMatcher:
             has_more_posts=shared < len(incoming),
             is_fuller=mean_length(self._reading.feed) * len(sizes) > FULLER * sum(sizes),
             is_dying=is_dying(self._connection, sibling),
+            has_other_posts=sibling.posts + sibling.rejected_posts > shared,
             is_mirror=bool(shared) and self._mirrors(sibling),
         )
 
@@ -156,6 +160,10 @@ class FeedMatcher:
             tasks.change(connection, old, due=None, leads_to=new.id, failing_since=None, failures=0, error="")
             frontier.add_trails(connection, old.id, [new.id])
         rules.follow_move(connection, feed.url, self.url)
+        if not feed.speaks_for_home or site_key(feed.home) == site_key(feed.url):  # Its site was its old address.
+            feeds.change(
+                connection, feed, home=self._new.home, site=self._new.site, **feeds.host_and_folder(self._new.site)
+            )
         feeds.change(connection, feed, task_id=new.id, url=self.url, advertised=False)
         # The posts that came from a secret address go along.
         is_secret = old is not None and old.privacy is Privacy.SECRET
@@ -176,6 +184,8 @@ class FeedMatcher:
 
     def _create(self) -> Feed:
         task, reading, own = self._visit.task, self._reading, self.feed_task()
+        if self.has_moved and task.privacy is Privacy.SECRET:
+            visibility.change(self._connection, own, Privacy.SECRET)
         columns: dict[str, Any] = feeds.host_and_folder(self._new.site) | visibility.columns_of(own.privacy)
         feed = Feed(
             id=0,
@@ -191,7 +201,7 @@ class FeedMatcher:
             ruling=rules.ruling_for(self._connection, self.url, self._new.site),
             **columns,
         )
-        if old := self.redirected:
+        if (old := self.redirected) and self.has_moved:
             feed.muted, feed.fetch_articles, feed.added_today = old.muted, old.fetch_articles, old.added_today
         if task.origin is not Origin.OPERATOR and not self.has_moved:
             feed.state = screen(self._visit.settings, feed, reading)
@@ -208,8 +218,9 @@ def reactivate(connection: Connection, feed: Feed) -> None:
 
 
 def is_dying(connection: Connection, feed: Feed) -> bool:
+    """Whether a feed may give way to a successor. A private one has none while it may yet recover."""
     task = tasks.get(connection, feed.task_id)
-    return feed.is_dead or (feed.is_polled and task is not None and task.failures > 1)
+    return feed.is_dead or (feed.is_polled and not feed.private and task is not None and task.failures > 1)
 
 
 def merge(connection: Connection, old: Feed, new: Feed) -> None:

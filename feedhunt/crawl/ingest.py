@@ -22,7 +22,7 @@ from feedhunt.fetch.response import Response
 from feedhunt.privacy import Privacy
 from feedhunt.store import feeds, posts, tasks, visibility
 from feedhunt.store.memos import PollState, Rhythm, pack
-from feedhunt.store.records import Feed, FeedState, Origin, Role, Task
+from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, task_id
 from feedhunt.urls import clean_url, holds_secret
 
 MAX_DESCRIPTION = 500
@@ -113,16 +113,21 @@ class _Poll:
         """The feed's level, now that its content has been seen."""
         task, feed, parsed, response = self._task, self._feed, self._reading.feed, self._reading.response
         # The operator may keep a feed that asks not to be listed, as paid ones do, but does not publish it unasked.
-        has_opted_out = task.origin is Origin.OPERATOR and opts_out(self._reading) and not task.poll_state.noindex
-        if response.private or holds_secret(response.lasting_url, in_path=False) or has_opted_out:
+        has_opted_out = self._is_named_despite_opting_out() and not task.poll_state.noindex
+        # A private source's redirect to a known feed says nothing of where that one is.
+        is_on_private_network = response.private and (task.id == self._visit.task.id or feed.updated_at is None)
+        if is_on_private_network or holds_secret(response.lasting_url, in_path=False) or has_opted_out:
             return Privacy.SECRET
         if task.privacy is not Privacy.WITHHELD:
             return task.privacy
         if privacy.is_plain(feed.url, feed.home):
             return Privacy.OPEN
         about = f"{feed.shown_home} {parsed.title} {parsed.description}"
-        is_revealed = privacy.reveals_secret((feed.url, feed.found_via), about, parsed.posts)
+        is_revealed = privacy.reveals_secret((feed.url, feed.found_via, response.url), about, parsed.posts)
         return Privacy.SECRET if is_revealed else Privacy.WITHHELD
+
+    def _is_named_despite_opting_out(self) -> bool:
+        return self._task.origin is Origin.OPERATOR and opts_out(self._reading)
 
     def _schedule(self, new: list[Post]) -> None:
         task, parsed, response, now = self._task, self._reading.feed, self._reading.response, time.time()
@@ -141,7 +146,16 @@ class _Poll:
         # WebSub has a subscriber look in the headers first.
         hubs, own_urls = _linked(response, "hub"), _linked(response, "self")
         own_url = own_urls[0] if hubs and own_urls else parsed.self_url
-        state = PollState(rhythm, hubs or parsed.hubs, own_url, now, are_stale, opts_out(self._reading))
+        moved_to = parsed.moved_to if task_id(parsed.moved_to) != task.id else ""
+        state = PollState(
+            rhythm,
+            hubs or parsed.hubs,
+            own_url,
+            downloaded_at=now if moved_to in ("", before.moved_to) else 0,  # A new address is tried at the next poll.
+            has_stale_validators=are_stale,
+            noindex=self._is_named_despite_opting_out(),
+            moved_to=moved_to,
+        )
         content = {**validators, "digest": self._reading.digest, "items": pack(parsed.item_hashes)}
         due = _next_poll(self._feed, rhythm, response)
         if not self._feed.is_polled:

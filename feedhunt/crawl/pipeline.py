@@ -63,10 +63,12 @@ def _poll(visit: Visit, feed: Feed) -> None:
     if has_moved and response.status == HTTPStatus.NOT_MODIFIED:
         response = _get(visit, response.lasting_url)
     if _is_unchanged(task, response) and not has_moved:
+        readings = _read_new_address(visit, feed, task.poll_state.moved_to) if response.body else []
         with visit.recording() as connection:
             ingest.record_unchanged(connection, visit, response)
-        return
-    for reading in _read_poll(visit, feed, response, has_moved):
+    else:
+        readings = _read_poll(visit, feed, response, has_moved)
+    for reading in readings:
         _record_feed(visit, reading)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -134,23 +135,11 @@ class Feeds:
     def make_public(self, name: str | int, *, address: bool = False) -> None:
         """Show a blog to visitors; with `address`, its feed's address too, whatever is in it."""
         with self._store.write() as connection:
-            feed = find_blog(connection, name)
-            task = tasks.get(connection, feed.task_id)
-            if holds_secret(feed.url, in_path=False) or is_private(host_of(feed.url)):
-                raise UsageError(f"{redact(feed.url)} holds a password or is at a private address, so it stays private")
-            if task and task.is_personal:
-                raise UsageError(f"{redact(feed.url)} is a personal subscription, so it stays private")
-            if address or not feed.withheld or privacy.is_plain(feed.url, feed.home):
-                visibility.change_feed(connection, feed, Privacy.OPEN)
-                return
-            about = f"{feed.shown_home} {feed.title} {feed.description}"
-            newest = posts.newest(connection, feed.id, POSTS_CHECKED)
-            if privacy.reveals_secret((feed.url, feed.found_via), about, newest):
-                raise UsageError(
-                    f"the posts of {redact(feed.url)} hold what may be a password, in their links or text; "
-                    f"if it is none, `feedhunt feeds public --address {feed.id}` shows them and the feed's address"
-                )
-            visibility.change_feed(connection, feed, Privacy.WITHHELD)
+            feed, *former = _with_former_feeds(connection, name)
+            _make_public(connection, feed, address=address)
+            for old in former:
+                with suppress(UsageError):
+                    _make_public(connection, old, address=False)
 
     def remove(self, name: str | int) -> FeedInfo:
         """Delete a blog's posts, and keep it from returning until it is added by name."""
@@ -189,6 +178,25 @@ def _info(feed: Feed, poll: feeds.Poll) -> FeedInfo:
         feed.effective_verdict, feed.muted, feed.private, feed.inlinks, feed.found_by, redact(feed.found_via),
         feed.found_at, *poll, feed.gaps,
     )  # fmt: skip
+
+
+def _make_public(connection: Connection, feed: Feed, *, address: bool) -> None:
+    task, url = tasks.get(connection, feed.task_id), redact(feed.url)
+    if holds_secret(feed.url, in_path=False) or is_private(host_of(feed.url)):
+        raise UsageError(f"{url} holds a password or is at a private address, so it stays private")
+    if task and task.is_personal:
+        raise UsageError(f"{url} is a personal subscription, so it stays private")
+    is_open = address or not feed.withheld or privacy.is_plain(feed.url, feed.home)
+    about, newest = (
+        f"{feed.shown_home} {feed.title} {feed.description}",
+        posts.newest(connection, feed.id, POSTS_CHECKED),
+    )
+    if not is_open and privacy.reveals_secret((feed.url, feed.found_via), about, newest):
+        raise UsageError(
+            f"the posts of {url} hold what may be a password, in their links or text; "
+            f"if it is none, `feedhunt feeds public --address {feed.id}` shows them and the feed's address"
+        )
+    visibility.change_feed(connection, feed, Privacy.OPEN if is_open else Privacy.WITHHELD)
 
 
 def _resume(connection: Connection, feed: Feed) -> None:

@@ -66,10 +66,8 @@ class Pings:
         changes = []
         for feed in changed:
             address = "" if feed.withheld else feed.url
-            has_home = (
-                feed.site != feed.url and not holds_secret(feed.site, in_path=False) and not is_private(feed.host)
-            )
-            if home := feed.site if has_home else address:
+            has_home = feed.speaks_for_home and not is_private(feed.host)
+            if home := feed.shown_home if has_home and not holds_secret(feed.home, in_path=False) else address:
                 changes.append(Change(feed.title or feed.host, home, address, feed.updated_at or 0))
         return changes
 

@@ -210,9 +210,11 @@ def _record(connection: Connection, source: _Source, depth: int | None, role: Ro
             feeds.change(connection, own_feed, state=FeedState.AGGREGATOR)
         tasks.change(connection, task, role=role, due=now, **tasks.FORGET_CONTENT)
     elif own_feed and (own_feed.is_dead or own_feed.state is FeedState.NOINDEX):
+        if own_feed.state is FeedState.NOINDEX:
+            visibility.change_feed(connection, own_feed, Privacy.SECRET)
         reactivate(connection, own_feed)
         tasks.change(connection, task, due=now, leads_to=None, failures=0, failing_since=None, **tasks.FORGET_CONTENT)
-    # Naming a URL outright takes back its removal, and tries it again if it has failed or was dropped.
+    # Naming a URL outright takes back its removal, and tries it again if it has failed, redirected or was dropped.
     destination = tasks.destination(connection, task) or task
     candidates = [feeds.of_task(connection, destination.id), *feeds.of_site(connection, source.url)]
     removed = [feed.id for feed in candidates if feed and feed.state is FeedState.REMOVED]
@@ -220,7 +222,7 @@ def _record(connection: Connection, source: _Source, depth: int | None, role: Ro
         feeds.erase(connection, removed)
     if is_new and (feed := candidates[0]) and feed.state is FeedState.PAUSED:
         feeds.change(connection, feed, state=FeedState.ACTIVE)
-    is_dropped = task.due is None and (is_new or task.leads_to is None)
+    is_dropped = task.due is None and (is_new or task.leads_to is None or task.role is Role.FEED)
     if removed or is_dropped or (task.failures and not feeds.of_task(connection, key)):
         tasks.change(connection, task, due=now, rank=None, **tasks.FORGET_CONTENT)
     return task

@@ -23,11 +23,6 @@ def follow(connection: Connection, consumer: str) -> bool:
     return connection.scalar(_add_consumer(connection), {"name": consumer}) is not None
 
 
-def unfollow(connection: Connection, consumer: str) -> None:
-    connection.execute(delete(consumers).where(consumers.c.name == consumer))
-    connection.execute(delete(changes).where(changes.c.consumer == consumer))
-
-
 def queuing(which: ColumnElement[bool]) -> Executable:
     """The statement that queues a change of the selected posts."""
     rows: Any = select(posts.c.id, _CONSUMERS.c.name).join_from(posts, _CONSUMERS, true()).where(which)

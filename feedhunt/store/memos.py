@@ -52,7 +52,8 @@ class PollState(_Memo, tag="poll", rename={"self_url": "self"}):
     self_url: str = ""
     downloaded_at: float = 0  # when it last sent its body, rather than a 304
     has_stale_validators: bool = False  # it has changed while its ETag and Last-Modified have not
-    noindex: bool = False
+    noindex: bool = False  # the operator named it, and it asks not to be listed
+    moved_to: str = ""  # a new address that it names, and where no feed has been found yet
 
 
 class PingListState(_Memo, tag="pings"):

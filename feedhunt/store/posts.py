@@ -138,7 +138,10 @@ def drop_copies(connection: Connection, old_feed: int, new_feed: int) -> None:
 
 def carry_deletions(connection: Connection, old_feed: int, new_feed: int) -> None:
     """Delete from a blog's new feed what the operator or retention had deleted from its old one."""
-    was_deleted = _has_copy_in(old_feed, _COPY.c.state == PostState.DELETED.value)
+    # The same text at another address may be the original of a copy that was deleted.
+    was_deleted = _has_copy_in(
+        old_feed, _COPY.c.state == PostState.DELETED.value, _COPY.c.link_hash == posts.c.link_hash
+    )
     set_state(connection, (posts.c.feed_id == new_feed) & was_deleted, PostState.DELETED)
 
 

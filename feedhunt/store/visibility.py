@@ -9,7 +9,7 @@ from feedhunt.privacy import Privacy
 from feedhunt.store import direct, meta
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store import tasks as task_rows
-from feedhunt.store.records import Feed, Task
+from feedhunt.store.records import Feed, Origin, Task
 from feedhunt.store.tables import feeds, sources, tasks, trails
 
 _SET_TASK = update(tasks).where(tasks.c.id == bindparam("key"))
@@ -50,11 +50,14 @@ def change_feed(connection: Connection, feed: Feed, level: Privacy) -> None:
 
 
 def hide_found_through(connection: Connection, task_ids: Collection[int]) -> None:
-    """Make private what these tasks have led to, unless a public source leads there too."""
+    """Make private what these tasks have led to, unless a public source or a ping leads there too."""
     is_shown = tasks.c.privacy < Privacy.PRIVATE
     found = select(tasks.c.id).where(direct.among(tasks.c.id, "ids")).cte(recursive=True)
     found = found.union(select(trails.c.child).where(trails.c.parent == found.c.id))
-    public = select(tasks.c.id).join(sources, sources.c.task_id == tasks.c.id).where(is_shown).cte(recursive=True)
+    is_root = tasks.c.id.in_(select(sources.c.task_id)) | (
+        (tasks.c.origin == Origin.PING) & tasks.c.source_id.is_(None)
+    )
+    public = select(tasks.c.id).where(is_root, is_shown).cte(recursive=True)
     onward = select(trails.c.child).where(trails.c.parent == public.c.id, tasks.c.id == trails.c.child, is_shown)
     unshared = select(found.c.id).except_(select(public.union(onward).c.id))
     hidden = connection.scalars(select(tasks.c.id).where(tasks.c.id.in_(unshared), is_shown), {"ids": task_ids})

@@ -11,7 +11,7 @@ from tests.support.blogs import ping_list, post, prose, publish, rss, spam_posts
 from tests.support.web import Reply, redirect
 
 HOME, OTHER = "http://a.test/", "http://b.test/"
-LONG = f"{prose('first', 80)} Quince. {prose('second', 80)}"
+LONG = f"{prose('first', 100)} Quince. {prose('second', 80)}"
 
 
 def texts(app):
@@ -37,7 +37,16 @@ def test_adding_a_feed_as_an_aggregator_deletes_nothing(app, web):
 
 
 @pytest.mark.parametrize(
-    "body", ["", f"{LONG[:150]}… Read more", f"{LONG[:150]} [...]", LONG[:200], "This content is unavailable."]
+    "body",
+    [
+        "",
+        f"{LONG[:150]}… Read more",
+        f"{LONG[:150]} [...]",
+        LONG[:200],
+        LONG[:800],
+        f"{LONG[:-20]}… Continue reading this post",
+        "This content is unavailable.",
+    ],
 )
 def test_an_excerpt_does_not_replace_the_full_text(app, web, body):
     crawl(app, publish(web, HOME, posts=[post(HOME, n, description=f"{LONG} {n}") for n in (1, 2)]))
@@ -46,7 +55,10 @@ def test_an_excerpt_does_not_replace_the_full_text(app, web, body):
     assert texts(app) == [f"{LONG} 1", f"{LONG} 2"]
 
 
-@pytest.mark.parametrize("body", [LONG.replace("Quince. ", ""), LONG[:-100], "Retracted: my figures were wrong."])
+@pytest.mark.parametrize(
+    "body",
+    [LONG.replace("Quince. ", ""), LONG.partition(" Quince")[0] + " Quince.", "Retracted: my figures were wrong."],
+)
 def test_a_real_edit_replaces_the_text(app, web, body):
     crawl(app, publish(web, HOME, posts=[post(HOME, 1, description=LONG)]))
     publish(web, HOME, posts=[post(HOME, 1, description=body)])
@@ -78,10 +90,11 @@ def test_a_merged_feed_can_be_brought_back(app, web, command):
     assert (statuses(app)[feed], app.feeds.get(feed).posts) == ("active", 3)
 
 
-def test_forgetting_a_copy_never_deletes_the_original(app, web):
+@pytest.mark.parametrize("is_known", [True, False])
+def test_forgetting_a_copy_never_deletes_the_original(app, web, is_known):
     original = publish(web, HOME, posts=[post(HOME, 1, "quince")])
     copier = publish(web, OTHER, posts=[post(HOME, 1, "quince", link=f"{OTHER}1", guid="1")])
-    crawl(app, original, copier)
+    crawl(app, *[original] * is_known, copier)
     app.posts.forget(f"{OTHER}1")
     web[copier] = redirect(original)
     app.crawl(force=True)
@@ -173,3 +186,43 @@ def test_status_counts_the_copies_that_search_folds(app, web):
 def test_a_rejected_post_can_be_forgotten_by_its_number(app, web, cli):
     crawl(app, publish(web, "http://cheap-pills-online.test/", posts=spam_posts("http://cheap-pills-online.test/")))
     assert "Forgot 1 post" in cli("forget", "1", "--yes").stdout
+
+
+def test_a_stock_first_post_does_not_make_two_blogs_one(app, web):
+    def hello(home):
+        return publish(web, home, posts=[post(home, 1, title="Hello world!", description="Welcome."), post(home, 2)])
+
+    crawl(app, feed := hello(HOME))
+    app.feeds.mute(feed)
+    web[feed] = redirect(hello(OTHER))
+    app.crawl(force=True)
+    assert [(known.status, known.muted) for known in app.feeds.all()] == [("active", True), ("active", False)]
+
+
+def test_a_source_whose_first_answer_was_a_redirect_is_asked_again_when_it_is_named(app, web):
+    web[f"{HOME}feed.xml"] = redirect(publish(web, OTHER))
+    crawl(app, f"{HOME}feed.xml")
+    crawl(app, feed := publish(web, HOME))
+    assert statuses(app)[feed] == "active"
+
+
+def test_a_paid_feed_does_not_give_way_to_the_free_one_after_an_outage(app, web):
+    publish(web, HOME)
+    web[paid := f"{HOME}feed?token=abc"] = full = rss(HOME, [post(HOME, n, "quince") for n in (1, 2)])
+    crawl(app, paid)
+    web[paid] = Reply(status=500)
+    for _ in range(3):
+        app.crawl(force=True)
+    web[paid] = full
+    app.crawl(force=True)
+    assert [(feed.status, feed.error) for feed in app.feeds.all()] == [("active", "")]
+
+
+def test_a_mirror_cannot_plant_posts_in_the_blog_that_it_mirrors(app, web):
+    own, mirror = publish(web, HOME), f"{OTHER}feed"
+    web[mirror] = rss(HOME, [post(HOME, 9, "medlar")])
+    discover(app, web, mirror)
+    web[mirror] = web.pages[own]
+    app.crawl(force=True)
+    discover(app, web, own)
+    assert [hit.feed for hit in app.posts.search("medlar").hits] == [mirror]

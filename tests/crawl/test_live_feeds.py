@@ -54,7 +54,7 @@ def test_a_discovered_blog_that_opts_out_later_leaves_search(app, web):
     app.crawl(force=True)
     assert (statuses(app)[FEED], total(app, "quince")) == ("noindex", 0)
     crawl(app, FEED)
-    assert (statuses(app)[FEED], total(app, "quince")) == ("active", 1)
+    assert (statuses(app)[FEED], total(app, "quince"), app.feeds.get(FEED).private) == ("active", 1, True)
 
 
 def test_a_named_feed_that_opts_out_is_private_until_the_operator_says_otherwise(app, web):
@@ -100,11 +100,14 @@ def test_a_feed_that_names_its_new_address_is_followed_there(app, web, how, new)
     assert len(list(app.posts.export())) == 3
 
 
-def test_a_dead_new_address_changes_nothing(app, web):
+def test_a_dead_new_address_changes_nothing_until_it_answers(app, web):
     crawl(app, publish(web, HOME))
     publish(web, HOME, count=3, extra=f"<itunes:new-feed-url {ITUNES}>http://gone.test/f</itunes:new-feed-url>")
     assert app.crawl(force=True).failures == []
     assert (statuses(app), total(app, "")) == ({FEED: "active"}, 3)
+    web["http://gone.test/f"] = rss(HOME, [post(HOME, 4)])
+    app.crawl(force=True)
+    assert (statuses(app)[FEED], total(app, "")) == ("merged", 4)
 
 
 def test_a_feed_barred_to_robots_can_be_a_personal_subscription(app, web):

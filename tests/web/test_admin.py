@@ -1,4 +1,9 @@
+import shutil
+
+from feedhunt.indexing import follower
 from tests.support.blogs import publish
+from tests.support.cluster import embedded_only
+from tests.support.command import eventually
 from tests.support.web import Reply
 
 
@@ -70,3 +75,22 @@ def test_a_search_is_saved_with_its_filters(app, blogs, site):
     assert saved.query == 'lang:"en" quince'
     admin.submit(f"/admin/alerts/{saved.id}/remove")
     assert app.alerts.all() == []
+
+
+def test_an_empty_front_page_says_what_is_failing_but_not_to_visitors(app, web, serve):
+    app.sources.add("http://gone.test/sesame")
+    app.crawl()
+    visitor = serve(public_url="http://search.test/")
+    assert "http://gone.test/sesame: HTTP 404" in visitor.as_admin().page("/").text
+    assert visitor.page("/").select_one(".bad").text == "The sources cannot be read just now."
+
+
+@embedded_only
+def test_a_search_does_not_wait_for_a_rebuild(app, blogs, serve, monkeypatch):
+    shutil.rmtree(app.settings.data / "index", ignore_errors=True)
+    monkeypatch.setattr(follower, "REBUILD_PATIENCE", 0.01)
+    with app.index._writing(wait=True):
+        site = serve()
+        answer = site.get("/api/search?q=quince")
+        assert (answer.status_code, answer.json()["error"]) == (503, "the index is being rebuilt; try again shortly")
+    assert eventually(lambda: site.get("/api/search?q=quince").json().get("total"))

@@ -125,7 +125,7 @@ def test_the_members_of_a_private_list_are_private(app, web, visitor):
     assert (visitor.total("quince"), app.posts.search("quince").total) == (0, 1)
 
 
-@pytest.mark.parametrize("secret", ["k7Qx9ZpL2mWv", "aeriolumbatenosacidu", "ab12cd34"])
+@pytest.mark.parametrize("secret", ["k7Qx9ZpL2mWv", "aeriolumbatenosacidu", "ab12cd34", "lpczzqiaf03fjucd"])
 @pytest.mark.parametrize("field", ["link", "enclosure", "description", "home", "token"])
 def test_a_feed_that_repeats_its_secret_is_private(app, web, visitor, secret, field):
     feed, echo = f"{HOME}private/{secret}.rss", f"{HOME}{secret}/"
@@ -143,7 +143,7 @@ def test_a_feed_that_repeats_its_secret_is_private(app, web, visitor, secret, fi
 
 
 def test_a_section_of_a_site_keeps_its_links(app, web, visitor):
-    crawl(app, web, f"{HOME}engineering-notes/rss", first_link=f"{HOME}engineering-notes/1")
+    crawl(app, web, f"{HOME}engineering-notes/rss", first_link=f"{HOME}engineering-notes/1?sid=12")
     assert f"{HOME}engineering-notes/1" in visitor.get("/api/search?q=quince").text
 
 
@@ -187,3 +187,25 @@ def test_a_sign_in_link_is_spent_by_a_browser_that_is_signed_in(visitor):
     address = visitor.link()
     visitor.as_admin().get(address).raise_for_status()
     assert visitor.get(address).status_code == 403
+
+
+@pytest.mark.parametrize("new", ["http://host.test/v2/sesame.xml", "http://other.test/sesame.xml"])
+def test_a_move_keeps_an_address_withheld_and_a_blog_private(app, web, visitor, new):
+    old = "http://host.test/sesame.xml"
+    crawl(app, web, old, first_link=f"{HOME}1")
+    app.feeds.make_private(old)
+    web[old], web[new] = redirect(new), rss(HOME, [post(HOME, n, "quince") for n in (2, 3)])
+    app.sources.add(publish(web, "http://fan.test/"))
+    app.crawl(force=True)
+    publish(web, "http://fan.test/", link(new))
+    app.crawl(force=True)
+    assert visitor.total("quince") == 0
+    app.feeds.make_public(new)
+    assert visitor.total("quince") == 3
+    assert "sesame" not in everything_shown(visitor)
+
+
+def test_the_target_of_a_temporary_redirect_is_kept_secret_too(app, web, visitor):
+    web[f"{HOME}members.xml"] = redirect("http://cdn.test/k7Qx9ZpL2mWv/f.xml", 302)
+    crawl(app, web, "http://cdn.test/k7Qx9ZpL2mWv/f.xml", f"{HOME}members.xml")
+    assert "k7Qx" not in everything_shown(visitor)
