@@ -1,77 +1,54 @@
-"""Fit the spam filter's weights, and cross-validate the fit beside the classic rules.
+"""Cross-validate the spam filter beside the classic rules, and fit the weights that it ships with.
 
-    python benchmarks/spam.py DATA [--misses]
+    python benchmarks/spam.py DATA [--misses] [--write]
 
-It prints the figures, then BIAS and FITTED for spamfilter/weights.py.
+It needs the model that `feedhunt meaning download` fetches.
 """
 
 import argparse
 import json
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 
 import numpy as np
-from numpy.typing import NDArray
-from spam_data import Example, as_blogs, read_examples
+from spam_data import SAMPLES, Example, ordinary_text, post_vectors, read_examples
+from spam_fit import PRIORS, TEASER_LENGTH, Array, Fit, Trainer
 
-from spamfilter import FREE_HOSTS, SIGNALS, Blog, Policy, Sample, judge
-from spamfilter.fitting import fit, strengths
+import spamfilter
+from spamfilter import FREE_HOSTS, Blog, Policy, Sample, judge
 from spamfilter.hosts import free_host_of, host_of
 
-Row = Mapping[str, float]
-Scores = NDArray[np.float64]
-
-FIXED = {name: signal.prior for name, signal in SIGNALS.items() if signal.is_fixed}
-# Where each fit starts. A signal that the sample never shows keeps its prior.
-PRIORS = {"bias": -4.5} | {name: signal.prior for name, signal in SIGNALS.items() if not signal.is_fixed}
-PULL = 1.0
-TEASER_PULL = 8.0
-SPAM_COUNTS_AS = 2  # examples, because the sample has so little of it
-FOLDS, SHUFFLES = 10, 10
-TEASER_LENGTHS = 160, 300, 500
-FITTED_LENGTH = 300
+FOLDS, SHUFFLES = 10, 5
 POLICY = Policy()
+WEIGHTS_FILE = '''"""The default weights. benchmarks/spam.py writes this file."""
+
+from spamfilter.signals import SIGNALS
+
+BIAS = {bias}
+FITTED = {fitted}
+
+WEIGHTS = {{name: FITTED.get(name, signal.prior) for name, signal in SIGNALS.items()}}
+'''
 
 
-def train(rows: Sequence[Row], teasers: Sequence[Row], is_spam: Sequence[bool], among: Sequence[int]) -> Row:
-    """Fit to some of the blogs. Hosts and names are left out, so that they cannot bend the other weights.
-
-    Nearly all of the sample's spam has whole posts, so the weight of `teasers` is fitted afterwards, to every blog cut
-    short. Spam counts once there, and the pull is stronger: with less to go on, the filter should be slower to reject.
-    """
-    chosen = [i for i in among for _ in range(SPAM_COUNTS_AS if is_spam[i] else 1)]
-    start = {name: prior for name, prior in PRIORS.items() if name != "teasers"}
-    weights = fit([rows[i] for i in chosen], [is_spam[i] for i in chosen], [0.0] * len(chosen), start, PULL)
-    cut = [teasers[i] for i in among]
-    offsets = [log_odds(row, weights) for row in cut]
-    return weights | fit(cut, [is_spam[i] for i in among], offsets, {"teasers": PRIORS["teasers"]}, TEASER_PULL)
+def scores_of(fit: Fit) -> Array:
+    """Indexed by whether there are vectors, whether posts are cut to teasers, and example."""
+    log_odds = np.array([fit.log_odds(with_vectors=False), fit.log_odds(with_vectors=True)])
+    return np.asarray(1 / (1 + np.exp(-log_odds))).reshape(2, 2, -1)
 
 
-def held_out_weights(examples: Sequence[Example], rows: Sequence[Row], teasers: Sequence[Row], seed: int) -> list[Row]:
-    """For each blog, weights fitted without any blog of its operator."""
-    operators = sorted({example.operator for example in examples})
+def cross_validate(trainer: Trainer, seed: int) -> Array:
+    """Each blog's scores by a filter that was fitted without any blog of its operator."""
+    operators = sorted(set(trainer.operators))
     random.Random(seed).shuffle(operators)
-    folds = [operators.index(example.operator) % FOLDS for example in examples]
-    is_spam = [example.is_spam for example in examples]
-    others = ([i for i, other in enumerate(folds) if other != fold] for fold in range(FOLDS))
-    fits = [train(rows, teasers, is_spam, among) for among in others]
-    return [fits[fold] for fold in folds]
-
-
-def inputs(examples: Sequence[Example]) -> list[Row]:
-    return [strengths(blog, POLICY) | {"bias": 1.0} for blog in as_blogs(examples)]
-
-
-def log_odds(row: Row, weights: Row) -> float:
-    return sum(strength * weights.get(name, 0) for name, strength in row.items())
-
-
-def score(rows: Sequence[Row], weights: Sequence[Row], fixed: Row = FIXED) -> Scores:
-    sums = [log_odds(row, {**fitted, **fixed}) for row, fitted in zip(rows, weights, strict=True)]
-    return np.asarray(1 / (1 + np.exp(-np.array(sums))))
+    folds = np.array([operators.index(operator) % FOLDS for operator in trainer.operators])
+    scores = np.zeros((2, 2, trainer.count))
+    for fold in range(FOLDS):
+        scores[..., folds == fold] = scores_of(trainer.fit(np.flatnonzero(folds != fold)))[..., folds == fold]
+    return scores
 
 
 def classic_rules(example: Example) -> bool:
@@ -81,71 +58,78 @@ def classic_rules(example: Example) -> bool:
     return "-" in host or free_host_of(host, FREE_HOSTS) is not None or max(days.values(), default=0) > 5
 
 
-def as_teasers(example: Example, length: int) -> Example:
-    posts = [replace(post, text=post.text[:length], links=()) for post in example.posts]
-    return replace(example, posts=posts)
+def groups_of(examples: Sequence[Example]) -> dict[str, Array]:
+    """Which examples are in each sample, of each form, and in each language that has a few spam blogs."""
+    languages = Counter(example.language for example in examples if example.is_spam)
+    labels = [
+        (
+            f"Sample `{example.sample}`",
+            example.form and f"Form: {example.form}",
+            "Form: summaries" if median([len(p.text) for p in example.posts] or [0]) < 600 else "Form: whole posts",
+            f"Language: {example.language if languages[example.language] >= 3 else 'others'}",
+        )
+        for example in examples
+    ]
+    names = sorted({name for names in labels for name in names if name})
+    return {name: np.array([name in names for names in labels]) for name in names}
 
 
-def table_row(title: str, runs: Sequence[Scores], is_spam: NDArray[np.bool_]) -> str:
-    scores = np.array(runs)
-    spam, honest = scores[:, is_spam], scores[:, ~is_spam]
-    rejected = scores >= POLICY.reject_at
-    suspect = (scores >= POLICY.suspect_at) & ~rejected
-    auc = (np.sign(spam[:, :, None] - honest[:, None, :]).mean() + 1) / 2
-    cells = map(_tally, (rejected[:, is_spam], suspect[:, is_spam], rejected[:, ~is_spam], suspect[:, ~is_spam]))
-    return f"| {title} | {' | '.join(cells)} | {auc:.3f} |"
+def table_row(title: str, scores: Array, is_spam: Array) -> str:
+    """`scores` is indexed by run, whether there are vectors, and example."""
+    cells = [title, str(is_spam.sum()), str((~is_spam).sum())]
+    for runs in scores.swapaxes(0, 1):
+        spam, honest = runs[:, is_spam], runs[:, ~is_spam]
+        cells += [
+            f"{hits.sum(axis=1).mean():.3g} ({hits.mean():.1%})"
+            for hits in (spam >= POLICY.reject_at, honest >= POLICY.reject_at)
+        ]
+        cells.append(f"{(np.sign(spam[:, :, None] - honest[:, None, :]).mean() + 1) / 2:.3f}")
+    return f"| {' | '.join(cells)} |"
 
 
-def _tally(hits: NDArray[np.bool_]) -> str:
-    counts = hits.sum(axis=1)
-    spread = f", {counts.min()} to {counts.max()}" if counts.min() < counts.max() else ""
-    return f"{counts.mean():.3g} ({hits.mean():.1%}{spread})"
-
-
-def misses(examples: Sequence[Example], rows: Sequence[Row], scores: Scores) -> Iterator[str]:
-    for i in np.argsort(-scores):
-        if (scores[i] < POLICY.reject_at) if examples[i].is_spam else (scores[i] >= POLICY.suspect_at):
-            signals = " ".join(f"{name}={value:.1f}" for name, value in rows[i].items() if name != "bias")
-            yield f"{scores[i]:.2f} {examples[i].kind} {examples[i].url} {signals}"
+def write(fit: Fit) -> None:
+    weights = {name: round(weight, 2) for name, weight in fit.weights.items() if weight != PRIORS[name]}
+    bias, package = weights.pop("bias"), Path(spamfilter.__file__).parent
+    fitted = json.dumps(weights, indent=4).replace("\n}", ",\n}")
+    (package / "weights.py").write_text(WEIGHTS_FILE.format(bias=bias, fitted=fitted), encoding="utf-8")
+    (package / "content.npz").write_bytes(fit.content.to_bytes())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the data folder; see spam_data.py")
+    parser.add_argument("--cache", type=Path, default=Path("spam-vectors.pickle"), help="keeps the posts' vectors")
     parser.add_argument("--misses", action="store_true", help="list the blogs that cross-validation gets wrong")
+    parser.add_argument("--write", action="store_true", help="replace weights.py and content.npz in spamfilter/")
     arguments = parser.parse_args()
 
     examples = read_examples(arguments.data)
-    labels = [example.is_spam for example in examples]
-    rows = inputs(examples)
-    teasers = {length: inputs([as_teasers(example, length) for example in examples]) for length in TEASER_LENGTHS}
-    shuffles = [held_out_weights(examples, rows, teasers[FITTED_LENGTH], seed) for seed in range(SHUFFLES)]
-    validated = [score(rows, weights) for weights in shuffles]
-    methods = {
-        "Classic rules, any one rejects": [np.array([classic_rules(example) for example in examples], dtype=float)],
-        "Cross-validated": validated,
-        "Cross-validated, hosts and names ignored": [score(rows, weights, fixed={}) for weights in shuffles],
-        **{
-            f"Cross-validated, teasers of {length} characters": [score(cut, weights) for weights in shuffles]
-            for length, cut in teasers.items()
-        },
-        "Shipped weights, on their own training data": [np.array([judge(b).score for b in as_blogs(examples)])],
-    }
-    print(f"{sum(labels)} spam blogs and {labels.count(False)} honest ones\n")
-    print("| Method | Spam rejected | Spam suspect | Honest rejected | Honest suspect | AUC |")
-    print("|---|---|---|---|---|---|")
-    for title, runs in methods.items():
-        print(table_row(title, runs, np.array(labels)))
-    if arguments.misses:
-        print("", *misses(examples, rows, np.mean(validated, axis=0)), sep="\n")
+    trainer = Trainer(examples, post_vectors(examples, arguments.cache), ordinary_text(arguments.data))
+    if arguments.write:
+        write(trainer.fit(np.arange(trainer.count)))
+    is_spam, runs = trainer.is_spam, np.array([cross_validate(trainer, seed) for seed in range(SHUFFLES)])
+    whole, teasers = runs[:, :, 0], runs[:, :, 1]
+
+    print("| Blogs | Spam | Honest | Caught | Wronged | AUC | With vectors: caught | Wronged | AUC |")
+    print("|---" * 9 + "|")
+    print(table_row("Cross-validated", whole, is_spam))
+    print(table_row(f"Cut to {TEASER_LENGTH} characters", teasers, is_spam))
+    for sample in SAMPLES:
+        held = np.array([example.sample != sample for example in examples])
+        scores = scores_of(trainer.fit(np.flatnonzero(~held)))[None, :, 0]
+        print(table_row(f"Fitted to `{sample}`, tried on the other", scores[..., held], is_spam[held]))
+    print(table_row("Classic rules", np.array([[list(map(classic_rules, examples))] * 2], dtype=float), is_spam))
+    for name, members in groups_of(examples).items():
+        print(table_row(name, whole[..., members], is_spam[members]))
+    doubted = ((whole >= POLICY.suspect_at) & (whole < POLICY.reject_at))[..., ~is_spam].mean(axis=(0, 2))
+    print(f"\nHonest blogs that are suspect: {doubted[0]:.1%}, and {doubted[1]:.1%} with vectors")
 
     hosts = (arguments.data / "spam/hosts-honest.txt").read_text(encoding="utf-8").split()
     verdicts = Counter(judge(Blog(f"http://{host}/", host, Sample())).label for host in hosts)
-    print(f"\n{len(hosts):,} honest hosts, judged on host and name alone: {dict(verdicts)}")
-
-    fitted = train(rows, teasers[FITTED_LENGTH], labels, range(len(rows)))
-    weights = {name: round(weight, 2) for name, weight in fitted.items() if weight != PRIORS[name]}
-    print(f"\nBIAS = {weights.pop('bias')}\nFITTED = {json.dumps(weights, indent=4)}")
+    print(f"{len(hosts):,} honest hosts, judged on host and name alone: {dict(verdicts)}")
+    for example, scores in zip(examples, whole.mean(axis=0).T, strict=True) if arguments.misses else ():
+        if scores.min() < POLICY.reject_at if example.is_spam else scores.max() >= POLICY.suspect_at:
+            print(*scores.round(2), "spam" if example.is_spam else "honest", example.kind, example.url)
 
 
 if __name__ == "__main__":

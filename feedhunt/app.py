@@ -4,11 +4,12 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from feedhunt.config import load_settings
 from feedhunt.indexing import StoreIndex, open_index
 from feedhunt.settings import Settings
+from feedhunt.store.database import Store
 from feedhunt.store.opening import open_store
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ class Feedhunt:
     def meaning(self) -> "Meaning":
         from feedhunt.meaning.service import Meaning
 
-        return Meaning(self.settings, self.store)
+        return Meaning(self.settings, self.store, _update_verdicts)
 
     def crawl(
         self,
@@ -121,3 +122,9 @@ class Feedhunt:
         from feedhunt.admin.status import status_of
 
         return status_of(self.settings, self.store, self.index, self.posts, self.meaning.status())
+
+
+def _update_verdicts(settings: Settings, store: Store, embed: Callable[..., Any]) -> bool:
+    from feedhunt.crawl.judging_by_vectors import update_verdicts  # a search must not load the crawler
+
+    return update_verdicts(settings, store, embed)

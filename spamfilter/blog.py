@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from spamfilter.content import PostVector
 from spamfilter.sample import Sample
 
 
@@ -27,7 +28,9 @@ class Blog:
     name: str
     sample: Sample
     sightings: Sequence[Sighting] = ()
-    inlinks: int = 0  # accepted blogs that link to it
+    inlinks: float = 0  # from trusted blogs; see `link_graph.spread_trust`
     listed: bool = False  # named by the operator, or in a list that the operator added
     pings: int = 0  # in about the last day
     hijacked_since: int | None = None  # the `since` of its last verdict, if that rejected only its newer posts
+    doubt: float = 0  # see `link_graph.spread_doubt`
+    vectors: Sequence[PostVector] = ()  # of its five newest posts

@@ -31,7 +31,7 @@ def refit(examples: Sequence[tuple[Blog, bool]], policy: Policy) -> dict[str, fl
 
 def strengths(blog: Blog, policy: Policy) -> dict[str, float]:
     """The model's inputs for the posts that a blog would be judged on."""
-    findings = examine(Case(blog, blog.sample.traces, policy.free_hosts))
+    findings = examine(Case(blog, blog.sample.traces, policy.free_hosts, policy.content))
     return {name: finding.strength for name, finding in findings.items()}
 
 
@@ -41,8 +41,9 @@ def fit(
     offsets: Sequence[float],
     start: Mapping[str, float],
     pull: float,
+    counts_as: Sequence[float] | float = 1,
 ) -> dict[str, float]:
-    """Fit the weights named in `start`, given each row's log-odds from everything else.
+    """Fit the weights named in `start`, given each row's log-odds from everything else and how many it counts as.
 
     A weight keeps its sign and at least a quarter of its size: no sample shows every kind of spam.
     """
@@ -54,11 +55,12 @@ def fit(
     spam, weights = np.array(labels, dtype=float), prior.copy()
     log_odds = np.array(offsets, dtype=float) + weights @ inputs
     # Coordinate descent. The loss curves by at most a quarter, so a step of this size never overshoots.
-    curvatures = (inputs**2).sum(axis=1) / 4 + pull
+    weighted = inputs * np.array(counts_as)
+    curvatures = (weighted * inputs).sum(axis=1) / 4 + pull
     for _ in range(_MOST_SWEEPS):
         before = weights.copy()
         for i, column in enumerate(inputs):
-            slope = column @ ((1 + np.tanh(log_odds / 2)) / 2 - spam) + pull * (weights[i] - prior[i])
+            slope = weighted[i] @ ((1 + np.tanh(log_odds / 2)) / 2 - spam) + pull * (weights[i] - prior[i])
             weights[i] = min(max(weights[i] - slope / curvatures[i], lowest[i]), highest[i])
             log_odds += (weights[i] - before[i]) * column
         if np.allclose(weights, before, rtol=0, atol=_SETTLED):

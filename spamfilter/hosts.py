@@ -38,6 +38,8 @@ COMMON_SITES = frozenset(
     """.split()  # noqa: SIM905
 )
 
+SHORTENERS = frozenset({"bit.ly", "buff.ly", "goo.gl", "is.gd", "ow.ly", "t.co", "tinyurl.com"})
+
 _HOST = re.compile(r"//(?:[^/?#@]*@)?([^/?#:\ud800-\udfff]{0,253})")
 _AFFILIATE_PARAMETER = re.compile(
     r"[?&](?:aff(?:iliate)?(?:_?(?:id|code|sub))?|a_aid|campid|clickid|fpr|irclickid|lptag|partner_?id|ref_?id)="

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from spamfilter.content import ContentModel
 from spamfilter.hosts import FREE_HOSTS
 from spamfilter.signals import SIGNALS
 from spamfilter.weights import WEIGHTS
@@ -18,6 +19,7 @@ class Policy:
     weights: Mapping[str, float] = field(default_factory=dict)  # overrides, by signal
     free_hosts: Collection[str] = FREE_HOSTS
     reject_on: Collection[str] = ()  # signals that reject outright
+    content: ContentModel | None = None  # in place of the default one
 
     def __post_init__(self) -> None:
         for name, threshold in (("suspect_at", self.suspect_at), ("reject_at", self.reject_at)):

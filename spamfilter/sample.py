@@ -15,7 +15,7 @@ from spamfilter.words import keywords
 Dated = TypeVar("Dated", Post, Trace)
 WINDOW = 20
 # Raise this whenever a trace's fields, or the way that one is measured, change.
-_VERSION = b"\x05"
+_VERSION = b"\x06"
 # The share of an opening's keywords that a revision keeps, and a rewrite does not.
 _REVISION_KEEPS = 0.4
 _DECODER = msgpack.Decoder(tuple[Trace, ...])

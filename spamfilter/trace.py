@@ -10,7 +10,7 @@ from itertools import islice
 from msgspec import Struct
 from xxhash import xxh3_64_digest
 
-from spamfilter.hosts import host_of, is_affiliate_link, owner_of
+from spamfilter.hosts import SHORTENERS, host_of, is_affiliate_link, owner_of
 from spamfilter.words import keywords
 
 # Only a post's opening is read, so a long post costs no more than a short one.
@@ -18,7 +18,7 @@ _OPENING_CHARACTERS = 1100
 _OPENING_KEYWORDS = 100
 _SEARCHED_CHARACTERS = 3000
 _TITLE_CHARACTERS = 200
-_KEPT_CHARACTERS = 300
+_KEPT_CHARACTERS = 600
 _TITLE_KEYWORDS = 12
 _LINKS_READ = 30
 _DOMAINS_KEPT = 8
@@ -30,6 +30,7 @@ _BENEFIT_OF_DOUBT = 10
 # A version, an issue number, or a closing number that is not a year.
 _SERIAL_NUMBER = re.compile(r"\d\.\d|#\d|(?<!\d)\d{1,3}\W{0,3}$")
 _NUMBER = re.compile(r"\d{1,12}")
+_ADDRESS = re.compile(r"https?://[!-~]*")
 _MEDIA = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".mp3", ".mp4")
 
 
@@ -83,6 +84,8 @@ def trace_of(post: Post) -> Trace:
     title = post.title[:_TITLE_CHARACTERS]
     # Some themes repeat the title above the text; that is layout, not stuffing.
     text = post.text[:_SEARCHED_CHARACTERS].removeprefix(title)
+    if "://" in text:
+        text = _ADDRESS.sub("", text)
     words = keywords(text[:_OPENING_CHARACTERS])[:_OPENING_KEYWORDS]
     title_words = tuple(dict.fromkeys(keywords(title)))[:_TITLE_KEYWORDS]
     # Continuing one word's checksum over the next word hashes the pair.
@@ -91,6 +94,7 @@ def trace_of(post: Post) -> Trace:
     phrases = distinct[:_PHRASES_KEPT]
     stuffing, stuffed_word = _stuffing(words, title_words)
     domains, affiliate = _outlinks(post) if post.links else ((), False)
+    affiliate = affiliate or is_affiliate_link(post.url, owner_of(host_of(post.url)))
     number = _NUMBER.search(title)
     return Trace(
         published=post.published,
@@ -151,5 +155,7 @@ def _outlinks(post: Post) -> tuple[tuple[str, ...], bool]:
     own = owner_of(host_of(post.url))
     pages = (link for link in post.links[:_LINKS_READ] if not link.lower().endswith(_MEDIA))
     outlinks = {link: domain for link in pages if (domain := owner_of(host_of(link))) != own}
-    domains = tuple(dict.fromkeys(outlinks.values()))[:_DOMAINS_KEPT]
+    # Each shortened link may lead to another site.
+    sites = [link.partition("//")[2][:40] if domain in SHORTENERS else domain for link, domain in outlinks.items()]
+    domains = tuple(map(_encodable, list(dict.fromkeys(sites))[:_DOMAINS_KEPT]))
     return domains, any(map(is_affiliate_link, outlinks, outlinks.values()))

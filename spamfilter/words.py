@@ -16,6 +16,8 @@ _DENSE_SCRIPT = re.compile(f"[{_SYLLABLES}{_UNSPACED_LETTERS}]")
 _DENSE_KEYWORD = re.compile(
     f"[{_SYLLABLES}]{{2}}|[{_UNSPACED_LETTERS}]{{5}}|[^\\s{_SYLLABLES}{_UNSPACED_LETTERS}]{{{_SHORTEST_KEYWORD},}}"
 )
+# A word that is worth quoting, or a few characters where spaces do not mark words.
+WORD = f"[{_SYLLABLES}]{{2,4}}|[{_UNSPACED_LETTERS}]{{4,8}}|[^\\s\\d!-/:-@{_MARKS}{_HIRAGANA}{_SYLLABLES}]{{4,20}}"
 
 
 def keywords(text: str) -> list[bytes]:

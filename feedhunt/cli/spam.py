@@ -1,6 +1,7 @@
 """`spam`: reports, and the operator's decisions."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ import click
 
 from feedhunt.cli import common, spam_views
 from feedhunt.cli.common import Group, counted, json_option, open_app, print_json, print_table, say, warn
+from feedhunt.errors import FeedhuntError
 from feedhunt.times import iso
 
 if TYPE_CHECKING:
@@ -105,13 +107,16 @@ def block(names: Sequence[str], scope: Any, lists: Sequence[Path]) -> None:
     """
     if not names and not lists:
         raise click.UsageError("Name a blog, host or domain, or a --list.")
-    decisions = open_app().spam.decisions
+    moderation = open_app().spam
+    decisions = moderation.decisions
     for path in lists:
         outcome, skipped = decisions.block_list(path)
         common.warn_some([f"no domain, skipped: {path}: {line}" for line in skipped])
         _tell("Blocked", outcome)
     if names:
         _tell("Blocked", decisions.decide("block", *names, scope=scope or None))
+        with suppress(FeedhuntError):  # the name may be that of no known blog, or of several
+            spam_views.print_alike(moderation.reports.most_like(names[0]))
 
 
 @spam.command()
@@ -138,10 +143,11 @@ def rules(as_json: bool) -> None:
 
 
 @spam.command()
-def review() -> None:
+@click.option("--accepted", is_flag=True, help="The accepted blogs that score highest, in place of the doubtful.")
+def review(accepted: bool) -> None:
     """Step through the doubtful blogs that you have not ruled on. A network's blogs are decided together."""
     moderation = open_app().spam
-    groups = moderation.reports.queue()
+    groups = [[case] for case in moderation.reports.top_accepted()] if accepted else moderation.reports.queue()
     while groups:
         group = groups.pop(0)
         spam_views.print_group(group, moderation.reports.why(group[0].id)[1])
@@ -157,6 +163,10 @@ def review() -> None:
             _tell("Allowed", moderation.decisions.decide("allow", *(case.id for case in group)))
         elif answer == "b":
             _tell("Blocked", moderation.decisions.decide("block", *(case.id for case in group)))
+            if alike := moderation.reports.most_like(group[0].id):
+                say(f"Next: {counted(len(alike), 'accepted blog')} like it.")
+                ids = {case.id for case in alike}
+                groups = [[case] for case in alike] + [later for later in groups if later[0].id not in ids]
     say("Nothing is left to review.")
 
 
@@ -172,9 +182,33 @@ def rescore(dry_run: bool, as_json: bool) -> None:
     changes = open_app().spam.tuning.rescore(dry_run=dry_run)
     if as_json:
         print_json(changes)
-        return
-    rows = ((change.before, change.after, round(change.score, 2), change.feed) for change in changes)
-    print_table(("was", "would be" if dry_run else "is now", "score", "feed"), rows, "No verdict changes.")
+    else:
+        spam_views.print_changes(changes, dry_run=dry_run)
+
+
+@spam.command()
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--undo", is_flag=True, help="Take back what was last learned.")
+@json_option
+def learn(dry_run: bool, undo: bool, as_json: bool) -> None:
+    """Teach the filter from the blogs that you have allowed and blocked, and judge every blog again.
+
+    \b
+    feedhunt spam learn --dry-run
+    """
+    if dry_run and undo:
+        raise click.UsageError("Give either --dry-run or --undo.")
+    tuning = open_app().spam.tuning
+    if undo:
+        changes = tuning.unlearn()
+    else:
+        learning = tuning.learn(dry_run=dry_run)
+        changes = learning.changes
+        warn(f"{'Would learn' if dry_run else 'Learned'} from {counted(learning.decisions, 'decision')}.")
+    if as_json:
+        print_json(changes)
+    else:
+        spam_views.print_changes(changes, dry_run=dry_run)
 
 
 @spam.command()

@@ -16,6 +16,7 @@ from feedhunt.times import DAY, HOUR, day_of, iso
 
 if TYPE_CHECKING:
     from feedhunt.moderation.reports import Case, Report, SamplePost
+    from feedhunt.moderation.tuning import Change
 
 UNITS = {"h": HOUR, "d": DAY, "w": 7 * DAY}
 DAYS_SHOWN = 14
@@ -87,6 +88,19 @@ def print_group(group: Sequence["Case"], samples: Sequence["SamplePost"]) -> Non
         for case in group[1 : GROUP_SHOWN + 1]:
             _print_heading(case)
     click.echo()
+
+
+def print_alike(cases: Sequence["Case"]) -> None:
+    if cases:
+        say("These accepted blogs are like it:")
+        for case in cases:
+            _print_heading(case)
+        say(f"To block them too: feedhunt spam block {' '.join(str(case.id) for case in cases)}")
+
+
+def print_changes(changes: Sequence["Change"], *, dry_run: bool) -> None:
+    rows = ((change.before, change.after, round(change.score, 2), change.feed) for change in changes)
+    print_table(("was", "would be" if dry_run else "is now", "score", "feed"), rows, "No verdict changes.")
 
 
 def print_csv(cases: Sequence["Case"]) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -10,12 +11,13 @@ import spamfilter
 from feedhunt.crawl import schedule
 from feedhunt.errors import UsageError
 from feedhunt.settings import Settings
-from feedhunt.store import evidence, feeds, meta, posts, verdicts
+from feedhunt.store import evidence, feeds, learned, meta, posts, tasks, verdicts
 from feedhunt.store.database import ConflictError, LockMode, Store
 from feedhunt.store.records import Feed
 from feedhunt.store.sql import chunked
 from feedhunt.times import DAY
 from spamfilter import Sample, Verdict
+from spamfilter.link_graph import spread_doubt, spread_trust
 from spamfilter.sample import WINDOW
 
 JUDGED_AT_ONCE = 100
@@ -42,6 +44,14 @@ def policy_of(settings: Settings) -> spamfilter.Policy:
         raise UsageError(f"the spam settings: {error}") from None
 
 
+def with_learned(connection: Connection, policy: spamfilter.Policy) -> spamfilter.Policy:
+    """The policy with what `spam learn` has stored. A weight in the settings comes before a learned one."""
+    if not (stored := learned.read(connection)):
+        return policy
+    weights, content = stored
+    return replace(policy, weights={**weights, **policy.weights}, content=content)
+
+
 def stored_sample(connection: Connection, feed: Feed, *, keep: bool = True) -> Sample:
     """The feed's sample, taken again from its posts if the filter was off or has changed since."""
     sample = evidence.sample(connection, feed.id)
@@ -57,12 +67,15 @@ def stored_sample(connection: Connection, feed: Feed, *, keep: bool = True) -> S
 
 
 def blog_of(connection: Connection, feed: Feed, sample: Sample, now: float) -> spamfilter.Blog:
+    trust, doubt, vectors = evidence.trust_doubt_and_vectors(connection, feed.id) if feed.updated_at else (0, 0, [])
     return spamfilter.Blog(
         url=feed.site,
         name=feed.title,
         sample=sample,
         sightings=evidence.sightings(connection, feed, sample.fingerprints),
-        inlinks=feed.inlinks,
+        inlinks=trust,
+        doubt=doubt,
+        vectors=vectors,
         listed=feed.listed,
         pings=feed.pings if (feed.pinged_at or 0) > now - DAY else 0,
         hijacked_since=feed.rejected_since if feed.posts and feed.ruling != "allow" else None,
@@ -84,20 +97,17 @@ def verdict_columns(feed: Feed, verdict: Verdict, now: float) -> dict[str, Any]:
 
 def align_posts(connection: Connection, feed: Feed) -> None:
     """Reject the posts that the verdict covers or, if it covers none, bring back those that were."""
-    if feed.rejected_since is not None and feed.ruling != "allow":
-        verdicts.reject_posts(connection, feed, feed.rejected_since)
-    else:
-        verdicts.restore_posts(connection, feed)
+    posts.apply_rejection(connection, feed.id, None if feed.ruling == "allow" else feed.rejected_since)
 
 
 def align_polling(connection: Connection, feed: Feed, now: float) -> None:
     """Reschedule a feed whose verdict or ruling has changed: stop polling it, poll it rarely, or read it afresh."""
     if not feed.is_polled:
-        verdicts.reschedule(connection, feed, None)
+        tasks.reschedule(connection, feed.task_id, None)
     elif feed.effective_verdict == "rejected":
-        verdicts.reschedule(connection, feed, now + schedule.REJECTED_INTERVAL)
+        tasks.reschedule(connection, feed.task_id, now + schedule.REJECTED_INTERVAL)
     else:
-        verdicts.reschedule(connection, feed, now, afresh=True)
+        tasks.reschedule(connection, feed.task_id, now, **tasks.FORGET_CONTENT)
 
 
 def apply_verdict(connection: Connection, feed: Feed, columns: dict[str, Any], now: float) -> None:
@@ -119,6 +129,14 @@ def apply_ruling(connection: Connection, feed: Feed, ruling: str, now: float) ->
         align_polling(connection, feed, now)
 
 
+def judge_stored(connection: Connection, feed: Feed, policy: spamfilter.Policy, now: float) -> None:
+    """Judge a blog again by what is stored. One that has no verdict, or no posts left to judge, stays as it is."""
+    if feed.judged_at is not None and (sample := stored_sample(connection, feed)):
+        verdict = spamfilter.judge(blog_of(connection, feed, sample, now), with_learned(connection, policy))
+        apply_verdict(connection, feed, verdict_columns(feed, verdict, now), now)
+    feeds.change(connection, feed, needs_judging=False)
+
+
 def judge_again(store: Store, policy: spamfilter.Policy) -> int:
     """Judge a batch of the blogs whose evidence has changed since their verdict. Returns how many."""
     now = time.time()
@@ -126,18 +144,29 @@ def judge_again(store: Store, policy: spamfilter.Policy) -> int:
     with suppress(ConflictError), store.write(LockMode.SHARED) as connection:
         waiting = feeds.to_judge(connection, JUDGED_AT_ONCE)
         for feed in waiting:
-            if feed.judged_at is None:
-                feeds.change(connection, feed, needs_judging=False)
-                continue
-            verdict = spamfilter.judge(blog_of(connection, feed, stored_sample(connection, feed), now), policy)
-            apply_verdict(connection, feed, verdict_columns(feed, verdict, now), now)
+            judge_stored(connection, feed, policy, now)
     return len(waiting)
 
 
 def count_inlinks(store: Store) -> None:
+    """Update what links say of each blog: their number, for ranking, and trust and doubt, for the filter."""
     with store.read() as connection:
         counts = evidence.changed_inlinks(connection)
     for chunk in chunked(counts.items()):
         with store.write() as connection:
             evidence.set_inlinks(connection, dict(chunk))
             meta.standing_changed(connection)
+    for batch in chunked(_changed_link_scores(store).items()):
+        with store.write() as connection:
+            evidence.set_link_scores(connection, dict(batch))
+
+
+def _changed_link_scores(store: Store) -> dict[int, tuple[float, float]]:
+    with store.read() as connection:
+        graph, stored = evidence.link_graph(connection), evidence.link_scores(connection)
+        trusted, blocked, doubtful = verdicts.trusted_and_blocked(connection)
+    trust = spread_trust({key: targets for key, targets in graph.items() if key not in doubtful}, trusted)
+    doubt = spread_doubt(graph, blocked)
+    # Rounded, so that a small change has nobody judged again.
+    scores = {key: (round(trust.get(key, 0), 1), round(doubt.get(key, 0), 1)) for key in stored}
+    return {key: pair for key, pair in scores.items() if pair != stored[key]}

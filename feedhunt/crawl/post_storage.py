@@ -63,7 +63,8 @@ class PostStorage:
             evidence.keep_sample(connection, feed.id, before, blog.sample)
             shared = {sighting.fingerprint for sighting in blog.sightings}
             evidence.alert_holders(connection, feed.id, shared - before.fingerprints.keys())
-        return judging.verdict_columns(feed, spamfilter.judge(blog, self._visit.shared.policy), self._now)
+        policy = judging.with_learned(connection, self._visit.shared.policy)
+        return judging.verdict_columns(feed, spamfilter.judge(blog, policy), self._now)
 
     def _is_blocked(self, post: Post) -> bool:
         return post.noindex and not self._feed.private

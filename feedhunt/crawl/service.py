@@ -15,6 +15,7 @@ from feedhunt.crawl import judging
 from feedhunt.crawl.crawler import Crawler
 from feedhunt.crawl.embedding import BackgroundUpdater
 from feedhunt.crawl.indexer import Indexer
+from feedhunt.crawl.judging_by_vectors import update_verdicts
 from feedhunt.crawl.visit import Visitors
 from feedhunt.errors import FeedhuntError, StoppedError
 from feedhunt.locks import serving
@@ -46,7 +47,7 @@ def running_service(
     with (
         serving(settings, store) as is_ours,
         Indexer(settings, store) as indexer,
-        BackgroundUpdater(settings, store, None) as embedding,
+        BackgroundUpdater(settings, store, update_verdicts) as embedding,
         Crawler(settings, store, visitors or {}, _log_failure, is_service=True, most_tasks=None) as crawler,
     ):
         for_each_worker: list[Job] = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from feedhunt.crawl.judging import policy_of
+from feedhunt.crawl.judging import policy_of, stored_sample
 from feedhunt.domains import owner_of
 from feedhunt.errors import UsageError
 from feedhunt.naming import find_blog
@@ -18,6 +18,7 @@ from feedhunt.store.records import Feed, PostState
 from feedhunt.times import day_of
 from feedhunt.urls import bare_host, redact
 from spamfilter import SIGNALS, Reason
+from spamfilter.learning import likenesses
 
 VERDICTS = ("accepted", "suspect", "rejected")
 DOUBTFUL = ("suspect", "rejected")
@@ -25,6 +26,8 @@ SAMPLE_POSTS = 5
 EXCERPT = 240
 # A reason that adds less than this to the log-odds is not counted against a blog.
 NOTABLE_WEIGHT = 0.5
+MOST_COMPARED = 500
+LEAST_LIKENESS = 0.25
 
 _RULINGS = {"allow": "you allowed it", "block": "you blocked it"}
 
@@ -134,6 +137,22 @@ class Reports:
                 pairs.append((key, first_of_owner.setdefault(owner, key)))
         return [[cases[key] for key in group] for group in _connected(list(cases), pairs)]
 
+    def top_accepted(self, limit: int = 100) -> list[Case]:
+        """The accepted blogs that score highest, among those that the operator has not ruled on."""
+        with self._store.read() as connection:
+            names = _source_names(connection)
+            return [_case(feed, names) for feed in stored_verdicts.top_accepted(connection, limit)]
+
+    def most_like(self, name: str | int, limit: int = 5) -> list[Case]:
+        """The accepted blogs whose wording is most like this one's, among the highest scores in its language."""
+        with self._store.read() as connection:
+            feed = find_blog(connection, name)
+            others = stored_verdicts.top_accepted(connection, MOST_COMPARED, feed.language)
+            own, *theirs = (stored_sample(connection, one, keep=False) for one in (feed, *others))
+            ranked = sorted(zip(likenesses(own, theirs), others, strict=True), key=lambda pair: -pair[0])
+            alike = [other for likeness, other in ranked if likeness >= LEAST_LIKENESS and other.id != feed.id]
+            return [_case(other, _source_names(connection)) for other in alike[:limit]]
+
 
 def _connected(keys: list[int], pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
     """Groups keys that pairs join, keeping their order."""
@@ -168,7 +187,7 @@ def _case(feed: Feed, source_names: dict[int | None, str]) -> Case:
         id=feed.id,
         feed=feed.shown_url,
         title=feed.title or feed.host,
-        home=redact(feed.site),
+        home=redact(feed.site, in_path=feed.private),
         verdict=feed.effective_verdict,
         score=feed.score,
         ruling=feed.ruling,

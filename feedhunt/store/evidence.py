@@ -1,7 +1,9 @@
 """Stores what the spam filter knows of a blog: its sample, the text that it shares, and who links to it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
+from msgspec import msgpack
 from sqlalchemy import Connection, bindparam, delete, func, select, tuple_, update
 
 from feedhunt.domains import owner_of
@@ -10,7 +12,7 @@ from feedhunt.store import feeds as feed_rows
 from feedhunt.store.records import Feed
 from feedhunt.store.sql import insert_new, insert_or_set
 from feedhunt.store.tables import citations, feeds, fingerprints, links, samples
-from spamfilter import Sample, Sighting
+from spamfilter import PostVector, Sample, Sighting
 
 MOST_SIGHTINGS = 2000
 MOST_ALERTED = 200
@@ -34,20 +36,21 @@ _SIGHTINGS = (
 _DROP_PRINT = delete(fingerprints).where(
     fingerprints.c.fingerprint == bindparam("print"), fingerprints.c.feed_id == bindparam("feed")
 )
-_keep_sample = insert_or_set(samples, "sample")
+_CONTEXT = select(samples.c.trust, samples.c.doubt, samples.c.vectors).where(samples.c.feed_id == bindparam("feed"))
+_SET_SAMPLE = update(samples).where(samples.c.feed_id == bindparam("key"))
+_keep_sample = insert_or_set(samples, "sample", "embedded")
 _add_print = insert_new(fingerprints)
 _add_link = insert_new(links)
 _add_citation = insert_new(citations)
 _linking = feeds.alias("linking")
-_INLINKS = (
+_LINKS = (
     select(feeds.c.id, feeds.c.host, links.c.feed_id, _linking.c.host.label("linking_host"))
     .join_from(feeds, links, links.c.host == feeds.c.host)
     .join(_linking, _linking.c.id == links.c.feed_id)
-    .where(
-        (feeds.c.folder == "") | (feeds.c.folder == links.c.folder),
-        links.c.feed_id != feeds.c.id,
-        (_linking.c.ruling == "allow") | ((_linking.c.ruling == "") & (_linking.c.verdict == "accepted")),
-    )
+    .where((feeds.c.folder == "") | (feeds.c.folder == links.c.folder), links.c.feed_id != feeds.c.id)
+)
+_INLINKS = _LINKS.where(
+    (_linking.c.ruling == "allow") | ((_linking.c.ruling == "") & (_linking.c.verdict == "accepted"))
 )
 
 
@@ -57,7 +60,7 @@ def sample(connection: Connection, feed_id: int) -> Sample:
 
 
 def keep_sample(connection: Connection, feed_id: int, old: Sample, new: Sample) -> None:
-    direct.run(connection, _keep_sample(connection), {"feed_id": feed_id, "sample": new.to_bytes()})
+    direct.run(connection, _keep_sample(connection), {"feed_id": feed_id, "sample": new.to_bytes(), "embedded": None})
     before, after = old.fingerprints, new.fingerprints
     direct.run_many(connection, _DROP_PRINT, [{"print": mark, "feed": feed_id} for mark in before if mark not in after])
     added = {mark: post for post in new.traces for mark in post.fingerprints if mark not in before}
@@ -66,6 +69,21 @@ def keep_sample(connection: Connection, feed_id: int, old: Sample, new: Sample) 
         for mark, post in added.items()
     ]
     direct.run_many(connection, _add_print(connection), rows)
+
+
+def trust_doubt_and_vectors(connection: Connection, feed_id: int) -> tuple[float, float, list[PostVector]]:
+    [(trust, doubt, vectors)] = direct.run(connection, _CONTEXT, {"feed": feed_id}) or [(0, 0, None)]
+    return trust or 0, doubt or 0, msgpack.decode(vectors, type=list[PostVector]) if vectors else []
+
+
+def unembedded(connection: Connection, most: int) -> list[int]:
+    """Blogs whose sample has changed since their vectors were stored."""
+    waiting = select(samples.c.feed_id).where(samples.c.embedded.is_(None)).order_by(samples.c.feed_id)
+    return list(connection.scalars(waiting.limit(most)))
+
+
+def keep_vectors(connection: Connection, feed_id: int, vectors: list[PostVector]) -> None:
+    connection.execute(_SET_SAMPLE, {"key": feed_id, "vectors": msgpack.encode(vectors), "embedded": True})
 
 
 def sightings(connection: Connection, feed: Feed, marks: Iterable[int]) -> list[Sighting]:
@@ -137,6 +155,25 @@ def changed_inlinks(connection: Connection) -> dict[int, int]:
 
 def set_inlinks(connection: Connection, counts: Mapping[int, int]) -> None:
     statement = update(feeds).where(feeds.c.id == bindparam("key"))
-    connection.execute(
-        statement, [{"key": key, "inlinks": count, "needs_judging": True} for key, count in counts.items()]
-    )
+    connection.execute(statement, [{"key": key, "inlinks": count} for key, count in counts.items()])
+
+
+def link_graph(connection: Connection) -> dict[int, list[int]]:
+    """For each blog, the blogs of other owners that it links to."""
+    graph = defaultdict(list)
+    for target, host, source, source_host in connection.execute(_LINKS.distinct()):
+        if owner_of(host) != owner_of(source_host):
+            graph[source].append(target)
+    return dict(graph)
+
+
+def link_scores(connection: Connection) -> dict[int, tuple[float, float]]:
+    """The stored trust and doubt of each blog that has a sample."""
+    rows = connection.execute(select(samples.c.feed_id, samples.c.trust, samples.c.doubt))
+    return {key: (trust or 0, doubt or 0) for key, trust, doubt in rows}
+
+
+def set_link_scores(connection: Connection, scores: Mapping[int, tuple[float, float]]) -> None:
+    """Store blogs' trust and doubt, and mark them to be judged again."""
+    connection.execute(_SET_SAMPLE, [{"key": key, "trust": pair[0], "doubt": pair[1]} for key, pair in scores.items()])
+    connection.execute(update(feeds).where(feeds.c.id.in_(scores)).values(needs_judging=True))

@@ -13,7 +13,7 @@ from feedhunt.store import changes, direct
 from feedhunt.store.direct import among
 from feedhunt.store.records import PostState, digest_of
 from feedhunt.store.sql import CHUNK, chunked, is_id
-from feedhunt.store.tables import feeds, posts
+from feedhunt.store.tables import feeds, posts, samples
 
 IS_SEARCHABLE = posts.c.state == PostState.SEARCHABLE.value
 # Spelt out, so that the database can match it to the partial index.
@@ -191,6 +191,9 @@ def reinstate(connection: Connection, ids: Collection[int], state: PostState) ->
 
 def forget(connection: Connection, name: str) -> int:
     """Delete the posts that go by an id or a URL, leaving hashes that keep them from returning."""
+    # The spam filter's sample holds their openings. It is taken again from the posts that are left.
+    holders = samples.c.feed_id.in_(select(posts.c.feed_id).where(named(name)))
+    connection.execute(update(samples).where(holders).values(sample=b"", vectors=None, embedded=None))
     return set_state(connection, named(name), PostState.DELETED)
 
 

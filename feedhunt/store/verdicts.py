@@ -1,14 +1,12 @@
-"""Finds blogs by their verdicts, and applies a verdict to a blog's posts and polls."""
+"""Finds blogs by their verdicts and rulings."""
 
 from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from feedhunt.store import feeds as feed_rows
-from feedhunt.store import posts as post_rows
-from feedhunt.store import tables, tasks
-from feedhunt.store.records import RULED, Feed, FeedState, PostState
-from feedhunt.store.tables import feeds, posts, sources
+from feedhunt.store.records import RULED, Feed, FeedState
+from feedhunt.store.tables import feeds, sources
 
 _BY_VERDICT = {"accepted": feed_rows.IS_ACCEPTED, "suspect": feed_rows.IS_SUSPECT, "rejected": feed_rows.IS_REJECTED}
 _HAS_BEEN_READ = feeds.c.updated_at.is_not(None) & ~feeds.c.is_site
@@ -47,14 +45,19 @@ def ruled_blogs(connection: Connection) -> list[Feed]:
     return list(feed_rows.where(connection, _HAS_BEEN_READ & (feeds.c.ruling != "")))
 
 
-def reject_posts(connection: Connection, feed: Feed, since: int) -> None:
-    post_rows.set_state(connection, (posts.c.feed_id == feed.id) & (posts.c.seen >= since), PostState.REJECTED)
+def top_accepted(connection: Connection, most: int, language: str | None = None) -> list[Feed]:
+    """The accepted blogs that score highest, among those that the operator has not ruled on."""
+    which = _judged_between(None, None) & (feeds.c.verdict == "accepted") & (feeds.c.ruling == "") & (feeds.c.posts > 0)
+    if language:
+        which &= feeds.c.language == language
+    return list(feed_rows.where(connection, which, feeds.c.score.desc(), limit=most))
 
 
-def restore_posts(connection: Connection, feed: Feed) -> None:
-    post_rows.set_state(connection, posts.c.feed_id == feed.id, PostState.SEARCHABLE)
+def trusted_and_blocked(connection: Connection) -> tuple[set[int], set[int], set[int]]:
+    """The blogs that the operator listed or allowed, unless they are doubtful; the blocked; and all the doubtful."""
+    trusted = feed_rows.IS_ACCEPTED & (feeds.c.listed | (feeds.c.ruling == "allow"))
 
+    def ids(which: ColumnElement[bool]) -> set[int]:
+        return set(connection.scalars(select(feeds.c.id).where(which)))
 
-def reschedule(connection: Connection, feed: Feed, due: float | None, *, afresh: bool = False) -> None:
-    """Set a feed's next poll; None stops polling. `afresh` has it read in full even if it has not changed."""
-    tasks.change_all(connection, tables.tasks.c.id == feed.task_id, due, **(tasks.FORGET_CONTENT if afresh else {}))
+    return ids(trusted), ids(feeds.c.ruling == "block"), ids(~feed_rows.IS_ACCEPTED)

@@ -1,6 +1,6 @@
 """The signals. To add one, write a function under `@signal` in one of these modules."""
 
-from spamfilter.signals import classic, copies, links, standing, teasers, text, timing  # noqa: F401
+from spamfilter.signals import classic, content, copies, links, reputation, teasers, text, timing  # noqa: F401
 from spamfilter.signals.base import SIGNALS, Case, Finding
 
 __all__ = ["SIGNALS", "examine"]

@@ -1,4 +1,4 @@
-"""What a signal is given, and what it answers."""
+"""The types that signals take and return, and the decorator that declares one."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from spamfilter.blog import Blog
+from spamfilter.content import ContentModel
 from spamfilter.hosts import host_of, owner_of
 from spamfilter.signals.measures import median_or_zero, ramp
 from spamfilter.trace import Trace
@@ -22,8 +23,10 @@ _SAME_STAMP = 5
 class Case:
     """A blog, those of its posts that are being judged (newest first), and what several signals ask of them."""
 
-    def __init__(self, blog: Blog, posts: Sequence[Trace], free_hosts: Collection[str]) -> None:
-        self.blog, self.posts, self.free_hosts = blog, posts, free_hosts
+    def __init__(
+        self, blog: Blog, posts: Sequence[Trace], free_hosts: Collection[str], model: ContentModel | None
+    ) -> None:
+        self.blog, self.posts, self.free_hosts, self.model = blog, posts, free_hosts, model
         self.host = host_of(blog.url)
         # How far so many posts can speak for a blog, from 0 to 1.
         self.confidence = min(1.0, len(posts) / _POSTS_FOR_CONFIDENCE)
@@ -41,12 +44,12 @@ class Case:
         """What a signal finds, if it shows at all. It is worked out once, however many others build on it."""
         if find not in self._findings:
             finding = find(self)
-            self._findings[find] = finding if finding and finding.strength > 0 else None
+            self._findings[find] = finding if finding and finding.strength else None
         return self._findings[find]
 
 
 class Finding(NamedTuple):
-    """How strongly a signal shows, from 0 to 1, and the evidence in words."""
+    """How strongly a signal shows, from 0 to 1, and the evidence in words. Below 0, its opposite shows."""
 
     strength: float
     detail: str
@@ -59,16 +62,17 @@ class Signal(NamedTuple):
     find: Finder
     prior: float  # its weight until one is fitted, and where each fit starts
     is_fixed: bool  # never fitted
+    is_content: bool  # it reads what a blog says, rather than its form
 
 
 SIGNALS: dict[str, Signal] = {}
 
 
-def signal(prior: float, *, is_fixed: bool = False) -> Callable[[Finder], Finder]:
+def signal(prior: float, *, is_fixed: bool = False, is_content: bool = False) -> Callable[[Finder], Finder]:
     """Declares a signal, which the operator knows by its function's name. A negative weight is in a blog's favour."""
 
     def declare(find: Finder) -> Finder:
-        SIGNALS[find.__name__] = Signal(find, prior, is_fixed)
+        SIGNALS[find.__name__] = Signal(find, prior, is_fixed, is_content)
         return find
 
     return declare

@@ -1,4 +1,4 @@
-"""When posts are dated, and when we see them arrive."""
+"""Signals from when posts are dated, and when we see them arrive."""
 
 import math
 from collections import Counter
@@ -39,7 +39,7 @@ def clockwork(case: Case) -> Finding | None:
         return None
     leeway = min(0.02 * usual, HOUR)
     punctual = sum([abs(gap - usual) <= leeway for gap in gaps])
-    detail = f"{punctual} of {len(gaps)} gaps between posts last {_span(usual)}"
+    detail = f"{punctual} of {len(gaps)} gaps between posts last {_span(usual)}; most blogs keep no interval"
     return Finding(ramp(punctual / (len(gaps) + 1), 0.35, 0.85) * case.unnumbered, detail)
 
 
@@ -50,7 +50,7 @@ def high_output(case: Case) -> Finding | None:
     usual_gap = median(_gaps(case.dates))
     # A newsroom's pace is no mark against it, so anything above a post a day counts as one a day.
     daily = case.usual_length * DAY / max(usual_gap, DAY)
-    return Finding(ramp(daily, 1000, 4000), f"at least {daily:,.0f} characters of text a day")
+    return Finding(ramp(daily, 1000, 4000), f"at least {daily:,.0f} characters of text a day; most blogs, 150")
 
 
 @signal(prior=-2.0)

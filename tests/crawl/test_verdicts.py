@@ -1,13 +1,23 @@
+import random
+import re
 import time
+from dataclasses import replace
 from email.utils import formatdate
 
+import numpy as np
 import pytest
 
-from feedhunt.store import retention
+from feedhunt import FeedhuntError
+from feedhunt.crawl import judging
+from feedhunt.crawl.judging_by_vectors import update_verdicts
+from feedhunt.store import evidence, retention
+from feedhunt.store import feeds as stored_feeds
+from feedhunt.store import posts as stored_posts
 from feedhunt.times import DAY
 from spamfilter import Policy
+from spamfilter.content import default_model
 from tests.crawl.helpers import crawl, statuses, total
-from tests.support.blogs import START, link, post, publish, spam_posts
+from tests.support.blogs import START, link, ping_list, post, prose, publish, spam_posts
 from tests.support.web import redirect
 
 A, SPAM = "http://a.test/", "http://pills.spam.test/"
@@ -73,6 +83,9 @@ def test_blocking_hides_at_once_stops_fetching_and_yields_to_a_narrower_rule(app
 
 
 def move(app, web, old, new):
+    """The new feed names the old one's home, which makes it the same blog."""
+    home = f"<link>{app.feeds.get(old).home}</link>"
+    web[new] = replace(web.pages[new], body=re.sub("<link>.*?</link>", home, web.pages[new].body, count=1))
     web[old] = redirect(new)
     app.feeds.poll_now(old)
     app.crawl()
@@ -129,7 +142,8 @@ def test_a_feed_that_comes_back_has_only_its_own_rules(app, web):
 
 def test_a_domain_that_is_sold_and_redirected_to_spam_keeps_its_old_posts(app, web):
     crawl(app, old := publish(web, A, "quince"))
-    move(app, web, old, publish(web, SPAM, posts=spam_posts(SPAM)))
+    web[old] = redirect(publish(web, SPAM, posts=spam_posts(SPAM)))
+    app.crawl(force=True)
     assert (total(app, "quince"), total(app, "pills")) == (1, 0)
 
 
@@ -217,3 +231,88 @@ def test_decisions_can_refit_the_weights(app, web):
     app.spam.decisions.decide("allow", *feeds)
     policy, weights = Policy(), app.spam.tuning.refit()
     assert sum(weight - policy.weight(signal) for signal, weight in weights.items()) < 0
+
+
+def signals_of(app, name):
+    return {reason.signal: reason.weight for reason in app.spam.reports.why(name)[0].reasons}
+
+
+def test_trust_comes_from_the_sources_and_doubt_from_linking_to_the_blocked(app, web):
+    friend, farmed, farm = "http://friend.test/", "http://farmed.test/", [f"http://farm{n}.test/" for n in range(3)]
+    for home in (friend, farmed):
+        publish(web, home)
+    web["http://pings.test/"] = ping_list(*({"url": publish(web, home, link(farmed))} for home in farm))
+    crawl(app, publish(web, A, link(friend)), "http://pings.test/", depth=1)
+    assert app.feeds.get(farmed).inlinks == 3
+    assert ("inlinks" in signals_of(app, friend), "inlinks" in signals_of(app, farmed)) == (True, False)
+    app.spam.decisions.decide("block", farmed)
+    judging.count_inlinks(app.store)
+    judging.judge_again(app.store, Policy())
+    assert ("blocked_links" in signals_of(app, farm[0]), "blocked_links" in signals_of(app, A)) == (True, False)
+
+
+PLAIN = (
+    "we went to the on my and then it was a but I had of in that with so for at she he they not when as by me up you"
+)
+
+
+def shop(web, name):
+    """A blog of doubtful form, in words that the default model has never met."""
+    home, patter = f"http://{name}.test/", "zorblax quintessa vroomly plixiform gadzookery snarfle wumpus fizzgig"
+    posts = [post(home, n, pubDate="", title=prose(f"{name}{n}", 2 + n % 7)) for n in range(10)]
+    for n, entry in enumerate(posts):
+        words = random.Random(f"{name}{n}").sample(patter.split() + PLAIN.split(), 36)
+        entry["description"] = f"{' '.join(words)} {link('http://shop.test/')}"
+    return publish(web, home, posts=posts, title=name)
+
+
+def test_learning_is_previewed_binds_later_blogs_and_can_be_undone(app, web):
+    one, two, three = (shop(web, name) for name in ("one", "two", "three"))
+    crawl(app, one, two, three, *(publish(web, f"http://honest{n}.test/", count=8) for n in range(4)))
+    before, tuning = statuses(app), app.spam.tuning
+    app.spam.decisions.decide("block", one, two)
+    assert [case.feed for case in app.spam.reports.most_like(one)] == [three]
+    preview = tuning.learn(dry_run=True)
+    assert ([(change.feed, change.after) for change in preview.changes], before[three]) == (
+        [(three, "rejected")],
+        "active",
+    )
+    assert (statuses(app)[three], tuning.has_learned()) == ("active", False)
+    assert tuning.learn() == preview
+    crawl(app, four := shop(web, "four"))
+    assert (statuses(app)[three], statuses(app)[four]) == ("rejected", "rejected")
+    assert {change.feed for change in tuning.unlearn()} == {three, four}
+    with pytest.raises(FeedhuntError, match="nothing to undo"):
+        tuning.unlearn()
+
+
+def test_vectors_have_blogs_judged_again_rejected_ones_too(app, web):
+    crawl_spam(app, web)
+    crawl(app, feed := shop(web, "one"))
+    direction, embedded = default_model().meaning[:-1], []
+
+    def embed(rows):
+        embedded.extend(rows)
+        return [direction / np.linalg.norm(direction)] * len(rows)
+
+    for _ in range(2):
+        assert not update_verdicts(app.settings, app.store, embed)
+    assert (len(embedded), statuses(app)[feed], "meaning" in signals_of(app, SPAM)) == (10, "rejected", True)
+    assert total(app, "zorblax") == 0
+
+
+def test_a_forgotten_post_leaves_the_sample(app, web):
+    crawl(app, publish(web, A, "quince", count=3))
+    with app.store.write() as connection:
+        stored_posts.forget(connection, f"{A}posts/1")
+        (feed,) = stored_feeds.of_site(connection, A)
+        assert not evidence.sample(connection, feed.id)
+        assert len(judging.stored_sample(connection, feed)) == 2
+
+
+def test_a_rejected_blog_whose_posts_are_gone_keeps_its_verdict(app, web):
+    feed = crawl_spam(app, web)
+    with app.store.write() as connection:
+        for n in range(15):
+            stored_posts.forget(connection, f"{SPAM}pills/{n}")
+    assert (app.spam.tuning.rescore(), statuses(app)[feed]) == ([], "rejected")

@@ -4,11 +4,14 @@ import random
 import zlib
 from dataclasses import replace
 
-from spamfilter import Blog, Post, judge, take_sample
+from spamfilter import Blog, Policy, Post, judge, take_sample
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 NOW = 1_750_000_000
 HOME = "https://example.org/"
+
+# Random letters have no wording to speak of.
+BY_FORM = Policy(weights={"wording": 0})
 
 LATIN = "abcdefghijklmnopqrstuvwxyz"
 # For each script: its letters, the lengths of a word, and what stands between words.

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from spamfilter import judge
-from tests.spamfilter.blogs import DAY, HOUR, NOW, blog, honest_posts, prose, signals
+from tests.spamfilter.blogs import BY_FORM, DAY, HOUR, NOW, blog, honest_posts, prose, signals
 
 
 def feed(titles, characters=300, links=()):
@@ -32,11 +32,13 @@ def test_teasers_under_titles_from_a_template_are_rejected():
     ids=["whole posts", "one line", "with links"],
 )
 def test_only_teasers_are_judged_as_teasers(posts):
-    assert signals(blog(posts)).isdisjoint({"teasers", "uniform_titles"})
+    assert "teasers" not in signals(blog(posts))
 
 
 def test_headlines_of_one_length_are_accepted():
-    assert judge(blog(feed(words(20, 60)))).label == "accepted"
+    judged = blog(feed(words(20, 60)))
+    assert judge(judged, BY_FORM).label == "accepted"
+    assert judge(judged).label != "rejected"
 
 
 def test_a_daily_schedule_is_not_held_against_teasers_more_than_against_posts():

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from spamfilter import SIGNALS, Blog, Policy, Post, Sample, judge, take_sample
 from spamfilter.weights import BIAS
 from tests.spamfilter.blogs import (
+    BY_FORM,
     DAY,
     HOUR,
     NOW,
@@ -32,8 +33,8 @@ from tests.spamfilter.blogs import (
 def test_the_classic_kinds_are_rejected_wherever_they_live(keyword, url, gap):
     verdict = judge(blog(stuffed_posts(keyword, gap=gap), url, listed=True))
     assert verdict.label == "rejected"
-    assert verdict.reasons[0].signal == "stuffing"
-    assert any(word in verdict.reasons[0].detail for word in keyword.split())
+    stuffing = next(reason for reason in verdict.reasons[:2] if reason.signal == "stuffing")
+    assert any(word in stuffing.detail for word in keyword.split())
 
 
 @pytest.mark.parametrize("url", ["http://fast-cash-now.weebly.com/", "https://example.org/"])
@@ -46,11 +47,12 @@ def test_spun_text_is_rejected(url):
 @pytest.mark.parametrize("script", SCRIPTS)
 @pytest.mark.parametrize("characters", [200, 10_000])
 def test_every_script_is_judged_alike_in_full_and_in_teasers(script, characters):
-    def label(posts):
-        return judge(blog([replace(p, text=p.text[:characters]) for p in posts])).label
+    def label(posts, *policy):
+        return judge(blog([replace(p, text=p.text[:characters]) for p in posts]), *policy).label
 
     keyword = prose(random.Random(5), 3, script)
-    assert label(honest_posts(gap=7 * HOUR, script=script)) == "accepted"
+    assert label(honest_posts(gap=7 * HOUR, script=script), BY_FORM) == "accepted"
+    assert label(honest_posts(gap=7 * HOUR, script=script)) != "rejected"
     assert label(stuffed_posts(keyword, script=script, link=None)) == "rejected"
 
 
@@ -92,7 +94,7 @@ def test_a_blog_served_from_another_address_is_judged_the_same():
 def test_clockwork_names_the_interval():
     posts = [replace(p, published=NOW - n * 6 * HOUR + n % 3) for n, p in enumerate(honest_posts())]
     details = {reason.signal: reason.detail for reason in judge(blog(posts)).reasons}
-    assert details["clockwork"] == "14 of 14 gaps between posts last 6 hours"
+    assert details["clockwork"].startswith("14 of 14 gaps between posts last 6 hours;")
 
 
 def test_pings_are_a_flood_only_beyond_the_posts():
@@ -115,8 +117,8 @@ def test_a_hijack_is_caught_within_five_posts_and_dated_to_its_start(spam):
 
 def test_a_hijacker_never_inherits_the_good_name():
     *_, last = polled(honest_posts(), spun_posts(20), inlinks=50, listed=True)
-    assert judge(last).label != "rejected"
-    assert judge(replace(last, hijacked_since=NOW + DAY)).label == "rejected"
+    hijacked = replace(last, hijacked_since=NOW + DAY)
+    assert (signals(last) - signals(hijacked), judge(hijacked).label) == ({"inlinks", "listed"}, "rejected")
 
 
 def test_a_blog_recovers_when_its_owner_returns():
@@ -181,4 +183,4 @@ def test_any_posts_give_a_score_that_its_reasons_add_up_to(posts, url, name):
     verdict = judge(Blog(url, name, sample, pings=50))
     weights = [reason.weight for reason in verdict.reasons]
     assert verdict.score == pytest.approx(1 / (1 + math.exp(-BIAS - sum(weights))))
-    assert weights == sorted(weights, key=abs, reverse=True)
+    assert weights == sorted(weights, key=lambda weight: (weight > 0, abs(weight)), reverse=True)
