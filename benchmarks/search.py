@@ -58,6 +58,16 @@ def searches() -> dict[str, list[Search]]:
     }
 
 
+def questions() -> list[Search]:
+    """Ten words each: five small ones, and five of a post's own, from common to rare."""
+    ranks = {word: rank for rank, word in enumerate(corpus.vocabulary())}
+    found = []
+    for number in range(10):
+        own = sorted({word for word in corpus.post(number).text.split() if ranks.get(word, 0) > 100}, key=ranks.get)
+        found.append(Search(("how", "do", "i", "the", "in", *own[:: len(own) // 5][:5]), is_question=True))
+    return found
+
+
 def build(engine: str, posts: int, path: Path) -> dict[str, float]:
     """CPU time a post, less that of making the posts up, and the most memory in use that no file backs."""
     corpus.post(0)
@@ -115,13 +125,16 @@ def compare_searches(posts: int, folder: Path) -> None:
         "BM25": engines.open_feedhunt(ours, now, rerank=False),
         "default": engines.open_feedhunt(ours, now, rerank=True),
     }
-    rows = {}
-    for kind, batch in searches().items():
-        rows[kind] = [
+
+    def times(batch: list[Search]) -> list[float]:
+        return [
             geometric_mean(median(milliseconds(run, search) for _ in range(ROUNDS)) for search in batch)
             for run in contenders.values()
         ]
+
+    rows = {kind: times(batch) for kind, batch in searches().items()}
     rows["all"] = [geometric_mean(column) for column in zip(*rows.values(), strict=True)]
+    rows["ten-word question"] = times(questions())
     print("\n| CPU ms |", " | ".join(contenders), "| FTS5 / BM25 | BM25 / tantivy | default / tantivy |")
     for kind, (fts5, tantivy, bm25, default) in rows.items():
         cells = (fts5, tantivy, bm25, default, fts5 / bm25, bm25 / tantivy, default / tantivy)

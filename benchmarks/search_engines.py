@@ -2,16 +2,17 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
+import corpus
 import tantivy
 from whoosh import fields
 from whoosh.analysis import StemmingAnalyzer
 from whoosh.index import create_in
 
-from index import Document, Request, WhooshIndex
+from index import BlogNames, Document, Request, WhooshIndex
 from index.parser import parse
 from index.retrieval import Retrieval
 
@@ -27,6 +28,12 @@ class Search:
     is_phrase: bool = False
     language: str = ""
     newest: bool = False
+    is_question: bool = False
+    """feedhunt adds near matches, and the others take any of the words."""
+
+    @property
+    def any_of(self) -> str:
+        return " OR ".join(self.words)
 
     @property
     def text(self) -> str:
@@ -34,7 +41,15 @@ class Search:
 
     def request(self, now: int, rerank: bool) -> Request:
         query = f"{self.text} lang:{self.language}" if self.language else self.text
-        return Request(query, sort="newest" if self.newest else "relevance", now=now, rerank=rerank)
+        request = Request(query, sort="newest" if self.newest else "relevance", now=now, rerank=rerank)
+        return replace(request, match="best", any_word=self.is_question and not rerank, blog_names=blog_names())
+
+
+@cache
+def blog_names() -> BlogNames:
+    """Each blog is named with two of the corpus's rarer words."""
+    words = corpus.vocabulary()[5000:]
+    return BlogNames((n, f"blog{n}.example", f"{words[2 * n]} {words[2 * n + 1]}") for n in range(corpus.BLOGS))
 
 
 def build_feedhunt(path: Path, batches: Batches) -> None:
@@ -48,7 +63,7 @@ def open_feedhunt(path: Path, now: int, rerank: bool) -> Callable[[Search], Answ
 
     def search(sought: Search) -> Answer:
         request = sought.request(now, rerank)
-        results = Retrieval(index.searcher(), parse(request.query), request).results()
+        results = Retrieval(index.searcher(), parse(request.query, now, request.any_word), request).results()
         return results.total, [hit.id for hit in results.hits]
 
     return search
@@ -70,6 +85,7 @@ def open_fts5(path: Path) -> Callable[[Search], Answer]:
 
     def search(sought: Search) -> Answer:
         match = [f"{sought.text} lang{sought.language}" if sought.language else sought.text]
+        match = [sought.any_of] if sought.is_question else match
         # Row order stands in for date order, which is the best case for FTS5.
         order = "rowid DESC" if sought.newest else "rank"
         top = database.execute(f"SELECT rowid FROM posts WHERE posts MATCH ? ORDER BY {order} LIMIT 10", match)
@@ -102,6 +118,7 @@ def open_tantivy(path: Path) -> Callable[[Search], Answer]:
 
     def search(sought: Search) -> Answer:
         query = parse_query(f"{sought.text} language:{sought.language}" if sought.language else sought.text)
+        query = parse_query(sought.any_of) if sought.is_question else query
         results = searcher.search(query, 10, count=True, order_by_field="published" if sought.newest else None)
         return results.count, [address.doc for _, address in results.hits]
 

@@ -22,6 +22,7 @@ _NAME = 1.0
 _CREDIBLE_NAME = 0.3
 _MOST_EXPANDED = 30
 _VERBATIM, _VERBATIM_WORDS = 0.8, range(3, 60)
+_NEGLIGIBLE = 0.002
 _SURELY_MEANT = 200
 _UNKNOWN_PAIR = 0.3
 
@@ -50,7 +51,14 @@ class Expansion:
 
     @property
     def scoring(self) -> Scoring:
-        return Scoring(dict(self.weights), dict(self._bonuses), self._request.rerank)
+        # A sentence's smallest words would take most of the time, and change next to nothing.
+        least = _NEGLIGIBLE * sum(self.weights.values()) if self._request.rerank and self.loose else 0
+        weights = {
+            term: weight
+            for term, weight in self.weights.items()
+            if weight >= least or not ranking.is_function_word(term)
+        }
+        return Scoring(weights, dict(self._bonuses), self._request.rerank)
 
     @property
     def binding(self) -> Query:

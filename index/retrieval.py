@@ -48,7 +48,7 @@ class Retrieval:
         """The counts, the facets if asked for, and the page of hits without snippets."""
         searcher, request, expansion = self._searcher, self._request, self.expansion
         is_ranked = bool(expansion.weights) and request.sort == "relevance"
-        if expansion.weights and request.rerank:
+        if (is_ranked and request.rerank) or (self.forgives and expansion.loose):
             expansion.add_names()
         if self.forgives and expansion.loose:
             expansion.add_corrections()
@@ -83,7 +83,8 @@ class Retrieval:
         searcher, request, expansion = self._searcher, self._request, self.expansion
         if wants_near := self.forgives and bool(expansion.loose) and self._wants_near(chosen, total):
             expansion.add_spacings()
-            expansion.add_verbatim()
+            if total:
+                expansion.add_verbatim()
             near = best_of(searcher.select(expansion.near_query(), request, expansion.scoring))
             chosen = self._near_enough(self._by_coverage(distinct(chosen + near)))
         shortlist = Shortlist(searcher, chosen, expansion.exact_words) if chosen else None

@@ -121,8 +121,11 @@ class Matches:
             return []
         ids, blogs = self._snapshot.column("id"), self._snapshot.column("blog")
         docs, keys = self._docs, self._sort_keys
-        if but_blogs or but:
-            kept = ~np.isin(blogs.take(docs), list(but_blogs)) & ~np.isin(docs, [each.doc for each in but])
+        if but_blogs:
+            kept = ~np.isin(blogs.take(docs), list(but_blogs), kind="sort")  # For a few, this just compares each.
+            docs, keys = docs[kept], keys[kept]
+        if but:
+            kept = ~np.isin(docs, [each.doc for each in but])
             docs, keys = docs[kept], keys[kept]
         rows = best(keys, stop, docs, ids)[start:]
         docs, scores = docs[rows], keys[rows] if self._scoring else np.zeros(len(rows))
