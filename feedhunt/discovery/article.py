@@ -7,6 +7,7 @@ links. In doubt text is kept: a stray menu costs a search less than a lost parag
 # ruff: noqa: SIM905
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from lxml import etree
@@ -14,7 +15,7 @@ from lxml import etree
 from feedhunt import files
 from feedhunt.discovery.folded import Element, unfold
 from feedhunt.feeds.model import without_boilerplate
-from feedhunt.feeds.roles import NOT_A_NAME, role_of_class, role_of_style
+from feedhunt.feeds.roles import NOT_A_NAME, Role, role_of_class, role_of_style
 from feedhunt.feeds.text import read_html
 from feedhunt.feeds.visible import Visible
 from feedhunt.fetch import robots
@@ -88,7 +89,8 @@ def main_part(page: Element) -> Element:
     unfold(page)
     etree.strip_elements(page, "head", *_NEVER_TEXT, with_tail=False)
     for span in page.iter("span"):
-        if role_of_class(span.get("class", "")) or role_of_style(span.get("style", "")):
+        role = role_of_class(span.get("class", "")) or (role_of_style(style) if (style := span.get("style")) else None)
+        if role and not (role is Role.LINE and _ends_line(span)):
             span.tag = _KEPT_SPAN
     etree.strip_tags(page, *_INLINE)
     _cut_comments(page)
@@ -100,6 +102,11 @@ def main_part(page: Element) -> Element:
     if main is page:
         _cut_menus(page)
     return _narrowed(main)
+
+
+def _ends_line(span: Element) -> bool:
+    """Whether a line break follows a span in any case."""
+    return "\n" in span.tail if span.tail else (after := span.getnext()) is not None and after.tag == "br"
 
 
 def text_of(part: Element) -> str:
@@ -127,9 +134,9 @@ def _prose(box: Element) -> float:
 
 def _cut_comments(page: Element) -> None:
     """Cut readers' comments, however long, unless the page has nothing else: a forum's thread is all comments."""
-    boxes = dict.fromkeys(box for box in page.iter("article", "li", *_BOXES) if _holds_comments(box))
+    boxes = dict.fromkeys(box for box in page.iter("article", "li", *_BOXES) if box.keys() and _holds_comments(box))
     outermost = [box for box in boxes if not any(parent in boxes for parent in box.iterancestors())]
-    comments = [box for box in outermost if box.find(".//h1") is None and box.find(".//main") is None]
+    comments = [box for box in outermost if _LENGTH(box) and next(box.iter("h1", "main"), None) is None]
     if not comments:
         return
     headings = sum(map(_prose, page.iter("h1", "nav", "header", "footer")))
@@ -139,20 +146,19 @@ def _cut_comments(page: Element) -> None:
 
 
 def _holds_comments(box: Element) -> bool:
-    if not (attributes := box.attrib):
-        return False
-    if attributes.get("itemprop") == "comment" or attributes.get("itemtype", "").endswith(
-        ("/Comment", "/UserComments")
-    ):
+    if box.get("itemprop") == "comment" or box.get("itemtype", "").endswith("Comment"):
         return True
-    if _COMMENTS_NAME.search(attributes.get("class", "").lower()):
+    if _names_comments(box.get("class", "")):
         return True
     # In a manual, a section's id is its heading: "Comments", "Responses".
-    if not _COMMENTS_NAME.search(attributes.get("id", "").lower()):
-        return False
-    return _HAS_COMMENT_PARTS(box) or any(
-        other.tag == "article" for other in islice(box.itersiblings(preceding=True), 3)
+    return _names_comments(box.get("id", "")) and (
+        _HAS_COMMENT_PARTS(box) or any(other.tag == "article" for other in islice(box.itersiblings(preceding=True), 3))
     )
+
+
+@lru_cache(maxsize=4096)
+def _names_comments(names: str) -> bool:
+    return bool(_COMMENTS_NAME.search(names.lower()))
 
 
 def _cut_clutter(main: Element, *, is_marked: bool) -> None:

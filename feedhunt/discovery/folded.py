@@ -15,7 +15,7 @@ _SHORTEST_QUESTION = 3  # words
 _STREAMED_ID = re.compile(r"(.*)S:([0-9a-f]+)")
 _LOADING = re.compile(r"\W*+\Z|.*(?:loading|please wait|(?:\.\.\.|…)\Z)", re.IGNORECASE)
 _TEXT = etree.XPath("normalize-space()")
-_HIDDEN = etree.XPath("//*[@hidden]")
+_HIDDEN = etree.XPath("//@hidden/..")
 
 
 def unfold(page: Element) -> None:
