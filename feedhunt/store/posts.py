@@ -14,6 +14,7 @@ from feedhunt.store.direct import among
 from feedhunt.store.records import PostState, digest_of
 from feedhunt.store.sql import CHUNK, chunked, is_id
 from feedhunt.store.tables import feeds, posts, samples
+from feedhunt.urls import is_on_host
 
 IS_SEARCHABLE = posts.c.state == PostState.SEARCHABLE.value
 # Spelt out, so that the database can match it to the partial index.
@@ -194,6 +195,10 @@ def forget(connection: Connection, name: str) -> int:
     # The spam filter's sample holds their openings. It is taken again from the posts that are left.
     holders = samples.c.feed_id.in_(select(posts.c.feed_id).where(named(name)))
     connection.execute(update(samples).where(holders).values(sample=b"", vectors=None, embedded=None))
+    if is_id(name):  # One that links to another site may be a copy, which must not bar the original at that address.
+        hosted = select(posts.c.url, feeds.c.host).where(named(name), IS_KEPT, feeds.c.id == posts.c.feed_id)
+        if any(not is_on_host(url, host) for url, host in connection.execute(hosted)):
+            connection.execute(update(posts).where(named(name)).values(url_hash=0))
     return set_state(connection, named(name), PostState.DELETED)
 
 

@@ -166,7 +166,7 @@ def test_growth_is_judged_by_whole_days_after_the_first(app, web):
 def test_muting_a_blog_that_has_moved_hides_its_older_posts_too(app, web):
     app.sources.add(old := publish(web, A, "quince"), depth=0)
     app.crawl()
-    web[old] = redirect(publish(web, "http://b.test/"), 301)
+    web[old] = redirect(publish(web, "http://b.test/", posts=[post(A, 2)]), 301)
     app.crawl(force=True)
     assert app.posts.search("quince").total == 1
     app.feeds.mute("b.test")

@@ -226,3 +226,10 @@ def test_a_mirror_cannot_plant_posts_in_the_blog_that_it_mirrors(app, web):
     app.crawl(force=True)
     discover(app, web, own)
     assert [hit.feed for hit in app.posts.search("medlar").hits] == [mirror]
+
+
+def test_forgetting_a_copy_by_its_number_does_not_bar_the_post_that_it_links_to(app, web):
+    crawl(app, publish(web, OTHER, posts=[post(HOME, 1, "quince")]))
+    app.posts.forget(1)
+    crawl(app, original := publish(web, HOME, "quince"), force=True)
+    assert [hit.feed for hit in app.posts.search("quince").hits] == [original]
