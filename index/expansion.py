@@ -19,6 +19,7 @@ _LEAST_COVERAGE, _LEAST_TERMS = 0.3, 1.0
 """A near match holds this share of the query's weight, or in a long query, that of so many average terms."""
 _NAME = 1.0
 """What a term earns by being the name of the document's blog or author, where endless repetition earns 1."""
+_NAME_IN_TEXT = 0.75
 _CREDIBLE_NAME = 0.3
 _MOST_EXPANDED = 30
 _VERBATIM, _VERBATIM_WORDS = 0.8, range(3, 60)
@@ -34,7 +35,8 @@ class Expansion:
         self._searcher, self._request = searcher, request
         self.parts = list(_conjuncts(query))
         has_and = re.search(r"\bAND\b", request.query)
-        self.loose: list[Term] = [] if has_and else [part for part in self.parts if _is_loose(part)]  # type: ignore[misc]
+        terms = [part for part in self.parts if isinstance(part, Word | Phrase | Prefix) and not has_and]
+        self.loose = [term for term in terms if not term.in_title and not term.typed.startswith('"')]
         """The terms that a near match may lack. Every other part of the query binds."""
         self.query = query
         """What a match must satisfy, typos allowed for."""
@@ -108,13 +110,16 @@ class Expansion:
                 self.named_blogs.update(each.blog for each in named if blog_label(each.blog) == label)
                 for term in found:
                     self.alternatives[term].append(Label(label))
-                    self._bonuses[Label(label)] += _NAME * credit * self.weights[term]
+                    self._bonuses[Label(label)] += _NAME * credit * self.shares[term]
+                    if len(found) < len(terms):
+                        # Else the blog's posts about itself would outrank those on the subject.
+                        self.weights[term] = min(self.weights[term], self.shares[term] * (1 - _NAME_IN_TEXT * credit))
 
     def add_corrections(self) -> None:
         """Let its correction stand for a typo. Posts that share the typo still match."""
         searcher = self._searcher
         words = [term for term in self.loose if isinstance(term, Word)]
-        unnamed = [word for word in words if not any(map(searcher.count, self._names_of(word)))]
+        unnamed = [word for word in words if not any(map(searcher.count, self.alternatives.get(word, ())))]
         self.corrections = spelling.correct(searcher, unnamed, self.shares)
         for typo, fix in self.corrections.items():
             self.weights[fix] = weight = weigh(searcher, fix)[fix]
@@ -162,9 +167,6 @@ class Expansion:
                 needed.append(self.holding(term))
         return And((self.binding, Or(tuple(needed))))
 
-    def _names_of(self, term: Term) -> list[Query]:
-        return self.alternatives.get(term, [])
-
     def _allow(self, spelling: Term, *typed: Term) -> None:
         self.weights.setdefault(spelling, sum(self.shares[term] for term in typed))
         for term in typed:
@@ -186,7 +188,3 @@ def _conjuncts(query: Query) -> Iterator[Query]:
             yield from _conjuncts(part)
     else:
         yield query
-
-
-def _is_loose(part: Query) -> bool:
-    return isinstance(part, Word | Phrase | Prefix) and not part.in_title and not part.typed.startswith('"')

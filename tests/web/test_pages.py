@@ -108,3 +108,13 @@ def test_a_chart_holds_every_match_in_few_columns(months):
     columns = charts.by_month(months)
     assert sum(column.count for column in columns) == sum(months.values())
     assert len(columns) <= charts.MOST_MONTHS
+
+
+def test_no_completion_or_correction_shows_a_visitor_a_private_posts_words(app, web, serve):
+    feed = publish(web, "http://diary.test/", "confidential merger")
+    app.sources.add(feed.replace("//", "//ann:secret@"), depth=0)
+    app.crawl()
+    visitor = serve(public_url="http://search.test/")
+    for path in ("/api/complete?q=confid", "/api/search?q=confidental", "/api/similar?text=merger"):
+        assert "confidential" in visitor.as_program().get(path).text
+        assert "confidential" not in visitor.get(path).text
