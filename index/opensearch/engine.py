@@ -50,7 +50,7 @@ class OpenSearchIndex(Searchable):
         except IndexDamaged:
             return None
         if (error := found.get("error")) and error["type"] != "index_not_found_exception":
-            raise IndexUnavailable(f"{self._server.place}: {error.get('reason')}")
+            raise IndexUnavailable(f"{self._server.label}: {error.get('reason')}")
         source = found.get("_source", {})
         return source.get("stamp") if source.get("format") == schema.FORMAT else None
 
@@ -58,7 +58,7 @@ class OpenSearchIndex(Searchable):
         """Tells this index from one of another name, or in another OpenSearch, whatever address that goes by."""
         about = self._server.ask("GET", "/")
         if not isinstance(about, dict) or about.get("version", {}).get("distribution") != "opensearch":
-            raise IndexUnavailable(f"{self._server.place}: what answers there is not OpenSearch")
+            raise IndexUnavailable(f"{self._server.label}: what answers there is not OpenSearch")
         return f"{about['cluster_uuid']}/{self._name}"
 
     def apply(self, documents: Sequence[Document], deleted: Collection[int], stamp: str) -> None:
@@ -134,7 +134,7 @@ class OpenSearchIndex(Searchable):
         own = {name: about for name, about in found.items() if re.fullmatch(rf"{self._name}-[0-9a-f]{{12}}", name)}
         if any(name not in own and self._name in (name, *about["aliases"]) for name, about in found.items()):
             raise IndexUnavailable(
-                f"{self._server.place} has an index `{self._name}` that feedhunt did not make; "
+                f"{self._server.label} has an index `{self._name}` that feedhunt did not make; "
                 "end the URL with another name, such as /blogs"
             )
         return [name for name, about in own.items() if (self._name in about["aliases"]) == in_use]

@@ -27,7 +27,7 @@ class Server:
     def __init__(self, urls: Sequence[str], ca_bundle: str = "") -> None:
         nodes = [urlsplit(url) for url in urls]
         self.name = next((name for node in nodes if (name := node.path.strip("/"))), DEFAULT_NAME)
-        self.place = f"OpenSearch at {nodes[0].netloc.rpartition('@')[2]}"
+        self.label = f"OpenSearch at {nodes[0].netloc.rpartition('@')[2]}"
         logins = ((unquote(node.username), unquote(node.password or "")) for node in nodes if node.username)
         hosts = [
             {"host": node.hostname, "port": node.port or (443 if node.scheme == "https" else 9200)}
@@ -55,10 +55,10 @@ class Server:
                     raise self.missing() from None
                 is_passing = error.status_code in _PASSING or not isinstance(error.status_code, int)
                 if not is_passing or (pause := next(pauses, None)) is None:
-                    raise IndexUnavailable(f"{self.place}: {_cause(error)}") from None
+                    raise IndexUnavailable(f"{self.label}: {_cause(error)}") from None
                 time.sleep(pause)
             except OpenSearchException:
-                raise IndexUnavailable(f"{self.place}: what answers there is not OpenSearch") from None
+                raise IndexUnavailable(f"{self.label}: what answers there is not OpenSearch") from None
 
     def search(self, body: Json, index: str = "", **params: Any) -> Json:
         """From every shard, or not at all."""
@@ -84,11 +84,11 @@ class Server:
             if failed["error"]["type"] == "index_not_found_exception":
                 raise self.missing()
             if failed["status"] not in _PASSING or (pause := next(pauses, None)) is None:
-                raise IndexUnavailable(f"{self.place}: {failed['error'].get('reason')}")
+                raise IndexUnavailable(f"{self.label}: {failed['error'].get('reason')}")
             time.sleep(pause)
 
     def missing(self) -> IndexDamaged:
-        return IndexDamaged(f"{self.place} has no index `{self.name}`")
+        return IndexDamaged(f"{self.label} has no index `{self.name}`")
 
     def close(self) -> None:
         self._client.close()
