@@ -116,5 +116,6 @@ def test_no_completion_or_correction_shows_a_visitor_a_private_posts_words(app, 
     app.crawl()
     visitor = serve(public_url="http://search.test/")
     for path in ("/api/complete?q=confid", "/api/search?q=confidental", "/api/similar?text=merger"):
-        assert "confidential" in visitor.as_program().get(path).text
-        assert "confidential" not in visitor.get(path).text
+        trace = "diary.test" if "similar" in path else "confidential"
+        assert trace in visitor.as_program().get(path).text
+        assert trace not in visitor.get(path).text
