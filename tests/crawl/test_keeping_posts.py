@@ -8,6 +8,7 @@ import pytest
 from feedhunt.crawl import post_storage
 from tests.crawl.helpers import citing, crawl, statuses, total
 from tests.support.blogs import ping_list, post, prose, publish, rss, spam_posts
+from tests.support.cluster import embedded_only
 from tests.support.web import Reply, redirect
 
 HOME, OTHER = "http://a.test/", "http://b.test/"
@@ -153,6 +154,7 @@ def test_a_post_dated_ahead_takes_no_place_above_later_ones(app, web):
     assert [hit.url for hit in app.posts.search("").hits] == [f"{OTHER}posts/1", f"{HOME}posts/1"]
 
 
+@embedded_only  # A cluster refuses a worker whose clock is off.
 def test_a_discovered_feed_adds_only_so_many_posts_a_day(open_app, web, monkeypatch):
     app = open_app(spam_filter=False)
     monkeypatch.setattr(post_storage, "POSTS_A_DAY", 5)

@@ -8,6 +8,7 @@ from feedhunt.errors import UsageError
 from feedhunt.times import DAY, HOUR, MINUTE
 from tests.crawl.helpers import citing, crawl, statuses, total
 from tests.support.blogs import page, post, publish, rss
+from tests.support.cluster import embedded_only
 from tests.support.web import Reply
 
 HOME = "http://a.test/"
@@ -24,6 +25,7 @@ def frozen(web, count):
     web[FEED] = lambda handler: unchanged if handler.headers["If-Modified-Since"] else reply
 
 
+@embedded_only  # A cluster refuses a worker whose clock is off.
 @pytest.mark.parametrize("how", ["a week passes", "feeds poll"])
 def test_a_server_that_always_answers_304_is_found_out(app, web, monkeypatch, how):
     frozen(web, 2)
@@ -130,6 +132,7 @@ def test_a_new_source_that_fails_is_soon_tried_again(app, web):
     assert app.sources.all()[0].next_poll < time.time() + 2 * MINUTE
 
 
+@embedded_only
 @pytest.mark.parametrize("fast_by", [HOUR, 365 * DAY])
 def test_the_schedule_follows_a_clock_that_is_set_back(open_app, web, monkeypatch, fast_by):
     app = open_app(host_delay=0.01)
