@@ -98,7 +98,9 @@ def write(fit: Fit) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the data folder; see spam_data.py")
-    parser.add_argument("--cache", type=Path, default=Path("spam-vectors.pickle"), help="keeps the posts' vectors")
+    parser.add_argument(
+        "--cache", type=Path, default=Path(".cache/spam-vectors.pickle"), help="keeps the posts' vectors"
+    )
     parser.add_argument("--misses", action="store_true", help="list the blogs that cross-validation gets wrong")
     parser.add_argument("--write", action="store_true", help="replace weights.py and content.npz in spamfilter/")
     arguments = parser.parse_args()

@@ -66,6 +66,7 @@ def post_vectors(examples: Sequence[Example], cache: Path) -> list[list[PostVect
     texts = [[(post.title, post.text[:1000]) for post in posts] for posts in newest]
     if missing := [text for text in dict.fromkeys(chain.from_iterable(texts)) if text not in known]:
         known |= zip(missing, Embedder(models.find(MODEL), threads=1).embed_posts(missing), strict=True)
+        cache.parent.mkdir(parents=True, exist_ok=True)
         cache.write_bytes(pickle.dumps(known))
     return [[PostVector.of(text[0], NOW, known[text]) for text in posts] for posts in texts]
 

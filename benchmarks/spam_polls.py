@@ -17,7 +17,6 @@ from spamfilter import Blog, Post, Sample, Verdict, judge, take_sample
 
 DAY = 86400
 FIRST_BATCH = 5
-HIJACKS_PER_SPAM_BLOG = 5
 
 
 def follow(example: Example, first: Sequence[Post], later: Sequence[Post]) -> Iterator[Verdict]:
@@ -47,16 +46,14 @@ def report_steadiness(honest: Sequence[Example]) -> None:
 
 
 def report_hijacks(honest: Sequence[Example], spam: Sequence[Example]) -> None:
-    """Append each spam blog's posts to honest blogs, at one a day."""
+    """Append each spam blog's posts to an honest blog, at one a day."""
     victims = [example for example in honest if len(history(example)) >= 10]
     chance = random.Random(0)
-    for kind in sorted({example.kind for example in spam}):
-        sources = [example for example in spam if example.kind == kind] * HIJACKS_PER_SPAM_BLOG
-        caught = [found for source in sources if (found := _hijack(chance.choice(victims), source, chance))]
-        print(
-            f"{len(sources)} hijacks by {kind} spam: {len(caught)} caught, after a median of "
-            f"{median(count for count, _ in caught)} posts; {sum(spared for _, spared in caught)} spare every old post"
-        )
+    caught = [found for source in spam if (found := _hijack(chance.choice(victims), source, chance))]
+    print(
+        f"{len(spam)} hijacks: {len(caught)} caught, after a median of {median(count for count, _ in caught)} posts; "
+        f"{sum(spared for _, spared in caught)} spare every old post"
+    )
 
 
 def _hijack(victim: Example, source: Example, chance: random.Random) -> tuple[int, bool] | None:

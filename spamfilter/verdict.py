@@ -63,13 +63,16 @@ def judge(blog: Blog, policy: Policy = _DEFAULT_POLICY) -> Verdict:
 def contributions(strengths: Mapping[str, float], weight: Callable[[str], float]) -> dict[str, float]:
     """What each signal adds to the log-odds of spam. What a blog says is limited by what its form adds."""
     added = {name: weight(name) * strength for name, strength in strengths.items()}
-    against = [name for name in added if added[name] > 0 and not SIGNALS[name].is_fixed]
-    content = {name: added[name] for name in against if SIGNALS[name].is_content}
-    form = sum([max(0, added[name] - _ORDINARY_SIGNAL) for name in against if name not in content])
-    limit = _CONTENT_LIMIT * max(0, form - _ORDINARY_FORM)
+    content = {name: amount for name, amount in added.items() if amount > 0 and SIGNALS[name].is_content}
+    limit = _content_limit(added)
     if (total := sum(content.values())) > limit:
         added |= {name: amount * limit / total for name, amount in content.items()}
     return added
+
+
+def _content_limit(added: Mapping[str, float]) -> float:
+    form = [amount for name, amount in added.items() if not (SIGNALS[name].is_fixed or SIGNALS[name].is_content)]
+    return _CONTENT_LIMIT * max(0, sum([max(0, amount - _ORDINARY_SIGNAL) for amount in form]) - _ORDINARY_FORM)
 
 
 def _hijacked(blog: Blog, posts: Sequence[Trace]) -> Blog:
@@ -79,7 +82,11 @@ def _hijacked(blog: Blog, posts: Sequence[Trace]) -> Blog:
 
 
 def _score(case: Case, policy: Policy) -> Verdict:
-    findings = examine(case)
+    # Wording costs more than all the other signals together, and for most blogs it could add nothing.
+    findings = examine(case, skip="wording")
+    form = {name: policy.weight(name) * finding.strength for name, finding in findings.items()}
+    if _content_limit(form) or "wording" in policy.reject_on:
+        findings = examine(case)
     outright = {name for name in policy.reject_on if name in findings and findings[name].strength >= CLEAR}
     added = contributions({name: finding.strength for name, finding in findings.items()}, policy.weight)
     reasons = [

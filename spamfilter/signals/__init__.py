@@ -6,6 +6,6 @@ from spamfilter.signals.base import SIGNALS, Case, Finding
 __all__ = ["SIGNALS", "examine"]
 
 
-def examine(case: Case) -> dict[str, Finding]:
+def examine(case: Case, skip: str = "") -> dict[str, Finding]:
     """The signals that show in a case, by name."""
-    return {name: finding for name, signal in SIGNALS.items() if (finding := case.finding(signal.find))}
+    return {name: found for name, signal in SIGNALS.items() if name != skip and (found := case.finding(signal.find))}
