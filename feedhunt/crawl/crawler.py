@@ -135,7 +135,7 @@ class Crawler:
             return 0
         now = time.time()
         with self._store.read() as connection:
-            if not frontier.size(connection, 1):
+            if frontier.is_empty(connection):
                 return 0
             # What waits behind one slow host does not hold back the others.
             due = tasks.count_due(connection, now, 20 * BACKLOG)

@@ -17,6 +17,7 @@ from feedhunt.store.tables import quotas, trails
 from feedhunt.urls import endpoint_of, host_of
 
 _USED = select(quotas.c.owner, quotas.c.links).where(direct.among(quotas.c.owner, "owners"))
+_ANY_WAITING = select(tables.tasks.c.rank).where(tables.tasks.c.rank.is_not(None)).limit(1)
 _add_task = insert_new(tables.tasks)
 _add_trail = insert_new(trails)
 _set_quota = insert_or_set(quotas, "links")
@@ -156,6 +157,9 @@ def admit(connection: Connection, most: int, now: float) -> int:
     return tasks.change_all(connection, column.id.in_(best), now)
 
 
-def size(connection: Connection, most: int | None = None) -> int:
-    waiting = select(tables.tasks.c.rank).where(tables.tasks.c.rank.is_not(None)).limit(most).subquery()
-    return connection.scalar(select(func.count()).select_from(waiting)) or 0
+def size(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).where(tables.tasks.c.rank.is_not(None))) or 0
+
+
+def is_empty(connection: Connection) -> bool:
+    return not direct.run(connection, _ANY_WAITING, {})

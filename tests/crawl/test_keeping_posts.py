@@ -37,6 +37,7 @@ def test_adding_a_feed_as_an_aggregator_deletes_nothing(app, web):
     assert len(texts(app)) == 3
 
 
+@embedded_only
 @pytest.mark.parametrize(
     "body",
     [

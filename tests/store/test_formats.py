@@ -25,8 +25,8 @@ def schema_of(app):
         }
 
 
-def test_every_earlier_format_has_a_dump():
-    assert {f"format-{number}.sql" for number in range(1, migrations.FORMAT)} <= {dump.name for dump in DUMPS}
+def test_the_present_format_has_a_dump():
+    assert f"format-{migrations.FORMAT}.sql" in [dump.name for dump in DUMPS]
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.stem)

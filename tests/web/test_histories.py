@@ -118,7 +118,10 @@ def stored(app):
         return {row.id: row for row in connection.execute(query.where(posts.feed_id == feeds.id))}
 
 
-@pytest.mark.parametrize("seed", range(4))
+RUNS = [*(("embedded", seed) for seed in range(4)), pytest.param("cluster", 4, marks=pytest.mark.cluster)]
+
+
+@pytest.mark.parametrize(("place", "seed"), RUNS, indirect=["place"])
 def test_nothing_is_lost_displaced_or_leaked(app, web, serve, seed):
     visitor, history = serve(public_url="http://search.test/"), History(app, web, seed)
     steps = ["write", "edit", "cut", "copy", "redirect"] * 2 + ["add", "add", "resume", "rule", "forget", "remove"]

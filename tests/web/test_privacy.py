@@ -7,6 +7,7 @@ import pytest
 from feedhunt import privacy
 from feedhunt.errors import UsageError
 from tests.support.blogs import link, page, post, publish, rss
+from tests.support.cluster import embedded_only
 from tests.support.web import Reply, redirect
 from tests.web.test_safety import ENDPOINTS
 
@@ -125,6 +126,7 @@ def test_the_members_of_a_private_list_are_private(app, web, visitor):
     assert (visitor.total("quince"), app.posts.search("quince").total) == (0, 1)
 
 
+@embedded_only
 @pytest.mark.parametrize("secret", ["k7Qx9ZpL2mWv", "aeriolumbatenosacidu", "ab12cd34", "lpczzqiaf03fjucd"])
 @pytest.mark.parametrize("field", ["link", "enclosure", "description", "home", "token"])
 def test_a_feed_that_repeats_its_secret_is_private(app, web, visitor, secret, field):
