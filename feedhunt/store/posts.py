@@ -192,9 +192,6 @@ def reinstate(connection: Connection, ids: Collection[int], state: PostState) ->
 
 def forget(connection: Connection, name: str) -> int:
     """Delete the posts that go by an id or a URL, leaving hashes that keep them from returning."""
-    # The spam filter's sample holds their openings. It is taken again from the posts that are left.
-    holders = samples.c.feed_id.in_(select(posts.c.feed_id).where(named(name)))
-    connection.execute(update(samples).where(holders).values(sample=b"", vectors=None, embedded=None))
     if is_id(name):  # One that links to another site may be a copy, which must not bar the original at that address.
         hosted = select(posts.c.url, feeds.c.host).where(named(name), IS_KEPT, feeds.c.id == posts.c.feed_id)
         if any(not is_on_host(url, host) for url, host in connection.execute(hosted)):
@@ -209,6 +206,10 @@ def queue(connection: Connection, which: ColumnElement[bool]) -> None:
 def set_state(connection: Connection, which: ColumnElement[bool], state: PostState) -> int:
     which = which & IS_KEPT & (posts.c.state != state.value)
     queue(connection, which)
+    if state is PostState.DELETED:
+        # The spam filter's sample holds their openings. It is taken again from the posts that are left.
+        holders = samples.c.feed_id.in_(select(posts.c.feed_id).where(which))
+        connection.execute(update(samples).where(holders).values(sample=b"", vectors=None, embedded=None))
     values = {"state": state.value} | (BLANK if state is PostState.DELETED else {})
     return _recount(connection, update(posts).where(which).values(values))
 
