@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 RECHECK_SECONDS = 1.0
-REBUILD_PATIENCE = 3.0
+REBUILD_PATIENCE = 10.0  # seconds, in which a new or small index is ready
 BATCH = 4000
 BATCH_CHARACTERS = 32_000_000  # A batch of long posts ends early.
 
@@ -48,6 +48,7 @@ class StoreIndex:
         self._checked_at = -RECHECK_SECONDS
         self._repairing = threading.Lock()
         self._repair: Future[None] | None = None
+        self._wait_until = 0.0
 
     @cached_property
     def engine(self) -> index.Engine:
@@ -92,11 +93,11 @@ class StoreIndex:
         if not self.in_background:
             return work()
         with self._repairing:
-            patience = 0.0
             if not self._repair or self._repair.done():
-                self._repair, patience = ThreadPoolExecutor(1, "rebuild").submit(work), REBUILD_PATIENCE
+                self._repair = ThreadPoolExecutor(1, "rebuild").submit(work)
+                self._wait_until = time.monotonic() + REBUILD_PATIENCE
         try:
-            return self._repair.result(patience)
+            return self._repair.result(max(self._wait_until - time.monotonic(), 0))
         except TimeoutError:
             raise RebuildingError("the index is being rebuilt; try again shortly") from None
 

@@ -185,10 +185,12 @@ def test_text_and_numbers_that_postgresql_cannot_hold_lose_no_post(app, web):
 def test_a_queue_that_was_short_is_not_scanned_once_it_is_long(app):
     scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'changes'"
     with app.store.write() as connection:
-        connection.exec_driver_sql("INSERT INTO changes SELECT n, n FROM generate_series(1, 50) AS n; ANALYZE changes")
+        connection.exec_driver_sql(
+            "INSERT INTO changes SELECT n, n, 'index' FROM generate_series(1, 50) AS n; ANALYZE changes"
+        )
         for _ in range(20):
             changes.settle(connection, list(range(100_000, 100_020)))
-        connection.exec_driver_sql("INSERT INTO changes SELECT n, n FROM generate_series(100000, 500000) AS n")
+        connection.exec_driver_sql("INSERT INTO changes SELECT n, n, 'index' FROM generate_series(100000, 500000) AS n")
         before = connection.exec_driver_sql(scans).scalar_one()
         changes.settle(connection, list(range(100_000, 100_400)))
         assert connection.exec_driver_sql(scans).scalar_one() == before > 0
