@@ -8,7 +8,7 @@ from index.blogs import find_blogs
 from index.completion import complete
 from index.model import NO_STANDING, BlogHit, Document, Hit, Loader, Probe, QueryError, Request, Results, Standing
 from index.parser import parse, unknown_filters
-from index.query import Query, Word
+from index.query import And, Period, Query, Word
 from index.ranking import is_function_word
 from index.retrieval import Retrieval
 from index.searcher import Searcher
@@ -40,6 +40,15 @@ class Searchable(ABC):
 
     def complete(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> list[str]:
         return complete(self.searcher(standing, load), request, load)
+
+    def days(self, request: Request, start: int, end: int, standing: Standing = NO_STANDING) -> dict[int, int]:
+        searcher = self.searcher(standing, lambda ids: {})
+        return searcher.select(And((_parsed(request), Period(start, end))), request).days()
+
+    def sample(self, request: Request, start: int, end: int, standing: Standing = NO_STANDING) -> tuple[int, list[int]]:
+        from index.timeline import sample
+
+        return sample(self.searcher(standing, lambda ids: {}), _parsed(request), request, Period(start, end))
 
 
 def _parsed(request: Request) -> Query:

@@ -42,6 +42,9 @@ class Selection(Protocol):
     def facets(self) -> Results:
         """The total, and the counts by language, blog and month."""
 
+    def days(self) -> dict[int, int]:
+        """How many were published on each day that has any. Days are counted from 1 January 1970, in UTC."""
+
     def top(
         self, start: int, stop: int, *, but_blogs: Collection[int] = (), but: Collection[Candidate] = ()
     ) -> list[Candidate]:

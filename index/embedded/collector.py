@@ -145,6 +145,14 @@ class Matches:
             results.months = dict(zip(months.astype(str).tolist(), sums.tolist(), strict=True))
         return results
 
+    @_noticing_damage()
+    def days(self) -> dict[int, int]:
+        published = self._snapshot.column("published").take(self._docs)
+        days = published[published != UNDATED] // 86_400
+        first = int(days.min(initial=0))
+        counts = np.bincount(days - first)
+        return dict(zip((counts.nonzero()[0] + first).tolist(), counts[counts > 0].tolist(), strict=True))
+
     @cached_property
     def _docs(self) -> Array:
         return self._matched.nonzero()[0]

@@ -17,7 +17,7 @@ from index.opensearch.features import FeatureReader
 from index.opensearch.lexicon import Lexicon, Statistics
 from index.opensearch.schema import WINDOW
 from index.opensearch.server import Json, Server
-from index.query import EVERYTHING, Query
+from index.query import EVERYTHING, Period, Query
 from index.searcher import Candidate, Scoring, Table
 
 MOST_BLOGS = 5000
@@ -29,6 +29,8 @@ _BEST: list[Json] = [{"_score": "desc"}, {"id": "desc"}]
 _COUNT = {"size": 0, "track_total_hits": True}
 _FACETS = {name: {"terms": {"field": name, "size": MOST_BLOGS}} for name in ("blog", "language", "month")}
 _HOUR = 3600
+_DAY = 24 * _HOUR
+_DAYS = {"histogram": {"field": "published", "interval": _DAY, "min_doc_count": 1}}
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,11 @@ class Matches:
         )
         results.months = {month: months[month] for month in sorted(months, key=np.datetime64)}
         return results
+
+    def days(self) -> dict[int, int]:
+        dated = all_of(self._matches, clauses.matching(Period()))
+        answer = self._server.search({"query": dated, "aggs": {"days": _DAYS}, "size": 0})
+        return {int(day["key"]) // _DAY: day["doc_count"] for day in answer["aggregations"]["days"]["buckets"]}
 
     def top(
         self, start: int, stop: int, *, but_blogs: Collection[int] = (), but: Collection[Candidate] = ()

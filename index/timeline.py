@@ -1,0 +1,41 @@
+"""A query's matches over time: how many each day has, and a bounded selection from across a period."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from index.model import Request
+from index.query import And, Period, Query
+from index.searcher import Searcher
+
+DAY = 86_400
+_SLICES = 8
+
+
+def sample(searcher: Searcher, query: Query, request: Request, period: Period) -> tuple[int, list[int]]:
+    """How many documents match in a period, and the ids of up to `request.limit` of them.
+
+    If there are more, the period is cut into slices with equal numbers of matches, and each gives its newest.
+    """
+    matches = searcher.select(And((query, period)), request)
+    if matches.total <= request.limit:
+        return matches.total, [each.id for each in matches.top(0, request.limit)]
+    ids: list[int] = []
+    edges, left = _edges(matches.days(), period), matches.total
+    for start, end in pairwise(edges):
+        part = searcher.select(And((query, Period(start, end))), request)
+        if part.total:
+            share = part.total / max(left, part.total)
+            ids += [each.id for each in part.top(0, round(share * (request.limit - len(ids))))]
+            left -= part.total
+    return matches.total, ids
+
+
+def _edges(days: dict[int, int], period: Period) -> list[int]:
+    """The moments that part the matches evenly, if each day's are spread evenly over it."""
+    starts, counts = np.array(sorted(days.items()), np.int64).reshape(-1, 2).T
+    moments = np.column_stack((starts, starts + 1)).ravel() * DAY
+    reached = np.column_stack((counts.cumsum() - counts, counts.cumsum())).ravel()
+    shares = np.arange(1, _SLICES) / _SLICES * counts.sum()
+    inner = np.interp(shares, reached, moments.clip(period.start, period.end)) if days else ()
+    return sorted({period.start, *map(int, inner), period.end})
