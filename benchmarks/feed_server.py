@@ -115,7 +115,7 @@ def _run(
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, asyncio.IncompleteReadError):
             while request := await reader.readuntil(b"\r\n\r\n"):
-                if tunnel := re.match(rb"CONNECT ([^:]+)", request):
+                if (tunnel := re.match(rb"CONNECT ([^:]+)", request)) and tunnel[1] in contexts:
                     await asyncio.sleep(2 * latency)  # a round trip for TCP, and one for TLS
                     writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
                     await writer.start_tls(contexts[tunnel[1]])

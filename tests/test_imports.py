@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 ORDER = [
     "seeds", "spamfilter", "index",
     *(f"feedhunt.{name}" for name in (
-        "version", "errors", "times", "urls", "domains", "files", "plain", "logs", "settings", "config",
+        "version", "errors", "times", "urls", "domains", "files", "plain", "logs", "progress", "settings", "config",
         "feeds", "fetch", "privacy", "discovery", "store", "locks", "indexing", "meaning", "crawl",
         "naming", "search", "sources", "moderation", "sites", "alerts", "admin", "app",
         "web", "demo", "cli", "__init__", "__main__",

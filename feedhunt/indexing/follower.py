@@ -20,8 +20,9 @@ from sqlalchemy import Connection
 import index
 from feedhunt import locks
 from feedhunt.errors import StoreError, UsageError
+from feedhunt.progress import Progress
 from feedhunt.settings import Settings
-from feedhunt.store import arrivals, changes, documents, meta
+from feedhunt.store import arrivals, changes, documents, meta, posts
 from feedhunt.store.database import INDEX_FOLDER, LockMode, Store
 from feedhunt.store.sql import chunked
 
@@ -146,7 +147,9 @@ class StoreIndex:
         self.check_is_ours()
         if (stored := self._stored_stamp()) and not stored.endswith(" 0"):
             log.warning("the index is missing, damaged or out of date; rebuilding it from the store")
-        self._rebuild()
+        with self._store.read() as connection:
+            progress = Progress("indexing", posts.count_searchable(connection))
+        self._rebuild(progress.advance)
 
     def _apply_batch(self) -> bool:
         """Returns whether the batch was full, so that more may be waiting."""

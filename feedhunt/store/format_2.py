@@ -40,6 +40,7 @@ def upgrade(connection: Connection) -> None:
     connection.exec_driver_sql("CREATE INDEX changes_consumer ON changes (consumer, id)")
     connection.exec_driver_sql("CREATE INDEX samples_unembedded ON samples (feed_id) WHERE embedded IS NULL")
     meta.write(connection, clock.LAST_TIME, repr(connection.scalar(select(func.max(tasks.c.fetched_at))) or 0))
+    connection.execute(update(tables.samples).values(sample=b""))  # Each is taken again, with today's measures.
     _tag_memos(connection)
     _hash_links_again(connection)
     _derive_privacy(connection)

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from feedhunt.store import direct
 from feedhunt.store.sql import insert_new, insert_or_set, upsert
@@ -14,6 +14,7 @@ from feedhunt.times import day_of
 # Changes whenever a blog is hidden, doubted or weighted anew, so that searchers know to load that again.
 STANDING = "standing"
 INDEX_STAMP = "index stamp"
+COMPRESSED_UP_TO = "compressed up to"  # a post's id, while an upgrade is unfinished
 INDEX_HOME = "index home"  # in a cluster, which OpenSearch the index is in
 
 _READ = select(meta.c.value).where(meta.c.name == bindparam("name"))
@@ -27,6 +28,10 @@ def read(connection: Connection, name: str) -> str:
 
 def write(connection: Connection, name: str, value: str) -> None:
     direct.run(connection, _write(connection), {"name": name, "value": value})
+
+
+def remove(connection: Connection, name: str) -> None:
+    connection.execute(delete(meta).where(meta.c.name == name))
 
 
 def replace(connection: Connection, name: str, old: str, new: str) -> bool:

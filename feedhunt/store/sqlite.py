@@ -13,7 +13,7 @@ from sqlalchemy.exc import DatabaseError, IntegrityError
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from feedhunt.errors import StoreError
-from feedhunt.store import migrations
+from feedhunt.store import meta, migrations
 from feedhunt.store.database import BUSY_SECONDS, LockMode, Store
 
 READERS = 8
@@ -48,7 +48,8 @@ class SqliteStore(Store):
         self._writer: Connection | None = None
         with self.read() as connection:
             is_current = migrations.stored_format(connection) == migrations.FORMAT
-        if not is_current:
+            is_ready = is_current and not meta.read(connection, meta.COMPRESSED_UP_TO)
+        if not is_ready:
             self._prepare()
 
     def _connect(self) -> sqlite3.Connection:
@@ -65,13 +66,14 @@ class SqliteStore(Store):
     def _prepare(self) -> None:
         from filelock import FileLock
 
+        from feedhunt.store.sqlite_upgrade import upgrade
+
         # SQLite does not wait its turn to change the journal mode.
         try:
             with FileLock(self.path.with_name("setup.lock")):
                 with self.read() as connection:
                     connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
-                with self.write() as connection:
-                    migrations.bring_up_to_date(connection)
+                upgrade(self, self.path)
         except OSError as error:
             raise StoreError(f"cannot set up or upgrade the database {self.path}: {error.strerror}") from None
 

@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from feedhunt.privacy import Privacy
+from feedhunt.store.compression import CompressedBytes, CompressedText
 from feedhunt.store.memos import Memo
 from feedhunt.store.records import FeedState, Origin, Role
 
@@ -265,8 +266,8 @@ posts = Table(
     required("enclosure", Text),
     required("enclosure_type", Text),
     Column("duration", BigInteger),
-    required("links", Text),
-    required("text", Text),
+    required("links", CompressedText),
+    required("text", CompressedText),
     Index("posts_identity", "feed_id", "link_hash", "guid_hash", "text_hash", "title_hash", "date_hash", "state"),
     Index("posts_url", "url_hash"),
     partial_index("posts_rejected", "seen", where="state = 1"),
@@ -291,7 +292,7 @@ samples = Table(
     "samples",
     metadata,
     Column("feed_id", Key, primary_key=True, autoincrement=False),
-    required("sample", LargeBinary),
+    required("sample", CompressedBytes),
     Column("trust", Double),  # that reaches it along links from the operator's sources
     Column("doubt", Double),  # from the blocked blogs that it links to
     Column("vectors", LargeBinary),  # a summary of the vectors of a few of its posts

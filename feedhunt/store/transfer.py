@@ -77,7 +77,7 @@ def copy_in_steps(origin: Store, target: Store, version: str, on_progress: Calla
 
 def finish(connection: Connection, version: str) -> None:
     meta.write(connection, MIGRATED, version)
-    connection.execute(delete(tables.meta).where(tables.meta.c.name == PROGRESS))
+    meta.remove(connection, PROGRESS)
 
 
 def _batches(source: Connection, table: Table, after: list[Any] | None) -> Iterator[Rows]:

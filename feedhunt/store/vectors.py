@@ -140,9 +140,9 @@ def count_waiting(connection: Connection) -> int:
 
 def openings(connection: Connection, post_ids: Collection[int], characters: int) -> list[Opening]:
     """The title and the start of the text of each of these posts that is not deleted."""
-    query = select(posts.c.id, posts.c.title, func.substr(posts.c.text, 1, characters))
+    query = select(posts.c.id, posts.c.title, posts.c.text)
     rows = connection.execute(query.where(among(posts.c.id, "ids"), IS_KEPT), {"ids": post_ids})
-    return list(map(Opening._make, rows))
+    return [Opening(key, title, text[:characters]) for key, title, text in rows]
 
 
 def digests(connection: Connection, model_id: int, post_ids: Collection[int]) -> dict[int, int]:

@@ -81,4 +81,4 @@ def test_a_full_or_read_only_disk_can_still_be_read(data, tmp_path, spoil, has_c
     assert done.stdout.startswith(f"1 1 2 2 {1 + has_crashed}\n"), done.stderr
     assert "full" in done.stdout or "readonly" in done.stdout
     with zipfile.ZipFile(tmp_path / "copy.zip") as packed:
-        assert b"quince" in packed.read("feedhunt.db")
+        assert b"http://a.test/posts/1" in packed.read("feedhunt.db")
