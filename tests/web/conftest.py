@@ -1,3 +1,5 @@
+import re
+import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -28,3 +30,35 @@ def blogs(app, web):
     app.sources.add(orchard, cider, publish(web, PILLS, posts=spam_posts(PILLS), title="Pills"), depth=0)
     app.crawl()
     return {feed.title: feed for feed in app.feeds.all()}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert program, "install Chromium, and put it on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Fails the test if a page breaks its own policy, throws, or asks another host for anything."""
+    faults, contexts = [], []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.route(
+            re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: (faults.append(route.request.url), route.abort())
+        )
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -1,10 +1,9 @@
 """The main paths, in real Chromium."""
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.blogs import publish
 from tests.support.command import Command, eventually
@@ -12,36 +11,6 @@ from tests.support.web import Reply
 from tests.web.site import address_printed_by
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    assert program, "install Chromium, and put it on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def new_page(browser):
-    """Fails the test if a page breaks its own policy, throws, or asks another host for anything."""
-    faults, contexts = [], []
-
-    def open_page(**options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.route(
-            re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: (faults.append(route.request.url), route.abort())
-        )
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 def test_searching_without_javascript(blogs, site, new_page):
