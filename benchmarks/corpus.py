@@ -8,6 +8,7 @@ lengths vary widely round 480 words; a few blogs write much and most little; 1 p
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
+from random import Random
 
 import numpy as np
 
@@ -82,6 +83,17 @@ def batches(count: int, size: int, seed: int = 0) -> Iterator[list[Document]]:
 
 def post(number: int, seed: int = 0) -> Document:
     return _block(number // _BLOCK, seed)[number % _BLOCK]
+
+
+def links_of(number: int) -> tuple[str, ...]:
+    """What a post links to: pages of lasting fame, the news of its day, and pages that nobody else cites."""
+    chance, day = Random(number), number * SECONDS_A_POST // 86_400
+    kinds = (
+        lambda: f"https://reference.example/wiki/{int(100_000 ** chance.random())}",
+        lambda: f"https://news{(story := int(300 ** chance.random())) % 20}.example/{day}/{story}",
+        lambda: f"https://site{chance.randrange(200_000)}.example/{chance.getrandbits(40):x}",
+    )
+    return tuple({kind(): None for kind in chance.choices(kinds, (2, 1, 7), k=int(chance.expovariate(1 / 4)))})
 
 
 @lru_cache(maxsize=4)
