@@ -32,11 +32,18 @@ def fill(data: Path, count: int) -> None:
     """Generated posts go straight into the store, as their crawl is not what is timed here."""
     with Feedhunt.open(data) as app:
         ids: dict[int, int] = {}
+        now = int(time.time())
+        shift = now - corpus.post(count - 1).seen  # so that the last post is today's
         for batch in corpus.batches(count, 20_000):
             by_blog = defaultdict(list)
             for item in batch:
                 post = Post(
-                    url=item.url, title=item.title, text=item.text, published=item.published, language=item.language
+                    url=item.url,
+                    title=item.title,
+                    text=item.text,
+                    published=item.published + shift,
+                    language=item.language,
+                    links=corpus.links_of(item.id),
                 )
                 by_blog[item.blog].append(posts.row_of(post, identity_of(post)))
             with app.store.write() as connection:
@@ -50,7 +57,7 @@ def fill(data: Path, count: int) -> None:
                         feed.updated_at, feed.inlinks = 1, blog % 3
                         feeds.add(connection, feed)
                         ids[blog] = feed.id
-                    posts.add(connection, ids[blog], rows, state=PostState.SEARCHABLE.value, seen=1, live=False)
+                    posts.add(connection, ids[blog], rows, state=PostState.SEARCHABLE.value, seen=now, live=False)
                     own = update(tables.feeds).where(tables.feeds.c.id == ids[blog])
                     connection.execute(own.values(posts=tables.feeds.c.posts + len(rows)))
             app.index.catch_up()
