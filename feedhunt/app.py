@@ -13,6 +13,7 @@ from feedhunt.store.database import Store
 from feedhunt.store.opening import open_store
 
 if TYPE_CHECKING:
+    from feedhunt.admin.configuration import Change
     from feedhunt.admin.status import Status
     from feedhunt.alerts.service import Alerts
     from feedhunt.crawl.once import CrawlSummary
@@ -27,9 +28,13 @@ if TYPE_CHECKING:
 class Feedhunt:
     """Safe to share between threads. Each part is imported on first use, so that a search starts quickly."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, store: Store | None = None) -> None:
         self.settings = settings
-        self.store = open_store(settings)
+        self.store = store or open_store(settings)
+        if settings.is_cluster and not store:
+            from feedhunt.admin import configuration
+
+            self.settings = configuration.current(settings, self.store)
 
     @classmethod
     def open(cls, data: str | Path | None = None, **settings: object) -> Self:
@@ -46,6 +51,18 @@ class Feedhunt:
         if "index" in vars(self):
             self.index.close()
         self.store.close()
+
+    def with_settings(self, settings: Settings) -> Self:
+        """The same open store and index, with services that go by other settings. Close only one of the two."""
+        other = type(self)(settings, self.store)
+        other.index = self.index
+        return other
+
+    def configure(self, **values: object) -> "list[Change]":
+        """Check and save settings; None restores a default. A running service takes them up, but not this object."""
+        from feedhunt.admin import configuration
+
+        return configuration.change(self.settings, values, self.store)
 
     @cached_property
     def index(self) -> StoreIndex:

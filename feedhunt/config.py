@@ -7,7 +7,8 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import fields, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -19,28 +20,84 @@ from feedhunt.settings import Settings
 
 ENV_PREFIX = "FEEDHUNT_"
 CONFIG_FILE = "config.toml"
-FIELDS = {field.name: field for field in fields(Settings)}
+SHARED = "the cluster"
+FIELDS = {field.name: field for field in fields(Settings) if "meaning" in field.metadata}
+SEVERAL_LINES = {"about"}
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 def load_settings(**flags: object) -> Settings:
-    return load_with_origins(**flags)[0]
+    settings = _from_flags_and_variables(flags)
+    settings = with_saved(settings, read_file(settings.data / CONFIG_FILE), {})
+    check_cluster(settings)
+    return settings
 
 
-def load_with_origins(**flags: object) -> tuple[Settings, dict[str, str]]:
-    """The settings, and where each one that is not a default came from."""
+def load_leniently(**flags: object) -> Settings:
+    """The settings without config.toml's mistakes, so that `config set` can mend those."""
+    settings = _from_flags_and_variables(flags)
+    sound = {}
+    for name, value in read_file(settings.data / CONFIG_FILE).items():
+        with suppress(UsageError):
+            sound[name] = convert(name, value)
+    return with_saved(settings, sound, {})
+
+
+def _from_flags_and_variables(flags: Mapping[str, object]) -> Settings:
     given: dict[str, tuple[object, str]] = {
         name.removeprefix(ENV_PREFIX).lower(): (value, name)
         for name, value in os.environ.items()
         if name.startswith(ENV_PREFIX) and value
     }
     given |= {name: (value, "flag") for name, value in flags.items() if value is not None}
-    data = _path(given["data"][0]) if "data" in given else default_data()
-    given = {name: (value, CONFIG_FILE) for name, value in _read_file(data / CONFIG_FILE).items()} | given
-    values = {name: _convert(name, value, origin) for name, (value, origin) in given.items()}
-    values["data"] = data
-    _check_cluster(bool(values.get("database_url")), bool(values.get("search_url")))
-    return Settings(**values), {name: origin for name, (_, origin) in given.items()}
+    values = {name: convert(name, value, origin) for name, (value, origin) in given.items()}
+    values["data"] = values.get("data") or default_data()
+    return Settings(**values, origins={name: origin for name, (_, origin) in given.items()})
+
+
+def with_saved(settings: Settings, in_file: Mapping[str, object], shared: Mapping[str, object]) -> Settings:
+    """`settings` with these saved values in place of those that it was loaded with."""
+    origins = {name: origin for name, origin in settings.origins.items() if overridden_by(settings, name)}
+    values = {name: default_of(name) for name in settings.origins if name not in origins}
+    for origin, saved in ((CONFIG_FILE, in_file), (SHARED, shared)):
+        for name in [name for name in saved if name not in origins]:
+            values[name], origins[name] = convert(name, saved[name], origin), origin
+    return replace(settings, **values, origins=origins)
+
+
+def overridden_by(settings: Settings, name: str) -> str:
+    """The variable that keeps a saved value from counting, or "flag", or nothing."""
+    origin = settings.origins.get(name, "")
+    return "" if origin in (CONFIG_FILE, SHARED) else origin
+
+
+def default_of(name: str) -> Any:
+    return getattr(Settings(Path()), name)
+
+
+def masked(name: str, value: object) -> object:
+    """A setting's value with any password or token starred out."""
+    from feedhunt.urls import redact
+
+    if not isinstance(value, str):
+        return value
+    return redact(value) if FIELDS[name].repr else without_secrets(value)
+
+
+def shown(name: str, value: object) -> str:
+    return as_typed(masked(name, value))
+
+
+def as_typed(value: object) -> str:
+    """A value as one would type it in a variable or a form."""
+    if isinstance(value, Mapping):
+        value = tuple(f"{name}={weight}" for name, weight in value.items())
+    if isinstance(value, tuple):
+        return ",".join(value)
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def without_secrets(urls: str) -> str:
@@ -50,10 +107,11 @@ def without_secrets(urls: str) -> str:
 
 def names_a_cluster(path: Path) -> bool:
     """Whether a config.toml does."""
-    return not _read_file(path).keys().isdisjoint(("database_url", "search_url"))
+    return not read_file(path).keys().isdisjoint(("database_url", "search_url"))
 
 
-def _check_cluster(has_database: bool, has_search: bool) -> None:
+def check_cluster(settings: Settings) -> None:
+    has_database, has_search = settings.database_url, settings.search_url
     if has_database and not has_search:
         raise UsageError("`database_url` needs `search_url` too: other machines cannot read an embedded index")
     if has_search and not has_database:
@@ -68,31 +126,40 @@ def default_data() -> Path:
     return user_data_path("feedhunt", appauthor=False)
 
 
-def _read_file(path: Path) -> dict[str, object]:
+def read_file(path: Path) -> dict[str, object]:
     if not path.is_file():
         return {}
     try:
         table = tomllib.loads(files.read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f'{path} is not valid TOML: {error}. A line reads: contact = "me@example.org"') from None
-    values = {name.lower().replace("-", "_"): value for name, value in table.items()}
+    values = {name_from(name): value for name, value in table.items()}
     if "data" in values:
         raise UsageError(f"{path} cannot set `data`; use --data or {ENV_PREFIX}DATA")
     return values
 
 
-def _convert(name: str, value: object, origin: str) -> Any:
+def name_from(spelling: str) -> str:
+    return spelling.lower().replace("-", "_")
+
+
+def check_name(name: str, origin: str = "") -> None:
     if name not in FIELDS:
         close = difflib.get_close_matches(name, FIELDS, 1)
         advice = f"did you mean `{close[0]}`?" if close else "`feedhunt config` lists them"
-        raise UsageError(f"{origin}: there is no setting `{name}`; {advice}")
+        raise UsageError(f"{origin}: " * bool(origin) + f"there is no setting `{name}`; {advice}")
+
+
+def convert(name: str, value: object, origin: str = "") -> Any:
+    """A setting's checked value, from text or from what TOML or a program gives."""
+    check_name(name, origin)
     try:
-        converted = CONVERTERS[TYPES[name]](value)
+        converted = (_paragraphs if name in SEVERAL_LINES else CONVERTERS[TYPES[name]])(value)
         if type(converted) in (int, float) and converted < FIELDS[name].metadata["least"]:
             raise ValueError(f"it must be at least {FIELDS[name].metadata['least']}")
         return CHECKS[name](converted) if converted and name in CHECKS else converted
     except ValueError as error:
-        raise UsageError(f"{origin}: bad value for `{name}`: {error}") from None
+        raise UsageError(f"{origin}: " * bool(origin) + f"bad value for `{name}`: {error}") from None
 
 
 def _path(value: object) -> Path:
@@ -100,9 +167,30 @@ def _path(value: object) -> Path:
 
 
 def _text(value: object) -> str:
-    if not isinstance(value, str) or not value.strip().isprintable():
+    if not isinstance(value, str) or _CONTROLS.search(value.strip()):
         raise ValueError("expected one line of text")
     return value.strip()
+
+
+def _paragraphs(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("expected text")
+    return "\n".join(_CONTROLS.sub(" ", line).strip() for line in value.splitlines()).strip()
+
+
+def _at_most(characters: int) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        if len(text) > characters:
+            raise ValueError(f"it may have {characters:,} characters at most")
+        return text
+
+    return check
+
+
+def _port(number: int) -> int:
+    if number > 65535:
+        raise ValueError("it must be at most 65535")
+    return number
 
 
 def _truth(value: object) -> bool:
@@ -214,6 +302,10 @@ CHECKS: dict[str, Callable[[Any], Any]] = {
     "languages": _languages,
     "domains": _domains,
     "subject": _query,
+    "name": _at_most(80),
+    "tagline": _at_most(200),
+    "about": _at_most(10_000),
+    "port": _port,
     "proxy": _http_url,
     "public_url": _http_url,
     "database_url": _database_url,

@@ -13,6 +13,8 @@ def setting(default: Any, meaning: str, *, least: float = 0, secret: bool = Fals
 @dataclass(frozen=True)
 class Settings:
     data: Path = field(metadata={"meaning": "the data directory, made on first use"})
+    # Not a setting: where each one that is not a default came from.
+    origins: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
 
     contact: str = setting("", "your e-mail address or URL, sent in the User-Agent so that site owners can reach you")
     proxy: str = setting("", "an HTTP proxy for all crawling")
@@ -47,6 +49,9 @@ class Settings:
     )
     meaning_download: bool = setting(True, "false fetches the model only on `feedhunt meaning download`")
 
+    name: str = setting("feedhunt", "the search engine's name, on its pages and in its feeds")
+    tagline: str = setting("Search the blogs, without the spam", "the line above the front page's search box")
+    about: str = setting("", "the about page's text: paragraphs, in which web addresses become links")
     host: str = setting("127.0.0.1", "the address that the web server listens on")
     port: int = setting(8470, "the web server's port; 0 for any free one")
     public_url: str = setting("", "the address at which others reach the web server, as behind a reverse proxy")

@@ -1,6 +1,6 @@
 import pytest
 
-from feedhunt.config import load_settings, load_with_origins
+from feedhunt.config import load_settings
 from feedhunt.errors import UsageError
 
 
@@ -8,9 +8,9 @@ def test_flags_come_before_the_environment_and_that_before_the_file(tmp_path, mo
     (tmp_path / "config.toml").write_text('host_delay = 3\nconnections = 4\ncontact = "me"')
     monkeypatch.setenv("FEEDHUNT_HOST_DELAY", "2")
     monkeypatch.setenv("FEEDHUNT_CONNECTIONS", "5")
-    settings, origins = load_with_origins(data=tmp_path, connections=6)
+    settings = load_settings(data=tmp_path, connections=6)
     assert (settings.contact, settings.host_delay, settings.connections) == ("me", 2, 6)
-    assert [origins[name] for name in ("contact", "host_delay", "connections")] == [
+    assert [settings.origins[name] for name in ("contact", "host_delay", "connections")] == [
         "config.toml",
         "FEEDHUNT_HOST_DELAY",
         "flag",

@@ -20,7 +20,7 @@ COMMANDS = {
     "site": "sites", "backfill": "sites", "alerts": "alerts",
     "search": "search", "blogs": "search", "show": "posts", "similar": "search", "meaning": "meaning",
     "feeds": "feeds", "spam": "spam", "forget": "posts", "export": "posts",
-    "status": "status", "config": "status", "reindex": "data", "backup": "data", "restore": "data", "reset": "data",
+    "status": "status", "config": "config", "reindex": "data", "backup": "data", "restore": "data", "reset": "data",
     "migrate": "migrate", "doctor": "doctor",
 }  # fmt: skip
 

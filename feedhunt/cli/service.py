@@ -1,5 +1,6 @@
 """`run`, `serve`, `demo` and `login`."""
 
+import logging
 import os
 import shlex
 import shutil
@@ -19,7 +20,11 @@ from feedhunt.errors import FeedhuntError
 
 if TYPE_CHECKING:
     from feedhunt.app import Feedhunt
+    from feedhunt.settings import Settings
 
+log = logging.getLogger(__name__)
+
+NOT_FOR_THE_CRAWLER = {"name", "tagline", "about", "host", "rate_limit"}
 CRAWLER_NICENESS = 10
 LAST_JOBS_SECONDS = 2.0
 
@@ -110,14 +115,14 @@ def _running(app: "Feedhunt", *, crawling: bool) -> Iterator[str]:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with WebProcess() as web, ExitStack() as stack:
-        follow_clock = _start_crawling(app, stack) if crawling else lambda: None
+        follow = _start_crawling(app, stack) if crawling else lambda: None
         stack.callback(web.tell_to_stop)  # so that the two wind down side by side
         address = web.start(app.settings)
         public = f", and for others at {app.settings.public_url}" if app.settings.public_url else ""
         say(f"feedhunt is running at {address}{public}")
         say(f"Its data is in {app.store.location}. Ctrl-C stops it.")
         yield address
-        _wait(stop, web.is_alive, follow_clock)
+        _wait(stop, web.is_alive, follow)
     # Python waits for a job that is still running, which may be stuck on a webhook. The store loses nothing by this.
     watchdog = threading.Timer(LAST_JOBS_SECONDS, os._exit, [0])
     watchdog.daemon = True
@@ -145,17 +150,40 @@ def _command_for(app: "Feedhunt") -> str:
 
 
 def _start_crawling(app: "Feedhunt", stack: ExitStack) -> Callable[[], None]:
+    """Returns a function to be called often, which has the crawler follow the clock and the saved settings."""
+    from feedhunt.admin.configuration import Watcher, differing
     from feedhunt.logs import log_to_file
 
     if sys.platform != "win32":
         os.nice(CRAWLER_NICENESS)  # The web process has begun, and keeps its priority.
-    follow_clock = stack.enter_context(app.service())
+    watcher, service = Watcher(app.settings, app.store), stack.enter_context(ExitStack())
+    follow_clock = service.enter_context(app.service())
     log_to_file(app.settings.data)
-    return follow_clock
 
+    def restart(settings: "Settings") -> None:
+        nonlocal follow_clock
+        changed = differing(settings, watcher.settings)
+        log.info("settings changed: %s", ", ".join(sorted(changed)))
+        if changed - NOT_FOR_THE_CRAWLER:
+            service.close()
+            try:
+                follow_clock = service.enter_context(app.with_settings(settings).service())
+            except FeedhuntError:
+                follow_clock = service.enter_context(app.with_settings(watcher.settings).service())
+                raise
 
-def _wait(stop: threading.Event, is_serving: Callable[[], bool], follow_clock: Callable[[], None]) -> None:
-    while not stop.wait(0.5):  # an endless wait would not see Ctrl-C on Windows
+    def follow() -> None:
         follow_clock()
+        before = watcher.trouble
+        watcher.follow(restart)
+        if watcher.trouble not in ("", before):
+            log.warning("the settings stay as they were: %s", watcher.trouble)
+
+    return follow
+
+
+def _wait(stop: threading.Event, is_serving: Callable[[], bool], follow: Callable[[], None]) -> None:
+    while not stop.wait(0.5):  # an endless wait would not see Ctrl-C on Windows
+        follow()
         if not is_serving() and not stop.wait(0.5):
             raise FeedhuntError("the web server ended unexpectedly")

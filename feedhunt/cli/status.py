@@ -1,14 +1,11 @@
-"""`status` and `config`."""
+"""`status`."""
 
 import time
-from collections.abc import Mapping
 
 import click
 
-from feedhunt.cli import common
-from feedhunt.cli.common import Command, counted, json_option, open_app, print_fields, print_json, print_table
+from feedhunt.cli.common import Command, counted, json_option, open_app, print_fields, print_json
 from feedhunt.times import duration, relative
-from feedhunt.urls import redact
 
 
 @click.command(cls=Command)
@@ -47,36 +44,3 @@ def status(as_json: bool) -> None:
     )
     for failure in state.failures:
         print_fields({"": f"{failure.url}: {failure.error}"})
-
-
-@click.command(cls=Command)
-@json_option
-def config(as_json: bool) -> None:
-    """Show each setting, its value and where that came from.
-
-    Flags come first, then FEEDHUNT_<NAME>, then config.toml in the data directory.
-    """
-    from feedhunt.config import FIELDS, load_with_origins, without_secrets
-
-    settings, origins = load_with_origins(**common.flags())
-    values = {name: getattr(settings, name) for name in FIELDS}
-    values = {name: redact(value) if isinstance(value, str) else value for name, value in values.items()}
-    values |= {name: without_secrets(getattr(settings, name)) for name, field in FIELDS.items() if not field.repr}
-    if as_json:
-        print_json(
-            {"name": name, "value": value, "origin": origins.get(name, "default")} for name, value in values.items()
-        )
-    else:
-        rows = (
-            (name, _shown(value), origins.get(name, "default"), FIELDS[name].metadata["meaning"])
-            for name, value in values.items()
-        )
-        print_table(("setting", "value", "origin", "meaning"), rows, "")
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, Mapping):
-        value = tuple(f"{name}={weight}" for name, weight in value.items())
-    if isinstance(value, tuple):
-        value = ",".join(value)
-    return "-" if value in (None, "") else str(value).lower() if isinstance(value, bool) else str(value)

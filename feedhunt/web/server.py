@@ -1,14 +1,18 @@
 """Puts the routes together, and serves them."""
 
+import asyncio
 import gc
+import logging
 from contextlib import suppress
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
+from feedhunt.admin.configuration import Watcher
 from feedhunt.app import Feedhunt
-from feedhunt.errors import StoreError
+from feedhunt.errors import FeedhuntError, StoreError
 from feedhunt.settings import Settings
 from feedhunt.web import json_api, monitoring, openapi, pings, render, syndication, websub
 from feedhunt.web.addresses import address_of, listen
@@ -16,6 +20,8 @@ from feedhunt.web.gate import Gate
 from feedhunt.web.pages import alerts, assets, blog, login, operations, search, spam
 from feedhunt.web.protocol import BoundedProtocol
 from feedhunt.web.site import Site
+
+log = logging.getLogger(__name__)
 
 # The router tries them in this order, so the busiest come first.
 MODULES = (
@@ -50,18 +56,27 @@ def application(site: Site) -> Starlette:
 
 
 class WebServer:
-    """It listens from the moment that it is made."""
+    """It listens from the moment that it is made, and follows the saved settings."""
 
     def __init__(self, settings: Settings) -> None:
         self._socket = listen(settings.host, settings.port)
-        host, port = self._socket.getsockname()[:2]
-        self.address = address_of(host, port)
-        self._site = Site(Feedhunt(settings), host)
+        self._host, self._port = settings.host, self._socket.getsockname()[1]
+        app = Feedhunt(settings)
+        self._watcher = Watcher(app.settings, app.store)
+        self._following = asyncio.Lock()
+        self._is_stopped, self._last_tried = False, settings.host
+        self._prepare(app)
+
+    def _prepare(self, app: Feedhunt) -> None:
+        self._bound_to = self._socket.getsockname()[0]
+        self.address = address_of(self._bound_to, self._port)
+        self._use(app)
         with suppress(StoreError):  # A full or read-only disk can still be searched.
             self._site.access.secret()
             self._site.access.announce(self.address)
         config = uvicorn.Config(
-            application(self._site),
+            self._answer,
+            interface="asgi3",
             http=BoundedProtocol,
             lifespan="off",
             ws="none",
@@ -70,14 +85,52 @@ class WebServer:
             server_header=False,
             limit_concurrency=MOST_CONNECTIONS,
             timeout_graceful_shutdown=LAST_REQUESTS_SECONDS,
+            callback_notify=self._follow_settings,
+            timeout_notify=0,  # each second
         )
         self._server = uvicorn.Server(config)
+
+    def _use(self, app: Feedhunt) -> None:
+        site = Site(app, self._bound_to)
+        self._site, self._application = site, application(site)
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._watcher.has_news():
+            await self._follow_settings()
+        await self._application(scope, receive, send)
+
+    async def _follow_settings(self) -> None:
+        async with self._following:
+            await asyncio.to_thread(self._watcher.follow, lambda new: self._use(self._site.app.with_settings(new)))
+            host = self._watcher.settings.host
+            if host != self._last_tried and not self._server.should_exit:
+                self._move_to(host)
+
+    def _move_to(self, host: str) -> None:
+        """Listen at another address. Newcomers wait there until the old connections are closed."""
+        for listener in self._server.servers:
+            listener.close()
+        self._socket.close()
+        self._server.should_exit = True
+        self._last_tried = host
+        try:
+            self._socket, self._host = listen(host, self._port), host
+        except FeedhuntError as error:
+            log.error("%s", error)
+            self._socket = listen(self._host, self._port)
 
     def run(self) -> None:
         gc.freeze()  # Collections need not walk through all that was imported.
         gc.set_threshold(GC_THRESHOLD)
         self._site.readers.submit(self._warm_up)
-        self._server.run([self._socket])
+        while not self._is_stopped:
+            served = self._socket
+            self._server.run([served])
+            if self._socket is served:
+                break
+            self._following = asyncio.Lock()  # for the next event loop
+            self._prepare(self._site.app)
+        self._socket.close()
         self._site.ping_writer.shutdown()  # The pings that were answered are written first.
 
     def _warm_up(self) -> None:
@@ -88,4 +141,4 @@ class WebServer:
         render.prepare("base.html", "parts.html", "home.html")
 
     def stop(self) -> None:
-        self._server.should_exit = True
+        self._is_stopped = self._server.should_exit = True
