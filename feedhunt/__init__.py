@@ -9,6 +9,7 @@ from feedhunt.version import __version__
 if TYPE_CHECKING:
     from feedhunt.app import Feedhunt
     from feedhunt.config import load_settings
+    from feedhunt.search.results import Answer, Hit
     from feedhunt.sites.link_check import check_links
     from feedhunt.sites.spider import Action, Link
     from feedhunt.sources.discover import discover
@@ -16,9 +17,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Action",
+    "Answer",
     "Feedhunt",
     "FeedhuntError",
     "FetchError",
+    "Hit",
     "Link",
     "NotFoundError",
     "SiteRules",
@@ -32,7 +35,9 @@ __all__ = [
 # Imported on first use, so that each command and each worker process loads only what it needs.
 _LAZY = {
     "Action": "sites.spider",
+    "Answer": "search.results",
     "Feedhunt": "app",
+    "Hit": "search.results",
     "Link": "sites.spider",
     "SiteRules": "store.site_rules",
     "check_links": "sites.link_check",
