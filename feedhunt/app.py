@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from feedhunt.crawl.once import CrawlSummary
     from feedhunt.meaning.service import Meaning
     from feedhunt.moderation.service import Moderation
+    from feedhunt.search.links import Links
     from feedhunt.search.posts import Posts
     from feedhunt.sites.service import Sites
     from feedhunt.sources.feeds import Feeds
@@ -85,6 +86,12 @@ class Feedhunt:
         from feedhunt.search.posts import Posts
 
         return Posts(self.store, self.index, self.meaning)
+
+    @cached_property
+    def links(self) -> "Links":
+        from feedhunt.search.links import Links
+
+        return Links(self.store, self.index, self.posts.standings)
 
     @cached_property
     def spam(self) -> "Moderation":

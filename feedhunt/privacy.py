@@ -83,9 +83,7 @@ def reveals_secret(addresses: Iterable[str], about: str, posts: Iterable[Any]) -
     tokens = {token for url in addresses for token in token_parts(url)}
     texts = [about]
     for post in posts:
-        if any(
-            "=" in link and holds_secret(_NUMBERED.sub("", link), in_path=False) for link in (post.url, post.enclosure)
-        ):
+        if any(map(has_secret_parameter, (post.url, post.enclosure))):
             return True
         texts += (
             (unquote(post.url), unquote(post.enclosure), post.title, post.text, post.author, str(post.tags))
@@ -93,6 +91,11 @@ def reveals_secret(addresses: Iterable[str], about: str, posts: Iterable[Any]) -
             else ()
         )
     return any(token in text for token in tokens for text in texts)
+
+
+def has_secret_parameter(link: str) -> bool:
+    """Whether a link that a post gives has a token or a password as a parameter."""
+    return "=" in link and holds_secret(_NUMBERED.sub("", link), in_path=False)
 
 
 def _is_document(url: str, home: str) -> bool:

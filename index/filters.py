@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from index.labels import MAX_FOLDERS, author_labels, host_and_path, site_label, tag_label
+from index.labels import MAX_FOLDERS, MAX_LINK_FOLDERS, author_labels, host_and_path, link_label, site_label, tag_label
+from index.links import link_key
 from index.model import QueryError
-from index.query import NOTHING, And, Label, Period, Query
+from index.query import NOTHING, And, Label, Or, Period, Query
 
 _DAY = 86_400
 _UNITS = {"h": 3600, "d": _DAY, "w": 7 * _DAY, "m": 30 * _DAY, "y": 365 * _DAY}
@@ -41,6 +42,18 @@ def _site(value: str, now: int) -> Query:
     return Label(site_label(host, folders))
 
 
+@_operator("link")
+def _link(value: str, now: int) -> Query:
+    key = link_key(value.removeprefix("*.").removesuffix("/*"))
+    if not key:
+        raise _refusal("link:", "a web address or a host, such as example.com/post or example.com", value)
+    if not value.endswith("/*") or "/" not in key:
+        return Label(link_label(key))
+    if key.count("/") > MAX_LINK_FOLDERS or "?" in key:
+        raise _refusal("link:", f"a path of at most {MAX_LINK_FOLDERS} parts before /*", value)
+    return Or((Label(link_label(key)), Label(link_label(f"{key}/*"))))
+
+
 @_operator("lang")
 def _lang(value: str, now: int) -> Query:
     return Label(f"lang:{language_code(value)}")
@@ -55,12 +68,12 @@ def language_code(value: str) -> str:
 
 @_operator("after")
 def _after(value: str, now: int) -> Query:
-    return Period(start=_moment("after:", value, now))
+    return Period(start=moment("after:", value, now))
 
 
 @_operator("before")
 def _before(value: str, now: int) -> Query:
-    return Period(end=_moment("before:", value, now))
+    return Period(end=moment("before:", value, now))
 
 
 @_operator("has")
@@ -77,7 +90,8 @@ def _is(value: str, now: int) -> Query:
     return Label(f"is:{value.lower()}")
 
 
-def _moment(operator: str, value: str, now: int) -> int:
+def moment(operator: str, value: str, now: int) -> int:
+    """The time that a date or an age names. `operator` is for the error."""
     if age := re.fullmatch(r"([0-9]{1,6})([hdwmy])", value.lower()):
         return now - int(age[1]) * _UNITS[age[2]]
     with suppress(ValueError, OverflowError):

@@ -4,11 +4,14 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from index.analysis import fold, words
+from index.links import host_of_key, link_key
 from index.model import Document
 from index.variants import compound_variants
 
 MAX_FOLDERS = 4
 """How much of a path `site:` can name."""
+MAX_LINK_FOLDERS = 2
+"""How much of a path can come before the `/*` of a `link:`."""
 
 
 def labels_of(document: Document) -> set[str]:
@@ -19,7 +22,38 @@ def labels_of(document: Document) -> set[str]:
     labels.update(site_label(host, folders[: depth + 1]) for depth, name in enumerate(folders) if name)
     if document.has_audio:
         labels.add("has:audio")
+    own = link_key(document.url)
+    labels.add(url_label(own))
+    for key in document.links:
+        labels.update(_link_labels(key, own))
     return labels
+
+
+def url_label(key: str) -> str:
+    return f"url:{key}"
+
+
+def link_label(key: str) -> str:
+    return f"link:{key}"
+
+
+def _link_labels(key: str, own: str) -> list[str]:
+    """A link's page, and the site and folders that it leads into, unless the post at `own` is in those itself."""
+    host = host_of_key(key)
+    labels = [link_label(key)] if key != host else []
+    if host != host_of_key(own):
+        labels += _linked_host_labels(host)
+    folders = key.partition("?")[0].split("/")[:-1]
+    for depth in range(2, min(len(folders), MAX_LINK_FOLDERS + 1) + 1):
+        if not own.startswith(folder := "/".join(folders[:depth]) + "/"):
+            labels.append(link_label(f"{folder}*"))
+    return labels
+
+
+@lru_cache(maxsize=4096)
+def _linked_host_labels(host: str) -> tuple[str, ...]:
+    names = host.partition(":")[0].split(".")[-20:]
+    return link_label(host), *(link_label(".".join(names[start:])) for start in range(len(names)))
 
 
 def host_and_path(url: str) -> tuple[str, str]:

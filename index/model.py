@@ -46,6 +46,8 @@ class Document:
     """Whether its URL is on the site of the feed that brought it."""
     address: str = ""
     """Its URL in the one spelling that tells copies apart. The caller gives it."""
+    links: tuple[str, ...] = ()
+    """The `link_key` of each address that it links to. Only indexing and matching need them."""
 
     @property
     def date(self) -> int:
@@ -190,6 +192,12 @@ class Engine(Protocol):
 
     def complete(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> list[str]:
         """Ways to finish a query that is being typed, best first."""
+
+    def days(self, request: Request, start: int, end: int, standing: Standing = NO_STANDING) -> dict[int, int]:
+        """How many documents match on each day of a period, by the day's number since 1970."""
+
+    def sample(self, request: Request, start: int, end: int, standing: Standing = NO_STANDING) -> tuple[int, list[int]]:
+        """How many documents match in a period, and the ids of up to `request.limit` of them, from across it."""
 
     def count(self) -> int:
         """How many documents the index holds."""

@@ -8,6 +8,8 @@ from itertools import pairwise
 
 from index.analysis import APOSTROPHES, BREAK, fold, forms, is_unspaced, with_gershayim
 from index.filters import FILTERS
+from index.labels import link_label, url_label
+from index.links import link_key
 from index.model import QueryError
 from index.query import EVERYTHING, NOTHING, And, Label, Not, Or, Period, Phrase, Prefix, Query, Term, Word
 from index.variants import joined_pair, kana_variants, typed_variants
@@ -21,17 +23,24 @@ _MAX_VARIANTS = 20
 
 _QUOTES = '"“”„«»「」＂'
 _OPERATORS = "|".join(["title", *FILTERS])
+# An address may hold brackets, in pairs.
+_ADDRESS = rf"(?: (?i:https?://) | [\w-]++ (?: \.[\w-]++ )++ / ) (?: [^\s(){_QUOTES}] | \( [^\s(){_QUOTES}]* \) )++"
 _PIECE = re.compile(
     rf"""
       (?P<close> \) )
     | (?P<minus> -(?=[^\s-]) )? (?: (?P<operator> (?ai:{_OPERATORS}) ) : )?
-      (?: (?P<open> \( ) | [{_QUOTES}] (?P<quoted> [^{_QUOTES}]* ) [{_QUOTES}]? | (?P<bare> [^\s(){_QUOTES}]+ ) )
+      (?: (?P<open> \( ) | [{_QUOTES}] (?P<quoted> [^{_QUOTES}]* ) [{_QUOTES}]?
+        | (?P<bare> {_ADDRESS} | [^\s(){_QUOTES}]+ ) )
     """,
     re.VERBOSE,
 )
 # What English adds after an apostrophe, and French and Italian before one, is no part of the word sought.
 _CLITIC = re.compile(
     rf"(?<=\w{{2}})[{APOSTROPHES}]s\W*$|^(?:[cdjlmnst]|qu|dell|nell|all|un)[{APOSTROPHES}](?=\w{{2}})", re.IGNORECASE
+)
+# Without a scheme, `node.js/express` must not pass for an address.
+_PASTED = re.compile(
+    r"https?://|www\.[\w-]+\.\w|[\w.-]+\.(?:com|org|net|edu|gov|dev|blog|(?!js|ts|py)[a-z]{2})/.", re.I
 )
 _LIKE_A_FILTER = re.compile(r"([a-z]{2,20}):\w?")
 
@@ -112,6 +121,9 @@ class _Parser:
         self._spend(len(found) > 1, MAX_PHRASES, "phrases")
         if piece["quoted"]:
             return Phrase(tuple(map(fold, found)), operator == "title", f'"{text}"')
+        if not operator and _PASTED.match(text) and not text.endswith("*") and (key := link_key(text.rstrip(",;"))):
+            # The post at a pasted address, those that link to it, and those that write it out.
+            return Or((Label(url_label(key)), Label(link_label(key)), Phrase(tuple(map(fold, found)))))
         return self._unquoted(found, operator == "title", text, bare)
 
     def _unquoted(self, found: list[str], in_title: bool, typed: str, bare: str) -> Query:

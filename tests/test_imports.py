@@ -11,7 +11,7 @@ ORDER = [
     "seeds", "spamfilter", "index",
     *(f"feedhunt.{name}" for name in (
         "version", "errors", "times", "urls", "domains", "files", "plain", "logs", "progress", "settings", "config",
-        "feeds", "fetch", "privacy", "discovery", "store", "locks", "indexing", "meaning", "crawl",
+        "feeds", "fetch", "privacy", "discovery", "links", "store", "locks", "indexing", "meaning", "crawl",
         "naming", "search", "sources", "moderation", "sites", "alerts", "admin", "app",
         "web", "demo", "cli", "__init__", "__main__",
     )),

@@ -32,7 +32,7 @@ def follow_posts(connection: Connection, visit: Visit, task: Task, feed: Feed, r
     if "nofollow" in robots.directives(reading.response.headers.get("x-robots-tag", "")):
         return
     targets = {(target["host"], target["folder"]) for target in map(feeds.host_and_folder, reading.links)}
-    evidence.add_links(connection, feed.id, sorted(targets), reading.cited)
+    evidence.add_links(connection, feed.id, sorted(targets))
     blogroll = [url] if reading.feed.blogroll and (url := clean_url(reading.feed.blogroll)) else []
     follow(connection, visit.settings, task, reading.links, blogroll, Origin.POST)
 

@@ -10,7 +10,7 @@ from feedhunt.feeds import ParsedFeed, Post, parse_feed
 from feedhunt.feeds.model import without_boilerplate
 from feedhunt.fetch.response import Response
 from feedhunt.store.memos import NO_HASHES, Hashes, unpack
-from feedhunt.store.records import CITED_FOR, digest_of
+from feedhunt.store.records import digest_of
 from feedhunt.urls import without_credentials
 
 
@@ -34,7 +34,6 @@ class FeedReading:
     digest: int
     sample: spamfilter.Sample = field(default_factory=spamfilter.Sample)
     links: dict[str, str] = field(default_factory=dict)  # a few for each blog that is linked, each with its post's URL
-    cited: dict[str, int] = field(default_factory=dict)  # the links of recent posts, with their dates
     on_subject: bool = True
 
 
@@ -60,11 +59,8 @@ def read_feed(response: Response, context: Context) -> FeedReading:
         reading.sample = sample_of(feed.posts, context.now, live=context.live)
     outlinks: dict[str, str] = {}
     for post in feed.posts:
-        for link in (found := links.post_links(post, feed.home)):
+        for link in links.post_links(post, feed.home):
             outlinks.setdefault(link, post.url)
-        date = post.published or (context.now if context.live else 0)
-        if date > context.now - CITED_FOR:
-            reading.cited |= dict.fromkeys(found, date)
     reading.links = {link: outlinks[link] for link in links.few_for_each_blog(outlinks)}
     if context.subject:
         reading.on_subject = any(_matches(context.subject, post, context.now) for post in feed.posts)

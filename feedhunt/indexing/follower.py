@@ -22,7 +22,8 @@ from feedhunt import locks
 from feedhunt.errors import StoreError, UsageError
 from feedhunt.progress import Progress
 from feedhunt.settings import Settings
-from feedhunt.store import arrivals, changes, documents, meta, posts
+from feedhunt.store import arrivals, changes, citations, documents, meta, posts
+from feedhunt.store.citations import Citing
 from feedhunt.store.database import INDEX_FOLDER, LockMode, Store
 from feedhunt.store.sql import chunked
 
@@ -156,19 +157,29 @@ class StoreIndex:
         with self._store.read() as connection:
             stored = meta.read(connection, meta.INDEX_STAMP)
             waiting = changes.pending(connection, changes.INDEX, BATCH)
-            changed, present = _read_posts(connection, waiting)
+            if not waiting:
+                return False
+            changed, present, citing = _read_posts(connection, waiting)
         applied = [change for change, post in waiting.items() if post in changed]
         if applied:
             self._store.flush()
             indexed = {document.id for document in present}
             self.engine.apply(present, changed - indexed, _successor(stored))
-            self._settle(applied, indexed, stored)
+            self._settle(applied, indexed, stored, changed, citing)
         return len(waiting) == BATCH or len(applied) < len(waiting)
 
     def _rebuild(self, on_progress: Callable[[int], None] = lambda posts: None) -> None:
         def batches() -> Iterator[list[index.Document]]:
+            from feedhunt.indexing.citations import read_post
+
             for rows in documents.in_batches(self._store, with_hidden=True):
-                yield [documents.document_of(row) for row in rows]
+                yield [read_post(row, citing) for row in rows]
+                unsaved.update(row.id for row in rows)
+                if len(unsaved) >= BATCH:
+                    with self._store.write(LockMode.NONE) as connection:
+                        citations.replace(connection, unsaved, citing)
+                    unsaved.clear()
+                    citing.clear()
                 indexed.update(changed.intersection(row.id for row in rows))
                 on_progress(len(rows))
             self._store.flush()
@@ -180,28 +191,42 @@ class StoreIndex:
         with self._store.read() as connection:
             covered = changes.pending(connection, changes.INDEX, None)
         changed, indexed = set(covered.values()), set[int]()
+        unsaved, citing = set[int](), dict[int, Citing]()
         self.engine.rebuild(batches(), _successor(stored))
-        self._settle(list(covered), indexed, stored)
+        self._settle(list(covered), indexed, stored, unsaved | (changed - indexed), citing)
 
-    def _settle(self, applied: list[int], indexed: Collection[int], stored: str) -> None:
+    def _settle(
+        self,
+        applied: list[int],
+        indexed: Collection[int],
+        stored: str,
+        read: Collection[int],
+        citing: Mapping[int, Citing],
+    ) -> None:
+        """Record a commit, and the citations of the posts that were `read` for it."""
         with self._store.write(LockMode.NONE) as connection:
             if not meta.replace(connection, meta.INDEX_STAMP, stored, _successor(stored)):
                 raise StoreError("another worker has taken over the index")
+            citations.replace(connection, read, citing)
             arrivals.record(connection, indexed)
             changes.settle(connection, applied)
 
 
-def _read_posts(connection: Connection, waiting: Mapping[int, int]) -> tuple[set[int], list[index.Document]]:
-    """The ids of as many changed posts as fit in a batch, and those of them that are searchable."""
-    changed, present, characters = set[int](), list[index.Document](), 0
+def _read_posts(
+    connection: Connection, waiting: Mapping[int, int]
+) -> tuple[set[int], list[index.Document], dict[int, Citing]]:
+    """The ids of as many changed posts as fit in a batch, those of them that are searchable, and their citations."""
+    from feedhunt.indexing.citations import read_post  # Not at the top, where every search would wait for it.
+
+    changed, present, citing, characters = set[int](), list[index.Document](), dict[int, Citing](), 0
     for ids in chunked(dict.fromkeys(waiting.values()), documents.POSTS_A_READ):
         rows = documents.searchable(connection, ids)
         changed.update(ids)
-        present += map(documents.document_of, rows)
+        present += (read_post(row, citing) for row in rows)
         characters += sum(len(row.text) for row in rows)
         if characters >= BATCH_CHARACTERS:
             break
-    return changed, present
+    return changed, present, citing
 
 
 def _successor(stamp: str) -> str:

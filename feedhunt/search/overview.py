@@ -1,38 +1,28 @@
-"""Views across posts: a blog's profile, the news, and the links that blogs cite most."""
+"""Views across posts: a blog's profile, the news, and this week's most cited links."""
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
 from sqlalchemy import Connection
 
-from feedhunt.domains import owner_of
 from feedhunt.errors import NotFoundError
+from feedhunt.search.links import Cited, Links
 from feedhunt.search.posts import Posts
-from feedhunt.search.results import Hit
-from feedhunt.store import citations, documents, evidence, feeds, meta, posts, tasks
+from feedhunt.search.results import BlogName, Hit
+from feedhunt.store import evidence, feeds, meta, posts, tasks
 from feedhunt.store.database import Store
 from feedhunt.store.records import Feed, FeedState
-from feedhunt.times import relative
-from feedhunt.urls import holds_secret, host_of, redact
+from feedhunt.times import HOUR, relative
+from feedhunt.urls import redact
 
 NEWS_SHOWN = 10
 NEWS_CANDIDATES = 40
 FAILURES_SHOWN = 5
 MOST_LINKING = 30
-MOST_CITED = 10
-CITED_CANDIDATES = 100
-# The commonest links are kept for this many times as long as they took to count.
-KEPT_FOR = 50
-
-
-@dataclass(frozen=True)
-class BlogName:
-    id: int
-    title: str
 
 
 @dataclass(frozen=True)
@@ -56,20 +46,11 @@ class Profile:
     linked_from: list[BlogName]
 
 
-@dataclass(frozen=True)
-class Cited:
-    url: str
-    title: str  # empty unless it is a post that we hold
-    citations: int
-    blogs: list[BlogName]
-
-
 class Overview:
     """With `public`, private feeds are neither shown nor counted."""
 
-    def __init__(self, store: Store, searcher: Posts) -> None:
-        self._store, self._posts = store, searcher
-        self._commonest: dict[bool, tuple[float, Sequence[str]]] = {}
+    def __init__(self, store: Store, searcher: Posts, links: Links) -> None:
+        self._store, self._posts, self._links = store, searcher, links
         self._cited: dict[bool, tuple[object, list[Cited]]] = {}
 
     def name(self, key: int, *, public: bool) -> BlogName:
@@ -105,20 +86,13 @@ class Overview:
         return [hits[position] for position in sorted(position for *_, position in sorted(turns)[:NEWS_SHOWN])]
 
     def cited(self, *, public: bool) -> list[Cited]:
-        """This week's links that the most accepted blogs share. One owner's blogs count once."""
+        """This week's most cited links. They are counted again when a post or a blog's standing has changed."""
         with self._store.read() as connection:
-            started = time.monotonic()
-            until, urls = self._commonest.get(public, (0, ()))
-            if until < started:
-                urls = citations.commonest(connection, time.time(), CITED_CANDIDATES, public=public)
-                until = started + KEPT_FOR * (time.monotonic() - started)
-                self._commonest[public] = until, urls
-            # A blog that is hidden stops counting at once, and that takes no new count of every link.
-            version = meta.read(connection, meta.STANDING), until
-            kept_version, cited = self._cited.get(public, (None, []))
-            if kept_version != version:
-                cited = _most_cited(connection, urls, public)
-                self._cited[public] = version, cited
+            version = meta.read(connection, meta.STANDING), meta.read(connection, meta.INDEX_STAMP), time.time() // HOUR
+        kept_version, cited = self._cited.get(public, (None, []))
+        if kept_version != version:
+            cited = self._links.most_cited(after="7d", public=public)
+            self._cited[public] = version, cited
         return cited
 
     def first_seen(self, ids: Collection[int]) -> dict[int, int]:
@@ -144,20 +118,3 @@ def _blog(connection: Connection, key: int, public: bool) -> Feed:
 
 def _name(feed: Feed) -> BlogName:
     return BlogName(feed.id, feed.title or feed.host)
-
-
-def _most_cited(connection: Connection, urls: Sequence[str], public: bool) -> list[Cited]:
-    by_owner: dict[str, dict[str, BlogName]] = defaultdict(dict)
-    for url, key, title, host in citations.of(connection, urls, time.time(), public=public):
-        if not holds_secret(url, in_path=False) and owner_of(host) != owner_of(host_of(url)):
-            by_owner[url].setdefault(owner_of(host), BlogName(key, title or host))
-    best = sorted((url for url in urls if len(by_owner[url]) > 1), key=lambda url: -len(by_owner[url]))[:MOST_CITED]
-    return [
-        Cited(url, _title_at(connection, url, public), len(by_owner[url]), list(by_owner[url].values())[:3])
-        for url in best
-    ]
-
-
-def _title_at(connection: Connection, url: str, public: bool) -> str:
-    rows = [row for row in documents.find(connection, url, public=public) if row.url != row.home]
-    return next((row.title for row in rows if documents.document_of(row).own_site), "")

@@ -14,10 +14,11 @@ from feedhunt.indexing import StoreIndex
 from feedhunt.meaning.service import Meaning
 from feedhunt.search.results import Answer, BlogCount, FullPost, full_post, hit_of
 from feedhunt.search.standings import Standings
-from feedhunt.store import documents, feeds, posts
+from feedhunt.store import citations, documents, feeds, posts
 from feedhunt.store.database import Store
 from feedhunt.store.documents import PostRow
 from feedhunt.urls import redact
+from index.links import link_key
 
 Sort = Literal["relevance", "newest", "seen"]
 Match = Literal["best", "all", "any"]
@@ -45,7 +46,7 @@ class Posts:
 
     def __init__(self, store: Store, store_index: StoreIndex, meaning: Meaning) -> None:
         self._store, self._index, self._meaning = store, store_index, meaning
-        self._standings = Standings()
+        self.standings = Standings()
 
     def search(
         self,
@@ -89,7 +90,7 @@ class Posts:
         request = _request(query, limit, 0, match, any_word)
 
         def ask(connection: Connection) -> list[BlogCount]:
-            standing = self._standings.current(connection, public)
+            standing = self.standings.current(connection, public)
             found = self._engine.blogs(self._for_ranking(connection, request), standing)
             return _blog_counts(connection, {hit.blog: hit.matches for hit in found})
 
@@ -100,13 +101,15 @@ class Posts:
         request = _request(query, limit, 0, "all", any_word=False)
 
         def ask(connection: Connection) -> list[str]:
-            return self._engine.complete(request, _Loader(connection), self._standings.current(connection, public))
+            return self._engine.complete(request, _Loader(connection), self.standings.current(connection, public))
 
         return self._index.query(ask)
 
     def get(self, name: str | int, *, public: bool = False) -> FullPost:
         """A post is named by its id or its URL, here and in `similar` and `forget`."""
-        return full_post(self._find(name, public)[0])
+        row = self._find(name, public)[0]
+        with self._store.read() as connection:
+            return full_post(row, _linked_by(connection, [row], public)[row.id], public=public)
 
     def get_stored(self, name: str | int) -> FullPost:
         """As `get`, but it also finds a post that is rejected or hidden."""
@@ -167,15 +170,16 @@ class Posts:
             vectors = self._meaning.searcher(connection)
             return vectors.about_text(text) if vectors else None
 
-        return replace(request, blog_names=self._standings.names(connection), meaning=meaning)
+        return replace(request, blog_names=self.standings.names(connection), meaning=meaning)
 
     def _answer(
         self, query: str, public: bool, find: Callable[[Connection, _Loader, index.Standing], index.Results]
     ) -> Answer:
         def ask(connection: Connection) -> Answer:
             started, load = time.perf_counter(), _Loader(connection)
-            found = find(connection, load, self._standings.current(connection, public))
-            hits = [hit_of(load.rows[hit.id], hit) for hit in found.hits if hit.id in load.rows]
+            found = find(connection, load, self.standings.current(connection, public))
+            linked_by = _linked_by(connection, [load.rows[hit.id] for hit in found.hits if hit.id in load.rows], public)
+            hits = [hit_of(load.rows[hit.id], hit, linked_by[hit.id]) for hit in found.hits if hit.id in load.rows]
             blogs = _blog_counts(connection, dict(islice(found.blogs.items(), BLOGS_COUNTED)))
             took_ms = round(1000 * (time.perf_counter() - started), 2)
             counts = found.word_counts, found.languages, blogs, found.months
@@ -196,6 +200,13 @@ def _request(query: str, limit: int, offset: int, match: Match, any_word: bool, 
 def _check_page(limit: int, offset: int) -> None:
     if not 0 <= limit <= MAX_LIMIT or not 0 <= offset < 2**31:
         raise UsageError(f"a page holds from 0 to {MAX_LIMIT:,} results, and the first page is 1")
+
+
+def _linked_by(connection: Connection, rows: Sequence[PostRow], public: bool) -> dict[int, int]:
+    """How many other blogs link to each post. One that has no page of its own is given its blog's address."""
+    targets = {row.id: citations.target_of(link_key(row.url)) for row in rows if row.url != row.home}
+    counts = citations.count_owners(connection, [*targets.values()], citations.Scope(public)) if targets else {}
+    return {row.id: counts.get(targets.get(row.id, 0), 0) for row in rows}
 
 
 def _blog_counts(connection: Connection, matches: Mapping[int, int]) -> list[BlogCount]:

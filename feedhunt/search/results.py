@@ -30,6 +30,8 @@ class PostInfo:
 @dataclass
 class FullPost(PostInfo):
     text: str
+    links: list[str] = field(default_factory=list)
+    linked_by: int = 0  # how many other blogs link to it
 
 
 @dataclass
@@ -39,6 +41,13 @@ class Hit(PostInfo):
     highlights: list[Span]
     title_highlights: list[Span]
     match: Literal["full", "near"] = "full"
+    linked_by: int = 0  # how many other blogs link to it
+
+
+@dataclass(frozen=True)
+class BlogName:
+    id: int
+    title: str
 
 
 @dataclass(frozen=True)
@@ -72,11 +81,23 @@ class Answer:
         return self.total + self.near
 
 
-def full_post(row: PostRow) -> FullPost:
-    return FullPost(**_post_fields(row), text=row.text)
+def post_info(row: PostRow) -> PostInfo:
+    return PostInfo(**_post_fields(row))
 
 
-def hit_of(row: PostRow, hit: index.Hit) -> Hit:
+def full_post(row: PostRow, linked_by: int = 0, *, public: bool = False) -> FullPost:
+    return FullPost(**_post_fields(row), text=row.text, links=[*shown_links(row, public).values()], linked_by=linked_by)
+
+
+def shown_links(row: PostRow, public: bool) -> dict[str, str]:
+    """A post's links by their keys; with `public`, without those that may hold a secret."""
+    from feedhunt.links import outbound, secrets  # Not at the top, where every search would wait for them.
+
+    links = outbound.links_of(row.url, row.links, row.text)
+    return secrets.without_secret_links(links, row.feed_url if row.withheld else "") if public else links
+
+
+def hit_of(row: PostRow, hit: index.Hit, linked_by: int = 0) -> Hit:
     return Hit(
         **_post_fields(row),
         score=round(hit.score, 4),
@@ -84,6 +105,7 @@ def hit_of(row: PostRow, hit: index.Hit) -> Hit:
         highlights=hit.highlights,
         title_highlights=hit.title_highlights,
         match=hit.match,
+        linked_by=linked_by,
     )
 
 

@@ -40,9 +40,13 @@ class PostRow(NamedTuple):
     host: str
     private: bool
     home: str
+    withheld: bool
+    links: str
 
 
-_OF_FEED = {"feed_url": feeds.c.url, "blog": feeds.c.title} | {n: feeds.c[n] for n in ("host", "private", "home")}
+_OF_FEED = {"feed_url": feeds.c.url, "blog": feeds.c.title} | {
+    n: feeds.c[n] for n in ("host", "private", "home", "withheld")
+}
 _POSTS = select(*((dict(posts.c) | _OF_FEED)[name].label(name) for name in PostRow._fields)).join_from(
     posts, feeds, feeds.c.id == posts.c.feed_id
 )

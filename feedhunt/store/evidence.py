@@ -11,7 +11,7 @@ from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.records import Feed
 from feedhunt.store.sql import insert_new, insert_or_set
-from feedhunt.store.tables import citations, feeds, fingerprints, links, samples
+from feedhunt.store.tables import feeds, fingerprints, links, samples
 from spamfilter import PostVector, Sample, Sighting
 
 MOST_SIGHTINGS = 2000
@@ -41,7 +41,6 @@ _SET_SAMPLE = update(samples).where(samples.c.feed_id == bindparam("key"))
 _keep_sample = insert_or_set(samples, "sample", "embedded")
 _add_print = insert_new(fingerprints)
 _add_link = insert_new(links)
-_add_citation = insert_new(citations)
 _linking = feeds.alias("linking")
 _LINKS = (
     select(feeds.c.id, feeds.c.host, links.c.feed_id, _linking.c.host.label("linking_host"))
@@ -126,13 +125,9 @@ def doubtful_pairs(connection: Connection) -> list[tuple[int, int]]:
     return [(one, other) for one, other in connection.execute(pairs)]
 
 
-def add_links(
-    connection: Connection, feed_id: int, places: Iterable[tuple[str, str]], cited: Mapping[str, int]
-) -> None:
+def add_links(connection: Connection, feed_id: int, places: Iterable[tuple[str, str]]) -> None:
     linked = [{"host": host, "folder": folder, "feed_id": feed_id} for host, folder in places]
     direct.run_many(connection, _add_link(connection), linked)
-    recent = [{"url": url, "feed_id": feed_id, "at": at} for url, at in cited.items()]
-    direct.run_many(connection, _add_citation(connection), recent)
 
 
 def linking_to(connection: Connection, feed: Feed) -> set[int]:

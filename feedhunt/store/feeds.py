@@ -188,7 +188,7 @@ def erase(connection: Connection, ids: Iterable[int], *, keep_row: bool = False)
     doomed = set(ids)
     for chunk in chunked(doomed, 20_000):
         posts.erase(connection, tables.posts.c.feed_id.in_(chunk))
-        for table in (tables.samples, tables.fingerprints, tables.links, tables.citations):
+        for table in (tables.samples, tables.fingerprints, tables.links):
             connection.execute(delete(table).where(table.c.feed_id.in_(chunk)))
         if not keep_row:
             connection.execute(delete(feeds).where(feeds.c.id.in_(chunk)))

@@ -23,6 +23,7 @@ def upgrade(connection: Connection) -> None:
     for statement in (
         "INSERT INTO tokens (digest, kind, expires) SELECT digest, kind, expires FROM passes",
         "DROP TABLE passes",
+        "DROP TABLE citations",  # The index's rebuild fills the tables that replace it.
         "ALTER TABLE sites RENAME COLUMN lap TO crawl_number",
         "ALTER TABLE site_entries RENAME COLUMN lap TO crawl_number",
         "ALTER TABLE site_entries RENAME COLUMN place TO position",

@@ -8,10 +8,7 @@ from xxhash import xxh3_64_intdigest
 
 from feedhunt.privacy import Privacy
 from feedhunt.store.memos import NO_HASHES, Backfill, Hashes, Hints, Memo, PollState
-from feedhunt.times import DAY
 from feedhunt.urls import origin_of, redact, site_key
-
-CITED_FOR = 7 * DAY  # a post's links count as this week's for so long
 
 
 class Role(StrEnum):

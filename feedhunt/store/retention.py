@@ -5,7 +5,7 @@ from sqlalchemy import Select, delete, func, select
 from feedhunt.settings import Settings
 from feedhunt.store import hosts, posts, tables
 from feedhunt.store.database import LockMode, Store
-from feedhunt.store.records import CITED_FOR, PostState
+from feedhunt.store.records import PostState
 from feedhunt.store.sql import chunked
 from feedhunt.times import DAY
 
@@ -23,7 +23,6 @@ def tidy(settings: Settings, store: Store, now: float) -> None:
         posts.erase(connection, posts.IS_REJECTED & (_POST.seen < now - REJECTED_KEPT) & is_old)
         connection.execute(delete(tables.quotas).where(tables.quotas.c.since < now - QUOTA_PERIOD))
     for column, before in (
-        (tables.citations.c.at, now - CITED_FOR),
         (tables.misses.c.expires, now),
         (tables.robots.c.expires, now - ROBOTS_KEPT),
     ):

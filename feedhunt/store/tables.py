@@ -320,15 +320,6 @@ links = Table(
     sqlite_with_rowid=False,
 )
 
-# The links of recent posts.
-citations = Table(
-    "citations",
-    metadata,
-    Column("url", Text, primary_key=True),
-    Column("feed_id", BigInteger, primary_key=True),
-    required("at", BigInteger),
-)
-
 rules = Table(
     "rules",
     metadata,

@@ -9,7 +9,8 @@ from feedhunt.admin.status import Status
 from feedhunt.alerts.service import SavedSearch
 from feedhunt.moderation.decisions import Outcome
 from feedhunt.moderation.reports import Case
-from feedhunt.search.overview import Cited, Profile
+from feedhunt.search.links import Cited
+from feedhunt.search.overview import Profile
 from feedhunt.search.results import Answer, BlogCount, FullPost
 from feedhunt.sources.feeds import FeedInfo
 from feedhunt.sources.service import Added, SourceInfo
@@ -107,7 +108,7 @@ def similar_to_text(call: Call, given: Text) -> Answer:
 @routes.get("/api/cited")
 def cited_links(call: Call) -> list[Cited]:
     """The links that blogs cite most this week."""
-    return call.site.overview.cited(public=call.public)
+    return call.app.links.most_cited(after="7d", public=call.public)
 
 
 @routes.get("/api/status", admin=True)

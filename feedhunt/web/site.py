@@ -29,7 +29,7 @@ class Site:
         self.app = app
         app.index.in_background = True
         self.access = Access(app.store)
-        self.overview = Overview(app.store, app.posts)
+        self.overview = Overview(app.store, app.posts, app.links)
         self.pings = Pings(settings, app.store)
         self.websub = WebSub(settings, app.store)
 

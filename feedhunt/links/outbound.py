@@ -1,0 +1,39 @@
+"""A post's links, from what is stored of it."""
+
+import re
+
+from feedhunt.feeds.limits import MAX_LINKS, MAX_URL_CHARS
+from feedhunt.feeds.model import without_boilerplate
+from feedhunt.urls import without_credentials
+from index.links import link_key
+
+_WRITTEN_OUT = re.compile(r"https?://[^\s<>\"“”«»`\u3000-\u303f\uff00-\uffef]+")
+_CUT_SHORT = ("…", "...")
+
+
+def links_of(url: str, stored: str, text: str) -> dict[str, str]:
+    """A post's links by their keys, in its order, each as it first spelt it. The post's own `url` is not one.
+
+    In a post with no marked-up links, such as a podcast's notes, the addresses in the text stand for them.
+    """
+    found = stored.split("\n") if stored else _written_out(text)
+    if not found:
+        return {}
+    links: dict[str, str] = {}
+    for link in found:
+        links.setdefault(link_key(link), without_credentials(link))
+    own = link_key(url)
+    return {key: link for key, link in links.items() if key and key != own}
+
+
+def _written_out(text: str) -> list[str]:
+    if "://" not in text:
+        return []
+    found = _WRITTEN_OUT.findall(without_boilerplate(text))[:MAX_LINKS]
+    whole = (link for link in found if len(link) <= MAX_URL_CHARS and not link.rstrip(")]").endswith(_CUT_SHORT))
+    return list(map(_without_punctuation, whole))
+
+
+def _without_punctuation(link: str) -> str:
+    link = link.rstrip(".,;:!?'’*]")
+    return link.removesuffix(")").rstrip(".,;:!?") if link.count(")") > link.count("(") else link
