@@ -19,7 +19,7 @@ from index.opensearch.server import Json
 from index.stemming import STEMMER_VERSION
 from index.vocabulary import Analysed, key_of
 
-FORMAT = f"7, stemmers {STEMMER_VERSION}"
+FORMAT = f"8, stemmers {STEMMER_VERSION}"
 STAMP_ID = "stamp"
 """The id of the document that holds the stamp and format, which is not a post."""
 WINDOW = 10_000
