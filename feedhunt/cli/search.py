@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _POST_NAME = re.compile(r"#?\d+|\S+://\S*|[\w.-]+\.\w+/\S*")
 _MOST_BYTES_READ = 100_000
+_BLOGS_NAMED, _MONTHS_NAMED = 10, 12
 
 limit_option = click.option("--limit", "-n", default=10, metavar="N", help="Results a page (default: 10).")
 any_option = click.option("--any", "any_word", is_flag=True, help="Some of the words must match, not all.")
@@ -105,6 +107,8 @@ def search(
             _print_notes(answer)
             print_hits(answer)
             _print_counts(answer, first=(page - 1) * limit)
+            if limit and answer.results and page > (last := -(-answer.results // limit)):
+                warn(f"There is no page {page:,}; the last is {last:,}.")
             if not answer.results and not app.posts.search("", limit=0).total:
                 where = app.store.location
                 warn(f"There are no posts in {where} yet. `feedhunt crawl URL` or `feedhunt run` finds some.")
@@ -168,13 +172,31 @@ def _print_counts(answer: "Answer", first: int) -> None:
     for label, numbers in (
         ("words", answer.word_counts.items() if len(answer.word_counts) > 1 else ()),
         ("languages", answer.languages.items()),
-        ("blogs", [(shortened(blog.title, 30), blog.matches) for blog in answer.blogs[:10]]),
-        ("months", list(answer.months.items())[-12:]),
+        ("blogs", _blog_counts(answer)),
+        *_date_counts(answer.months),
     ):
         if numbers:
             say(f"  {label}: " + ", ".join(f"{name} {count:,}" for name, count in numbers))
     if answer.suggestion and not answer.corrected:
         say(f"Did you mean: {answer.suggestion}")
+
+
+def _blog_counts(answer: "Answer") -> list[tuple[str, int]]:
+    named = [(shortened(blog.title, 30), blog.matches) for blog in answer.blogs[:_BLOGS_NAMED]]
+    others = sum(answer.languages.values()) - sum(count for _, count in named)
+    return [*named, ("others", others)] if answer.blogs[_BLOGS_NAMED:] else named
+
+
+def _date_counts(months: Mapping[str, int]) -> list[tuple[str, list[tuple[str, int]]]]:
+    """Every month's count, or if they are many every year's, and the latest months'."""
+    counts = sorted(months.items())
+    earlier, latest = counts[:-_MONTHS_NAMED], counts[-_MONTHS_NAMED:]
+    if not earlier:
+        return [("months", latest)]
+    years = Counter[str]()
+    for month, count in counts:
+        years[month[:-3]] += count
+    return [("years", list(years.items())), ("months", [("earlier", sum(count for _, count in earlier)), *latest])]
 
 
 @click.command(cls=Command)

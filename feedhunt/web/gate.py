@@ -7,9 +7,10 @@ import logging
 import math
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -23,7 +24,9 @@ from feedhunt.web import bodies
 from feedhunt.web.addresses import network_of
 from feedhunt.web.call import Call
 from feedhunt.web.limits import RateLimit
-from feedhunt.web.routing import Endpoint
+from feedhunt.web.parameters import ParameterError
+from feedhunt.web.repeats import Repeats
+from feedhunt.web.routing import NO_SUCH_PAGE, Endpoint
 from feedhunt.web.site import Site
 
 log = logging.getLogger(__name__)
@@ -39,11 +42,22 @@ SAFETY_HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
 ]
+TITLES = {
+    403: "That is not allowed",
+    404: "There is no such page",
+    405: "That address cannot be opened",
+    413: "That is too large",
+    500: "Something went wrong",
+    503: "That cannot be done just now",
+}
+# In place of the router's own words.
+DETAILS = {"Not Found": NO_SUCH_PAGE, "Method Not Allowed": "this address does not take that kind of request"}
 
 
 class Gate:
     def __init__(self, site: Site) -> None:
         self._site = site
+        self._repeats = Repeats()
         self._limits = {
             "search": RateLimit(site.app.settings.rate_limit, BURST),
             "completion": RateLimit(5 * site.app.settings.rate_limit, BURST),
@@ -58,17 +72,20 @@ class Gate:
         )
         threads = self._site.readers if is_search else self._site.others
 
+        async def handle(call: Call, arguments: tuple[object, ...]) -> Response:
+            if is_async:
+                return _response_for(await endpoint.handler(call, *arguments))
+            return await asyncio.get_running_loop().run_in_executor(
+                threads, lambda: _response_for(endpoint.handler(call, *arguments))
+            )
+
         async def answer(request: Request) -> Response:
             started, call = time.perf_counter(), Call(self._site, request)
             try:
                 self._admit(call, endpoint)
-                arguments = endpoint.bind(await self._read(call, endpoint))
-                if is_async:
-                    response = _response_for(await endpoint.handler(call, *arguments))
-                else:
-                    response = await asyncio.get_running_loop().run_in_executor(
-                        threads, lambda: _response_for(endpoint.handler(call, *arguments))
-                    )
+                given = await self._read(call, endpoint)
+                act = partial(handle, call, endpoint.bind(given))
+                response = await (self._repeats.answer(call, given, act) if endpoint.admin else act())
             except Exception as error:
                 response = await self._refusal(call, error)
             self._site.latency.labels(endpoint.path, int(response.status_code)).observe(time.perf_counter() - started)
@@ -112,14 +129,13 @@ class Gate:
         status, detail, headers = _explained(error)
         if call.here.startswith("/api/"):
             response = _json({"error": detail}, status)
-        elif "text/html" not in call.headers.get("accept", "") or status >= HTTPStatus.TOO_MANY_REQUESTS:
-            response = Response(f"{detail}\n", status, media_type="text/plain")
+        elif "text/html" not in call.headers.get("accept", "") or status == HTTPStatus.TOO_MANY_REQUESTS:
+            response = _plain(detail, status)
         elif status == HTTPStatus.UNAUTHORIZED:
             wanted = call.here if call.request.method == "GET" else "/admin"
             response = await self._on_thread(lambda: call.page("login.html", status, to=wanted))
         else:
-            title = HTTPStatus(status).phrase
-            response = await self._on_thread(lambda: call.page("error.html", status, title=title, error=detail))
+            response = await self._on_thread(lambda: _error_page(call, status, detail, error))
         response.headers.update(headers)
         return response
 
@@ -127,9 +143,31 @@ class Gate:
         return asyncio.get_running_loop().run_in_executor(self._site.others, work)
 
 
+def _error_page(call: Call, status: int, detail: str, error: Exception) -> Response:
+    title = TITLES.get(status, "That cannot be done" if call.request.method == "POST" else "That cannot be shown")
+    without = _without(call, error.name) if isinstance(error, ParameterError) else ""
+    try:
+        return call.page("error.html", status, title=title, error=detail, without=without)
+    except FeedhuntError:  # A page needs the store, which may be what failed.
+        return _plain(detail, status)
+
+
+def _without(call: Call, name: str) -> str:
+    """The address that was asked for, without one of its parameters. Empty if it had no such parameter."""
+    path, _, query = call.here.partition("?")
+    given = dict(parse_qsl(query))
+    if call.request.method != "GET" or given.pop(name, None) is None:
+        return ""
+    return f"{path}?{urlencode(given)}".removesuffix("?")
+
+
+def _plain(detail: str, status: int) -> Response:
+    return Response(f"{detail}\n", status, media_type="text/plain")
+
+
 def _explained(error: Exception) -> tuple[int, str, dict[str, str]]:
     if isinstance(error, HTTPException):
-        return error.status_code, error.detail, dict(error.headers or {})
+        return error.status_code, DETAILS.get(error.detail, error.detail), dict(error.headers or {})
     if isinstance(error, UsageError):
         return (
             HTTPStatus.NOT_FOUND if isinstance(error, NotFoundError) else HTTPStatus.BAD_REQUEST,

@@ -5,8 +5,9 @@ import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from email.utils import formatdate
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
+from secrets import token_hex
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -93,12 +94,18 @@ def prose(message: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
+def sentence(message: str) -> str:
+    """An error's message, with a capital and a full stop. A name that it begins with stays as it is."""
+    opening = message[0].upper() if message.partition(" ")[0].isalpha() else message[:1]
+    return opening + message[1:] + ("" if message.endswith((".", "?")) else ".")
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("feedhunt.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
     )
-    templates.globals["asset"] = _asset_path
+    templates.globals |= {"asset": _asset_path, "nonce": partial(token_hex, 8)}
     templates.filters |= {function.__name__: function for function in _FILTERS} | {
         "number": "{:,}".format,
         "language": lambda code: NAMES.get(code, code),
@@ -107,4 +114,16 @@ def _templates() -> Environment:
     return templates
 
 
-_FILTERS: list[Any] = [web_link, short_url, highlighted, date, ago, due, counted, prose, times.iso, times.duration]
+_FILTERS: list[Any] = [
+    web_link,
+    short_url,
+    highlighted,
+    date,
+    ago,
+    due,
+    counted,
+    prose,
+    sentence,
+    times.iso,
+    times.duration,
+]

@@ -7,13 +7,15 @@ from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
 import msgspec
 
-from feedhunt.errors import UsageError
+from feedhunt.errors import NotFoundError
+from feedhunt.web.parameters import ParameterError, convert
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Budget = Literal["search", "completion", "ping", "sign-in", "none"]
 Id = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
 FORM_BYTES = 64 * 2**10
+NO_SUCH_PAGE = "there is nothing at this address"
 
 
 @dataclass(frozen=True)
@@ -34,16 +36,13 @@ class Endpoint:
     raw: bool = False  # the handler reads the body itself, which is neither a form nor JSON
 
     def bind(self, given: Mapping[str, Any]) -> tuple[object, ...]:
-        """The handler's arguments. A field left empty takes its default."""
-        if self.parameters is None:
-            return ()
-        values = {name.replace(".", "_"): value for name, value in given.items() if value != ""}
-        if any(isinstance(value, str) and "\0" in value for value in values.values()):
-            raise UsageError("a parameter holds a NUL character")
+        """The handler's arguments. A path that holds something other than it should leads to no page."""
         try:
-            return (msgspec.convert(values, self.parameters, strict=False),)
-        except msgspec.ValidationError as error:
-            raise UsageError(f"bad request: {error}".replace("`$.", "`")) from None
+            return () if self.parameters is None else (convert(given, self.parameters),)
+        except ParameterError as error:
+            if f"{{{error.name}}}" in self.path:
+                raise NotFoundError(NO_SUCH_PAGE) from None
+            raise
 
 
 class Routes(list[Endpoint]):

@@ -1,5 +1,6 @@
 """How the pages, the API and the Atom feed find posts: from the same parameters, and as the caller may see them."""
 
+import re
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
@@ -7,10 +8,11 @@ from urllib.parse import urlencode
 from msgspec import Meta
 
 from feedhunt.search.posts import Match
-from feedhunt.search.queries import narrowed
+from feedhunt.search.queries import day_named, narrowed
 from feedhunt.search.results import Answer, BlogCount, FullPost, Hit
 from feedhunt.search.visitors import Found, for_visitors
 from feedhunt.web.call import Call
+from feedhunt.web.languages import NAMES
 from feedhunt.web.routing import Id
 
 MOST_HITS = 100
@@ -19,6 +21,16 @@ MATCH = "best corrects typos and adds near matches; all needs every word; any ne
 
 Limit = Annotated[int, Meta(ge=0, le=MOST_HITS, description="Results a page.")]
 Page = Annotated[int, Meta(ge=1, le=10**7, description="Which page of results.")]
+
+
+_AGE = re.compile("([0-9]{1,6})([hdwmy])", re.IGNORECASE)
+_UNITS = {"h": "hour", "d": "day", "w": "week", "m": "month", "y": "year"}
+
+
+@dataclass(frozen=True)
+class Filter:
+    label: str
+    removal: dict[str, Any]  # the changes to a search that take it away
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,33 @@ class Search:
     def exact(self) -> "Search":
         """The same search without near matches, as subscriptions take it."""
         return replace(self, any=self.any or self.match == "any", match="all")
+
+    def filters(self, call: Call) -> list[Filter]:
+        """What narrows or widens the search besides its query, in words."""
+        blog = "" if self.blog is None else call.site.overview.name(self.blog, public=call.public).title
+        age = _AGE.fullmatch(self.after)
+        since = f"in the last {_length(age)}" if age else f"since {self.after}"
+        age = _AGE.fullmatch(self.before)
+        before = f"older than {'one ' * (int(age[1]) == 1)}{_length(age)}" if age else f"before {self.before}"
+        every: list[tuple[object, str, dict[str, Any]]] = [
+            (blog, f"from {blog}", {"blog": None}),
+            (self.site, f"on {self.site}", {"site": ""}),
+            (self.lang, f"in {NAMES.get(self.lang.lower(), self.lang)}", {"lang": ""}),
+            (self.after, since, {"after": ""}),
+            (self.before, before, {"before": ""}),
+            (self.exact.any, "with any of the words", {"any": False, "match": "best"}),
+            (self.match == "all" and not self.any, "exact matches", {"match": "best"}),
+        ]
+        return [Filter(label, removal) for is_on, label, removal in every if is_on]
+
+    def title(self, call: Call) -> str:
+        """Such as `quince, from Orchard, in English`."""
+        labels = (one.label for one in self.filters(call))
+        return ", ".join([self.q.strip() or "the newest posts", *labels])
+
+    def days(self) -> tuple[str, str]:
+        """The dates that `after` and `before` come to, as a form's date fields take them."""
+        return day_named(self.after), day_named(self.before)
 
     def answer(self, call: Call) -> Answer:
         answer = call.app.posts.search(
@@ -82,6 +121,15 @@ class Search:
 
 
 _DEFAULTS = asdict(Search())
+
+
+def _length(age: re.Match[str]) -> str:
+    count, unit = int(age[1]), _UNITS[age[2].lower()]
+    return unit if count == 1 else f"{count} {unit}s"
+
+
+def last_page(total: int, size: int) -> int:
+    return max(1, -(-total // size))
 
 
 def news(call: Call) -> list[Hit]:

@@ -32,7 +32,8 @@ def atom(call: Call, wanted: Search) -> Response:
     found = ((hit, seen[key]) for key, hit in hits.items() if key in seen)
     entries = [(hit, _entry_id(hit), min(hit.published or first, first)) for hit, first in found]
     updated = max(seen.values(), default=0)
-    return _xml(call, "search.atom", "application/atom+xml", search=wanted, entries=entries, updated=updated)
+    values = {"search": wanted, "title": wanted.title(call), "entries": entries, "updated": updated}
+    return _xml(call, "search.atom", "application/atom+xml", **values)
 
 
 @routes.get("/opensearch.xml")

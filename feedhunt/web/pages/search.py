@@ -10,7 +10,7 @@ from feedhunt.search.queries import filter_names
 from feedhunt.web import charts
 from feedhunt.web.call import Call
 from feedhunt.web.routing import ById, Routes
-from feedhunt.web.searching import Search, news, post_of, similar_to
+from feedhunt.web.searching import Search, last_page, news, post_of, similar_to
 
 routes = Routes()
 
@@ -22,22 +22,28 @@ def results(call: Call, search: Search) -> Response:
     overview, public = call.site.overview, call.public
     if search.is_blank:
         return call.page("home.html", search=search, news=news(call), cited=overview.cited(public=public))
+    search = replace(search, limit=search.limit or Search.limit)
     try:
         answer = replace(search, facets=True).answer(call)
-        blog = None if search.blog is None else overview.name(search.blog, public=public)
+        narrowing = search.filters(call)
     except UsageError as error:
         return _refusal(call, search, error)
+    if search.page > (last := last_page(answer.results, search.limit)):
+        return call.redirect(search.link(page=last))
     chart = charts.by_month(answer.months)
-    return call.page("results.html", search=search, answer=answer, blog=blog, chart=chart, filters=filter_names())
+    return call.page(
+        "results.html", search=search, answer=answer, narrowing=narrowing, chart=chart, filters=filter_names()
+    )
 
 
 @routes.get("/blogs")
 def blogs(call: Call, search: Search) -> Response:
+    search = replace(search, blog=None)
     try:
         found = replace(search, limit=BLOGS_LISTED).best_blogs(call)
     except UsageError as error:
         return _refusal(call, search, error)
-    return call.page("blogs.html", search=search, blogs=found)
+    return call.page("blogs.html", search=search, blogs=found, narrowing=search.filters(call))
 
 
 @routes.get("/similar/{id}")

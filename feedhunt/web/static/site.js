@@ -27,6 +27,30 @@ document.addEventListener("keydown", (event) => {
 });
 document.querySelector(".keys").hidden = false;
 
+// Back shows a page as it was left, with what was typed to get to the next one.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted && performance.getEntriesByType("navigation")[0]?.type !== "back_forward") return;
+  document.querySelectorAll("form:not([method=post])").forEach((form) => form.reset());
+});
+
+// A form that leads back to its own page, with a notice, leaves that page scrolled as it was.
+function keepPlace() {
+  const here = location.pathname + location.search;
+  const left = JSON.parse(sessionStorage.getItem("place"));
+  const notice = document.querySelector("main > [role=status]");
+  sessionStorage.removeItem("place");
+  const top = () => document.querySelector("main > :not([role=status])").offsetTop;
+  if (notice && left?.here === here && !location.hash && left.below > 0) scrollTo(0, top() + left.below);
+  addEventListener("submit", ({ target }) => {
+    if (target.method === "post") sessionStorage.setItem("place", JSON.stringify({ here, below: scrollY - top() }));
+  });
+}
+try {
+  keepPlace();
+} catch {
+  // The browser allows no storage.
+}
+
 async function keepFresh(part) {
   for (;;) {
     await new Promise((resume) => setTimeout(resume, 4000));
