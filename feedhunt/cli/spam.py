@@ -14,8 +14,10 @@ from feedhunt.times import iso
 
 if TYPE_CHECKING:
     from feedhunt.moderation.decisions import Outcome
+    from feedhunt.moderation.rule_list import Rule
 
 VERDICTS = ("accepted", "suspect", "rejected")
+RULES_A_PAGE, BLOGS_NAMED = 50, 3
 
 targets_argument = click.argument("names", nargs=-1, metavar="TARGET...")
 host_option = click.option("--host", "scope", flag_value="host", help="Every blog on the host.")
@@ -121,25 +123,69 @@ def block(names: Sequence[str], scope: Any, lists: Sequence[Path]) -> None:
 
 @spam.command()
 @click.argument("names", nargs=-1, metavar="[TARGET]...")
-def undo(names: Sequence[str]) -> None:
-    """Take back the latest decision, or the rules on a blog, host, domain or imported list."""
-    _tell("Undone", open_app().spam.decisions.undo(*names))
+@click.option("--all", "every", is_flag=True, help="Every decision on each TARGET, not only the latest.")
+@click.option(
+    "--rule", "ids", type=click.IntRange(0, 2**62), multiple=True, metavar="ID", help="As `spam rules` has it."
+)
+def undo(names: Sequence[str], every: bool, ids: Sequence[int]) -> None:
+    """Take back the latest decision: of all, or on a blog, host or domain. An imported list is taken back whole.
+
+    \b
+    feedhunt spam undo pills.example
+    feedhunt spam undo --rule 17
+    """
+    if (every and not names) or (ids and names):
+        raise click.UsageError("--all needs a TARGET, and --rule takes none.")
+    decisions = open_app().spam.decisions
+    _tell("Undone", decisions.undo_rule(*ids) if ids else decisions.undo(*names, every=every))
 
 
 def _tell(done: str, outcome: "Outcome") -> None:
     say(f"{done}: {counted(outcome.rules, 'rule')}, which changed {counted(outcome.blogs, 'known blog')}.")
+    for label, told in (("taken back", outcome.undone), ("holds now", outcome.restored)):
+        for description in told:
+            say(f"  {label}: {description}")
 
 
 @spam.command()
+@click.argument("words", nargs=-1, metavar="[TEXT]")
+@click.option("--action", type=click.Choice(["allow", "block"], case_sensitive=False), help="Only these.")
+@click.option("--limit", "-n", type=click.IntRange(1, 10**9), metavar="N", help="Rules a page (default: all).")
+@click.option("--page", type=click.IntRange(1, 10**9), metavar="N", help=f"Which page, of {RULES_A_PAGE} unless -n.")
 @json_option
-def rules(as_json: bool) -> None:
-    """List your allow and block rules, the latest first."""
-    made = open_app().spam.decisions.rules()
+def rules(words: Sequence[str], action: str | None, limit: int | None, page: int | None, as_json: bool) -> None:
+    """List your allow and block rules, the latest first. TEXT finds them by a blog's name, an address or a list.
+
+    \b
+    feedhunt spam rules pills --action block
+    feedhunt spam rules -n 20 --page 2
+    """
+    decisions, which = open_app().spam.decisions, {"text": " ".join(words), "action": action or ""}
+    limit = limit or (RULES_A_PAGE if page else None)
+    first = ((page or 1) - 1) * (limit or 0)
+    made = decisions.rules(limit, offset=first, **which)
     if as_json:
         print_json(made)
-    else:
-        rows = ((iso(rule.made), rule.action, rule.scope, rule.target, rule.note) for rule in made)
-        print_table(("made", "action", "scope", "target", "from list"), rows, "You have made no rules.")
+        return
+    total = decisions.count(**which) if limit else len(made)
+    none = "No rule matches." if any(which.values()) else "You have made no rules."
+    rows = (
+        (rule.id, iso(rule.made), rule.action + " (replaced)" * rule.replaced, rule.scope, rule.target, rule.note,
+         _covered(rule))
+        for rule in made
+    )  # fmt: skip
+    past_the_end = f"There is no page {page} of {counted(total, 'rule')}."
+    print_table(
+        ("id", "made", "action", "scope", "target", "from list", "blogs"), rows, past_the_end if total else none
+    )
+    if 0 < len(made) < total:
+        warn(f"Showing {first + 1:,}-{first + len(made):,} of {total:,}.")
+
+
+def _covered(rule: "Rule") -> str:
+    """The first of its blogs, by the ids that `spam why` takes."""
+    named = ", ".join(f"{blog.id} {common.shortened(blog.title, 30)}" for blog in rule.blogs[:BLOGS_NAMED])
+    return named + (f" and {len(rule.blogs) - BLOGS_NAMED:,} more" if rule.blogs[BLOGS_NAMED:] else "")
 
 
 @spam.command()

@@ -19,7 +19,7 @@ def test_spam_is_allowed_blocked_and_undone(blogs, site):
     page = admin.page("/admin/spam")
     assert "Nothing to review" in page.text
     assert not page.select(".notice")
-    admin.submit("/admin/spam/undo", target=page.select_one("[name=target]")["value"])
+    admin.submit("/admin/spam/undo", id=page.select_one(".rules [name=id]")["value"])
     assert site.total("pills") == 0
 
     admin.submit("/admin/spam", action="block", blogs=f"{blogs['Orchard'].id} {blogs['Cider Press'].id}")
