@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from feedhunt.sites.service import Sites
     from feedhunt.sources.feeds import Feeds
     from feedhunt.sources.service import Sources
+    from feedhunt.stories.service import Stories
+    from feedhunt.stories.trends import Trends
 
 
 class Feedhunt:
@@ -92,6 +94,18 @@ class Feedhunt:
         from feedhunt.search.links import Links
 
         return Links(self.store, self.index, self.posts.standings)
+
+    @cached_property
+    def stories(self) -> "Stories":
+        from feedhunt.stories.service import Stories
+
+        return Stories(self.store, self.index, self.posts.standings, self.links)
+
+    @cached_property
+    def trends(self) -> "Trends":
+        from feedhunt.stories.trends import Trends
+
+        return Trends(self.store, self.index, self.posts.standings)
 
     @cached_property
     def spam(self) -> "Moderation":

@@ -19,6 +19,7 @@ TIME_FIELDS = frozenset(
         "made",
         "started",
         "since",
+        "until",
         "crawled",
         "next_crawl",
         "saved",
@@ -42,6 +43,11 @@ def for_spreadsheet(value: object) -> object:
         return value
     text = one_line(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def percent(share: float) -> str:
+    """With two figures at least, so that a rare thing does not show as nothing."""
+    return f"{share:.1%}" if share >= 0.01 else f"{100 * share:.2g}%" if share >= 0.00001 else "0%"
 
 
 def json_line(value: object) -> str:

@@ -9,7 +9,7 @@ from index.query import And, Period, Query
 from index.searcher import Searcher
 
 DAY = 86_400
-_SLICES = 8
+_A_SLICE = 200  # documents
 
 
 def sample(searcher: Searcher, query: Query, request: Request, period: Period) -> tuple[int, list[int]]:
@@ -18,10 +18,11 @@ def sample(searcher: Searcher, query: Query, request: Request, period: Period) -
     If there are more, the period is cut into slices with equal numbers of matches, and each gives its newest.
     """
     matches = searcher.select(And((query, period)), request)
-    if matches.total <= request.limit:
+    slices = request.limit // _A_SLICE
+    if matches.total <= request.limit or slices < 2:
         return matches.total, [each.id for each in matches.top(0, request.limit)]
     ids: list[int] = []
-    edges, left = _edges(matches.days(), period), matches.total
+    edges, left = _edges(matches.days(), period, slices), matches.total
     for start, end in pairwise(edges):
         part = searcher.select(And((query, Period(start, end))), request)
         if part.total:
@@ -31,11 +32,11 @@ def sample(searcher: Searcher, query: Query, request: Request, period: Period) -
     return matches.total, ids
 
 
-def _edges(days: dict[int, int], period: Period) -> list[int]:
+def _edges(days: dict[int, int], period: Period, slices: int) -> list[int]:
     """The moments that part the matches evenly, if each day's are spread evenly over it."""
     starts, counts = np.array(sorted(days.items()), np.int64).reshape(-1, 2).T
     moments = np.column_stack((starts, starts + 1)).ravel() * DAY
     reached = np.column_stack((counts.cumsum() - counts, counts.cumsum())).ravel()
-    shares = np.arange(1, _SLICES) / _SLICES * counts.sum()
+    shares = np.arange(1, slices) / slices * counts.sum()
     inner = np.interp(shares, reached, moments.clip(period.start, period.end)) if days else ()
     return sorted({period.start, *map(int, inner), period.end})

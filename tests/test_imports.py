@@ -12,7 +12,7 @@ ORDER = [
     *(f"feedhunt.{name}" for name in (
         "version", "errors", "times", "urls", "domains", "files", "plain", "logs", "progress", "settings", "config",
         "feeds", "fetch", "privacy", "discovery", "links", "store", "locks", "indexing", "meaning", "crawl",
-        "naming", "search", "sources", "moderation", "sites", "alerts", "admin", "app",
+        "naming", "search", "stories", "sources", "moderation", "sites", "alerts", "admin", "app",
         "web", "demo", "cli", "__init__", "__main__",
     )),
 ]  # fmt: skip

@@ -19,6 +19,7 @@ COMMANDS = {
     "add": "sources", "sources": "sources", "crawl": "crawl", "discover": "crawl",
     "site": "sites", "backfill": "sites", "alerts": "alerts",
     "search": "search", "blogs": "search", "show": "posts", "similar": "search", "meaning": "meaning",
+    "stories": "stories", "trend": "stories",
     "feeds": "feeds", "spam": "spam", "forget": "posts", "export": "posts",
     "status": "status", "config": "config", "reindex": "data", "backup": "data", "restore": "data", "reset": "data",
     "migrate": "migrate", "doctor": "doctor",

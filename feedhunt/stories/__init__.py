@@ -1,0 +1,1 @@
+"""What several blogs are writing about, how often something is mentioned, and which words are rising."""

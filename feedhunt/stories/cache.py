@@ -1,0 +1,91 @@
+"""Keeps answers that were slow to work out, but none that rests on a post which has since been hidden or deleted."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
+from typing import Generic, TypeAlias, TypeVar
+
+from feedhunt.store import meta, stories
+from feedhunt.store.database import Store
+
+log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+Maker: TypeAlias = Callable[[], tuple[Value, Collection[int]]]
+"""Works out a value, and gives it with the ids of the posts that it rests on."""
+
+MOST_KEPT = 64
+QUICK_SECONDS = 0.1
+# While posts keep arriving, a slow answer is kept for this many times as long as it took.
+KEPT_FOR = 200
+LONGEST_KEPT = 300  # seconds; "today" moves on even if no post arrives
+
+
+@dataclass(frozen=True)
+class _Entry(Generic[Value]):
+    value: Value
+    posts: Collection[int]
+    version: object
+    made: float
+    took: float
+
+    def is_fresh(self, version: object) -> bool:
+        lifetime = LONGEST_KEPT if self.version == version else KEPT_FOR * self.took * (self.took > QUICK_SECONDS)
+        return time.monotonic() - self.made < min(lifetime, LONGEST_KEPT)
+
+
+class Cache(Generic[Value]):
+    """Safe to share between threads. Visitors' answers are kept apart from the operator's."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._entries: dict[tuple[Hashable, bool], _Entry[Value]] = {}
+        self._threads: dict[tuple[Hashable, bool], threading.Thread] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, public: bool, make: Maker[Value]) -> Value:
+        entry, version = self._look_up(key, public)
+        return entry.value if entry and entry.is_fresh(version) else self._make(key, public, version, make)
+
+    def get_soon(self, key: Hashable, public: bool, make: Maker[Value], wait: float) -> Value | None:
+        """As `get`, but a new value is made in the background. Meanwhile the old one serves, or after `wait`, None."""
+        entry, version = self._look_up(key, public)
+        if entry and entry.is_fresh(version):
+            return entry.value
+        with self._lock:
+            thread = self._threads.get((key, public))
+            if not (thread and thread.is_alive()):
+                thread = threading.Thread(target=self._refresh, args=(key, public, version, make), daemon=True)
+                self._threads[key, public] = thread
+                thread.start()
+        if not entry or entry.took <= QUICK_SECONDS or time.monotonic() - entry.made > 10 * LONGEST_KEPT:
+            thread.join(wait)
+            entry, _ = self._look_up(key, public)
+        return entry.value if entry else None
+
+    def _look_up(self, key: Hashable, public: bool) -> tuple[_Entry[Value] | None, object]:
+        """The entry if it may still be shown, and what a new one would be made from."""
+        entry = self._entries.get((key, public))
+        with self._store.read() as connection:
+            version = meta.read(connection, meta.INDEX_STAMP), meta.read(connection, meta.STANDING)
+            may_show = entry and stories.are_all_shown(connection, entry.posts, public=public)
+        return entry if may_show else None, version
+
+    def _refresh(self, key: Hashable, public: bool, version: object, make: Maker[Value]) -> None:
+        try:
+            self._make(key, public, version, make)
+        except Exception as error:  # Nobody may be waiting to be told.
+            log.warning("could not find the stories: %s", error)
+
+    def _make(self, key: Hashable, public: bool, version: object, make: Maker[Value]) -> Value:
+        started, work = time.monotonic(), time.thread_time()
+        value, posts = make()
+        entry = _Entry(value, set(posts), version, started, time.thread_time() - work)
+        with self._lock:
+            self._entries.pop((key, public), None)
+            self._entries[key, public] = entry
+            if len(self._entries) > MOST_KEPT:
+                del self._entries[next(iter(self._entries))]
+        return value
