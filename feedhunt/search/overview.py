@@ -4,8 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median
 
 from sqlalchemy import Connection
 
@@ -13,6 +11,7 @@ from feedhunt.errors import NotFoundError
 from feedhunt.search.links import Cited, Links
 from feedhunt.search.posts import Posts
 from feedhunt.search.results import BlogName, Hit
+from feedhunt.search.rhythm import usual_gap
 from feedhunt.store import evidence, feeds, meta, posts, tasks
 from feedhunt.store.database import Store
 from feedhunt.store.records import Feed, FeedState
@@ -36,7 +35,7 @@ class Profile:
     status: str
     verdict: str
     posts: int
-    usual_gap: float | None  # seconds between its latest posts
+    usual_gap: float | None  # seconds between its latest posts, while it keeps to that
     found: float
     found_by: str
     found_via: str  # empty for the public, as it may be a private address or a file
@@ -44,6 +43,7 @@ class Profile:
     next_poll: float | None
     pushed: bool  # a WebSub hub tells us of its posts
     linked_from: list[BlogName]
+    latest_post: int | None
 
 
 class Overview:
@@ -65,12 +65,11 @@ class Overview:
             is_pushed = feeds.is_pushed(connection, key, time.time())
         address = "" if public and feed.withheld else feed.shown_url
         times = task.poll_state.rhythm.times if task else ()
-        gaps = [later - earlier for later, earlier in pairwise(sorted(set(times), reverse=True))]
         return Profile(
             key, _name(feed).title, feed.description, feed.shown_home, address, feed.language, feed.status,
-            feed.effective_verdict, feed.posts, median(gaps) if gaps else None, feed.found_at, feed.found_by,
+            feed.effective_verdict, feed.posts, usual_gap(times, time.time()), feed.found_at, feed.found_by,
             "" if public else redact(feed.found_via), task.fetched_at if task else None, task.due if task else None,
-            is_pushed, [_name(other) for other in best],
+            is_pushed, [_name(other) for other in best], max(times, default=None),
         )  # fmt: skip
 
     def news(self, *, public: bool) -> list[Hit]:

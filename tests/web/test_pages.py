@@ -59,7 +59,7 @@ def test_near_matches_are_marked_and_there_is_a_way_back(blogs, site):
 def test_a_blogs_page(blogs, site):
     page = site.page(f"/blog/{blogs['Orchard'].id}")
     assert len(titles(page)) == 10
-    for fact in ("about every 5 d", "accepted", "Added by the operator", "Cider Press"):
+    for fact in ("Latest post", "accepted", "Added by the operator", "Cider Press"):
         assert fact in page.aside.text
     assert not page.select("form[method=post]")
     assert "judged to be spam" in site.page(f"/blog/{blogs['Pills'].id}").text

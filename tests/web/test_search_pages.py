@@ -1,11 +1,14 @@
 """The search pages say what they show, and answer a bad address in plain words."""
 
 import re
+import time
 from email.utils import formatdate
 
 import feedparser
 import pytest
 
+from feedhunt.search.rhythm import usual_gap
+from feedhunt.times import DAY, duration
 from tests.support.blogs import post, publish
 from tests.web.test_safety import ENDPOINTS
 
@@ -90,3 +93,27 @@ def test_counts_leave_out_no_month(app, web, cli):
     assert lines["years"] == "2020 3, 2021 9, 2022 8"
     assert lines["months"].startswith("earlier 8, 2021-07 1, ")
     assert "There is no page 9; the last is 2." in cli("search", "quince", "--page", 9).stderr
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "rhythm"),
+    [
+        ([1, 6, 11, 16, 4000], "about every 5 d"),
+        ([sitting + n / 360 for sitting in (2, 32, 62, 92) for n in range(3)], "about every 8 d"),
+        ([7000 + n / 360 for n in range(10)], None),
+        ([2 + n / 360 for n in range(10)], None),
+        ([400, 405, 410, 415], None),
+    ],
+)
+def test_a_rhythm_is_claimed_only_while_a_blog_keeps_to_it(days_ago, rhythm):
+    gap = usual_gap((int(-days * DAY) for days in days_ago), 0)
+    assert (gap and f"about every {duration(gap)}") == rhythm
+
+
+def test_a_blogs_page_says_when_it_was_last_heard_from(app, web, site):
+    for home, latest in (("http://live.test/", time.time() - DAY), ("http://gone.test/", 1_140_000_000)):
+        posts = [post(home, n, pubDate=formatdate(latest - n * 5 * DAY)) for n in range(4)]
+        app.sources.add(publish(web, home, posts=posts), depth=0)
+    app.crawl()
+    live, gone = (site.page(f"/blog/{app.feeds.get(host).id}").aside.text for host in ("live.test", "gone.test"))
+    assert ("about every 5 d" in live, "about every" in gone, "Latest post15 Feb 2006" in gone) == (True, False, True)

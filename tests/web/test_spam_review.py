@@ -48,7 +48,9 @@ def test_undo_takes_back_one_decision_and_a_repeat_stores_none(app, blogs, site,
 @pytest.mark.parametrize("target", ["orchard.test", "*.test"])
 def test_a_rule_on_its_host_is_undone_from_a_blog(app, blogs, site, target):
     app.spam.decisions.decide("block", target)
-    answer = site.as_admin().submit("/admin/spam", action="undo", blogs=blogs["Orchard"].id)
+    admin = site.as_admin()
+    assert "That decision is on the " in admin.page(f"/blog/{blogs['Orchard'].id}").text
+    answer = admin.submit("/admin/spam", action="undo", blogs=blogs["Orchard"].id)
     assert re.search("Undone: blocking the (host orchard.|domain )test", answer.text)
     assert rulings(app) == {}
 

@@ -38,6 +38,7 @@ def blog(call: Call, wanted: BlogPage) -> Response:
         chart=charts.by_month(answer.months),
         alike=call.app.meaning.blogs_like(wanted.id, public=call.public),
         case=case,
+        rule=call.app.spam.decisions.deciding(wanted.id) if case and case.ruling else None,
         samples=samples,
         feed=call.app.feeds.get(wanted.id) if call.session else None,
     )
