@@ -63,6 +63,7 @@ def show(name: str, as_json: bool) -> None:
     common.print_fields(
         {
             "blog": f"{feed.title} ({feed.home})",
+            "own name": feed.original_title,
             "feed": feed.url,
             "status": _standing(feed),
             "verdict": feed.verdict,
@@ -109,6 +110,22 @@ def public(names: Sequence[str], address: bool) -> None:
     for feed in [known.get(name) for name in names]:
         known.make_public(feed.id, address=address)
         say(f"Public: {feed.url}")
+
+
+@feeds.command()
+@click.argument("name", metavar="BLOG")
+@click.argument("words", nargs=-1, metavar="NAME")
+@click.option("--reset", is_flag=True, help="Go back to the name that its feed gives.")
+def rename(name: str, words: Sequence[str], reset: bool) -> None:
+    """Show a blog under another name, in search, lists and exports.
+
+    \b
+    feedhunt feeds rename example.org "Example News"
+    """
+    if reset == bool(title := " ".join(words).strip()):
+        raise click.UsageError("Give a new name, or --reset.")
+    feed = open_app().feeds.rename(name, title)
+    say(f"{feed.url} is now called “{feed.title}”.")
 
 
 @feeds.command()

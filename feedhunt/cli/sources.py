@@ -14,6 +14,7 @@ from feedhunt.urls import redact
 
 if TYPE_CHECKING:
     from feedhunt.app import Feedhunt
+    from feedhunt.sources.service import SourceInfo
 
 depth_option = click.option("--depth", type=int, metavar="N", help="Links to follow from these sources (default: 1).")
 kind_option = click.option(
@@ -31,6 +32,7 @@ def add_sources(
 ) -> list[str]:
     added = app.sources.add(*locations, depth=depth, aggregator=bool(kind), personal=personal)
     common.warn_some([f"no URL, skipped: {entry}" for entry in added.skipped])
+    common.warn_some(added.warnings)
     return added.urls
 
 
@@ -77,27 +79,66 @@ def sources(context: click.Context, as_json: bool) -> None:
         print_json(known)
         return
     rows = (
-        (s.id, s.kind, s.depth, s.feeds, s.rejected, s.posts, relative(s.next_poll, now), f"{s.url}  {s.error}")
+        (s.id, s.kind, s.depth, s.feeds, s.rejected, s.posts, relative(s.next_poll, now), f"{s.url}  {_note(s)}")
         for s in known
     )
     headings = ("id", "kind", "depth", "feeds", "rejected", "posts", "next poll", "source")
     print_table(headings, rows, "No sources yet. Try `feedhunt add URL`, or `feedhunt sources packs`.")
 
 
+def _note(source: "SourceInfo") -> str:
+    notes = {"no feed": "has no feed; `feedhunt site add` indexes its pages", "paused": f"paused; {source.error}"}
+    return notes.get(source.state, source.error)
+
+
 @sources.command()
 @click.argument("names", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--batch", is_flag=True, help="The names or ids are those of uploads or packs.")
 @click.option("--purge", is_flag=True, help="Also delete the feeds and posts that were found only through it.")
-def remove(names: Sequence[str], purge: bool) -> None:
+def remove(names: Sequence[str], batch: bool, purge: bool) -> None:
     """Stop polling sources, named by URL, file or id.
 
     \b
     feedhunt sources remove 3 --purge
+    feedhunt sources remove --batch starter --purge
     """
     app = open_app()
     for name in names:
-        erased = app.sources.remove(name, purge=purge)
+        erased = app.sources.remove(name, purge=purge, batch=batch)
         outcome = f", and {counted(erased, 'feed')} with it." if purge else ". What it found is kept."
         say(f"Removed {redact(name)}{outcome}")
+
+
+@sources.command()
+@click.argument("names", nargs=-1, required=True, metavar="SOURCE...")
+def retry(names: Sequence[str]) -> None:
+    """Make due again sources, or members of lists, that have never given a feed."""
+    app = open_app()
+    for name in names:
+        app.sources.retry(name)
+        say(f"Due now: {redact(name)}")
+
+
+@sources.command()
+@click.argument("names", nargs=-1, required=True, metavar="SOURCE...")
+def pause(names: Sequence[str]) -> None:
+    """Stop trying failing sources, or members of lists, that have never given a feed."""
+    app = open_app()
+    for name in names:
+        app.sources.pause(name)
+        say(f"Paused {redact(name)}")
+
+
+@sources.command()
+@json_option
+def batches(as_json: bool) -> None:
+    """List the packs and uploads that were added, for `feedhunt sources remove --batch`."""
+    known = open_app().sources.batches()
+    if as_json:
+        print_json(known)
+    else:
+        rows = ((b.id, b.sources, b.feeds, b.posts, b.name) for b in known)
+        print_table(("id", "sources", "feeds", "posts", "name"), rows, "No pack or upload has been added.")
 
 
 @sources.command()

@@ -229,6 +229,8 @@ def merge(connection: Connection, old: Feed, new: Feed) -> None:
     if (new.private, new.muted, new.ruling == "block") == (old.private, old.muted, old.ruling == "block"):
         posts.drop_copies(connection, old.id, new.id)
     feeds.change(connection, old, state=FeedState.MERGED)
+    if old.original_title is not None and new.original_title is None and new.found_at >= (old.updated_at or 0):
+        feeds.change(connection, new, **new.renamed(old.title))  # A blog that was here already keeps its name.
     # Its own posts, dated anew by an import, are no copies. Those of a rejected blog still tell against it.
     if old.effective_verdict != "rejected" and evidence.hand_over(connection, old.id, new.id):
         feeds.change(connection, new, needs_judging=True)

@@ -90,7 +90,7 @@ class _Poll:
                 connection,
                 feed,
                 url=self._reading.response.lasting_url,
-                title=parsed.title,
+                **feed.titled(parsed.title),
                 description=parsed.description[:MAX_DESCRIPTION],
                 language=parsed.language if parsed.language != "und" else feed.language,
                 listed=feed.listed or self._task.origin.is_named,

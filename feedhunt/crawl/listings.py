@@ -10,7 +10,7 @@ from feedhunt.crawl.visit import Visit, after
 from feedhunt.discovery import hints
 from feedhunt.discovery.findings import Ping, PingList, UrlList
 from feedhunt.errors import ParseError
-from feedhunt.store import frontier
+from feedhunt.store import frontier, tasks
 from feedhunt.store.memos import PingListState, pack, unpack
 from feedhunt.store.records import Role, Task
 from feedhunt.store.sql import chunked
@@ -28,6 +28,9 @@ def record_url_list(visit: Visit, found: UrlList, content: dict[str, Any]) -> No
     for members in chunked(leads.members(visit.task, found), ENTRIES_A_TRANSACTION):
         with visit.recording() as connection:
             frontier.add(connection, members, frontier.Referrer.of(visit.task), time.time(), quota)
+    if found.is_cut_off:
+        visit.trouble = ParseError("the list is cut off before its end, so it may lack entries")
+        content = content | tasks.FORGET_CONTENT | {"error": str(visit.trouble)}
     _finish(visit, role=Role.OPML if found.is_opml else Role.LIST, **content)
 
 

@@ -20,7 +20,7 @@ from feedhunt.errors import FetchError
 from feedhunt.fetch.response import Response
 from feedhunt.fetch.transport import Request
 from feedhunt.privacy import Privacy
-from feedhunt.store import feeds, frontier, misses, posts, tasks, visibility
+from feedhunt.store import feeds, frontier, misses, posts, sources, tasks, visibility
 from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, task_id
 from feedhunt.times import DAY
 from feedhunt.urls import is_below, redact, with_credentials_of
@@ -144,6 +144,10 @@ def lead_to(
             if feed.found_at >= int(visit.started_at):
                 posts.carry_deletions(connection, old.id, feed.id)
             merge(connection, old, feed)
+    is_stopped = feed.state in (FeedState.PAUSED, FeedState.REMOVED)
+    if is_stopped and task.fetched_at is None and sources.exists(connection, task.id):  # It has been added again.
+        feeds.change(connection, feed, state=FeedState.ACTIVE)
+        tasks.reschedule(connection, feed.task_id, now)
     polling = tasks.get(connection, feed.task_id)
     frontier.pass_on(connection, task, feed.url, now, is_named=False)
     if task.origin is Origin.PING and polling and (polling.fetched_at or 0) < visit.started_at:

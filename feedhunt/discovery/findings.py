@@ -45,3 +45,4 @@ class UrlList:
     is_opml: bool
     homes: dict[str, str] = field(default_factory=dict)  # the home pages that OPML gives beside its feeds
     skipped: list[str] = field(default_factory=list)  # each entry that holds no usable URL, and where it stands
+    is_cut_off: bool = False  # OPML that ends before its closing tag

@@ -22,6 +22,7 @@ _ATTRIBUTE = re.compile(
     r"""(?<![\w:])(xmlurl|htmlurl|rssurl|url|rss|when|ts|updated)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""",
     re.IGNORECASE,
 )
+_OPML_END = re.compile(r"</(opml|body)\s*>|<opml[^<>]{0,500}/>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _URL = re.compile(r"""(?:feed:)?(?:https?|feed)://(?:(?![,;]\w+://)[^\s<>"“”|`])+""", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(
@@ -40,7 +41,9 @@ def address_from(text: str) -> str:
 
 
 def read_opml(text: str) -> UrlList:
-    found = UrlList([], is_opml=True)
+    found = UrlList([], is_opml=True, is_cut_off=not _OPML_END.search(text))
+    if found.is_cut_off and (last := text.rfind("<")) > text.rfind(">"):
+        text = text[:last]  # Half a tag may hold half an address.
     for outline in _elements(text, "outline"):
         if address := outline.get("xmlurl") or outline.get("url") or outline.get("htmlurl"):
             if url := address_from(address):

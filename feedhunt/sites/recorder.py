@@ -103,7 +103,9 @@ class Recorder:
             feed = feeds.of_task(connection, self._feed.task_id)
             if not site or site.crawl_number != walk.crawl_number or not feed or not feed.is_polled:
                 raise StoppedError("the site was changed or removed during its crawl")
-            feeds.change(connection, feed, home=home, site=home, host=bare_host(home), **self._about)
+            about = dict(self._about)
+            about = (feed.titled(str(about.pop("title"))) if "title" in about else {}) | about
+            feeds.change(connection, feed, home=home, site=home, host=bare_host(home), **about)
             if self._is_private and not feed.private:
                 visibility.change_feed(connection, feed, Privacy.SECRET)
             sites.change(connection, self._site, is_full=walk.is_full)

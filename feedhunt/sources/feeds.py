@@ -15,13 +15,16 @@ from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.fetch.guard import is_private
 from feedhunt.indexing import StoreIndex
 from feedhunt.naming import find_blog
+from feedhunt.plain import one_line
 from feedhunt.privacy import Privacy
-from feedhunt.store import feeds, posts, sources, tasks, visibility
+from feedhunt.store import feeds, listings, posts, sources, tasks, visibility
 from feedhunt.store.database import Store
-from feedhunt.store.records import Feed, FeedState, Role
+from feedhunt.store.records import STATUSES, Feed, FeedState, Role, Task
 from feedhunt.urls import holds_secret, host_of, redact
 
 POSTS_CHECKED = 100
+LONGEST_NAME = 200
+FILTERS = [*STATUSES, "muted", "private"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,10 @@ class FeedInfo:
     failures: int
     error: str
     gaps: int
+    original_title: str | None  # what it calls itself, if the operator has renamed it
+    fetch_articles: bool | None
+    is_site: bool
+    withheld: bool  # visitors are not told `url`
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class Unreached:
     failures: int
     next_poll: float | None
     error: str
+    key: int  # its task's id, which names it even where `url` has stars in it
     status: str = "unreached"
 
 
@@ -77,7 +85,24 @@ class Feeds:
         """The sources and list members that are failing, and so have no feed to be listed under."""
         with self._store.read() as connection:
             failing = tasks.failing(connection, without_feed=True)
-        return [Unreached(redact(task.url), task.failures, task.due, task.error) for task in failing]
+        return list(map(_unreached, failing))
+
+    def failing(self, offset: int, limit: int) -> list[FeedInfo | Unreached]:
+        """A page of all that is failing, the latest to begin first."""
+        with self._store.read() as connection:
+            found = [
+                (task, feeds.of_task(connection, task.id)) for task in tasks.failing(connection, limit, offset=offset)
+            ]
+        return [_info(feed, _poll_of(task)) if feed else _unreached(task) for task, feed in found]
+
+    def page(self, offset: int, limit: int, *, words: str = "", status: str = "") -> tuple[list[FeedInfo], int]:
+        """The latest blogs with these words in their name or host, and how many there are."""
+        if status not in ("", *FILTERS):
+            raise UsageError(f"a status is one of {', '.join(FILTERS)}")
+        with self._store.read() as connection:
+            found, total = listings.of_blogs(connection, words, status, offset, limit)
+            polled = tasks.get_many(connection, [feed.task_id for feed in found])
+        return [_info(feed, _poll_of(polled.get(feed.task_id))) for feed in found], total
 
     def knows(self, name: str | int) -> bool:
         try:
@@ -111,6 +136,20 @@ class Feeds:
             _poll_now(
                 connection, feed, **{"memo": replace(task.poll_state, downloaded_at=0)} if task and is_feed else {}
             )
+
+    def retry(self, name: str | int) -> None:
+        """Try a failing feed now, even one that was given up. One that is paused or blocked stays so."""
+        (self.resume if self.get(name).status in (FeedState.GONE, FeedState.RETIRED) else self.poll_now)(name)
+
+    def rename(self, name: str | int, title: str) -> FeedInfo:
+        """Show a blog under another name, whatever its feed says. An empty one brings its own back."""
+        if len(title := " ".join(one_line(title).split())) > LONGEST_NAME:
+            raise UsageError(f"a name may have {LONGEST_NAME} characters at most")
+        with self._store.write() as connection:
+            renamed = _with_former_feeds(connection, name)
+            for feed in renamed:
+                feeds.change(connection, feed, **feed.renamed(title))
+        return self.get(renamed[0].id)
 
     def fetch_articles(self, name: str | int, wanted: bool | None) -> None:
         """Whether to fetch this feed's teasers in full; None follows the setting."""
@@ -150,6 +189,7 @@ class Feeds:
             feeds.erase(connection, [feed.id], keep_row=True)
             blank: dict[str, Any] = {
                 "title": "",
+                "original_title": None,
                 "description": "",
                 "reasons": [],
                 "judged_at": None,
@@ -171,13 +211,37 @@ class Feeds:
             found = feeds.get_many(connection, ids)
         return write_opml(title, (found[key] for key in ids if key in found and not found[key].is_site))
 
+    def public_opml(self, title: str, ids: list[int] | None = None) -> str:
+        """As `opml`, for visitors: no private blog, and only the home page of one whose address is withheld."""
+        from feedhunt.sources.opml import write_opml
+
+        with self._store.read() as connection:
+            if ids is None:
+                return write_opml(title, listings.public_blogs(connection), public=True)
+            found = feeds.get_many(connection, ids)
+        shown = (feed for key in ids if (feed := found.get(key)) and not (feed.is_site or feed.private))
+        return write_opml(title, shown, public=True)
+
+    def count_by_privacy(self) -> tuple[int, int, int]:
+        """Of the blogs and sites in search: how many visitors see, their posts, and how many are private."""
+        with self._store.read() as connection:
+            return listings.count_by_privacy(connection)
+
 
 def _info(feed: Feed, poll: feeds.Poll) -> FeedInfo:
     return FeedInfo(
         feed.id, feed.shown_url, feed.title, feed.status, feed.posts, feed.shown_home, feed.description, feed.language,
         feed.effective_verdict, feed.muted, feed.private, feed.inlinks, feed.found_by, redact(feed.found_via),
-        feed.found_at, *poll, feed.gaps,
+        feed.found_at, *poll, feed.gaps, feed.original_title, feed.fetch_articles, feed.is_site, feed.withheld,
     )  # fmt: skip
+
+
+def _poll_of(task: Task | None) -> feeds.Poll:
+    return feeds.Poll(task.fetched_at, task.due, task.failures, task.error) if task else feeds.Poll(None, None, 0, "")
+
+
+def _unreached(task: Task) -> Unreached:
+    return Unreached(redact(task.url), task.failures, task.due, task.error, task.id)
 
 
 def _make_public(connection: Connection, feed: Feed, *, address: bool) -> None:

@@ -1,13 +1,15 @@
 """Lists that arrive as bytes. Only their http(s) addresses are taken, so none can name a local file."""
 
+from collections.abc import Sequence
+
 from feedhunt.discovery import kinds
 from feedhunt.discovery.findings import PingList, UrlList
 from feedhunt.errors import ParseError, UsageError
-from feedhunt.sources.service import Added, Sources
-from feedhunt.store.sql import chunked
+from feedhunt.plain import one_line
+from feedhunt.sources.service import CUT_OFF, Added, Sources
 
 MOST_URLS = 50_000
-URLS_A_TRANSACTION = 200
+LONGEST_NAME = 100
 
 
 def read_upload(name: str, body: bytes) -> UrlList:
@@ -17,17 +19,28 @@ def read_upload(name: str, body: bytes) -> UrlList:
     except ParseError as error:
         raise UsageError(f"{name}: {error}") from None
     if isinstance(found, PingList):
-        found = UrlList([ping.feed or ping.site for ping in found.pings], is_opml=False)
+        homes = {ping.feed or ping.site: ping.site for ping in found.pings}
+        found = UrlList(list(homes), is_opml=False, homes=homes)
     if not found or not found.urls:
         raise UsageError(f"{name} holds no addresses; expected OPML, a ping list, or one http(s) URL a line")
     return found
 
 
-def add_lists(sources: Sources, lists: list[UrlList], *, depth: int | None, aggregator: bool) -> Added:
-    """Each address becomes a source. The crawler gets its turn at the store while a long list goes in."""
-    urls = list(dict.fromkeys(url for found in lists for url in found.urls))
-    if not 0 < len(urls) <= MOST_URLS:
-        raise UsageError(f"give from 1 to {MOST_URLS:,} addresses; `feedhunt add FILE` takes longer lists")
-    for chunk in chunked(urls, URLS_A_TRANSACTION):
-        sources.add_urls(*chunk, depth=depth, aggregator=aggregator)
-    return Added(urls, [entry for found in lists for entry in found.skipped])
+def add_uploads(
+    sources: Sources, text: str, files: Sequence[tuple[str, bytes]], *, depth: int | None, aggregator: bool
+) -> Added:
+    """Each address becomes a source, and each list a batch. Nothing is added unless all can be read."""
+    lists = [("Pasted addresses", read_upload("the text", text.encode()))] if text.strip() else []
+    lists += [(one_line(name)[:LONGEST_NAME], read_upload(name, body)) for name, body in files]
+    added = Added(list(dict.fromkeys(url for _, found in lists for url in found.urls)))
+    if not added.urls:
+        raise UsageError("type an address, or choose a file")
+    if len(added.urls) > MOST_URLS:
+        raise UsageError(f"give {MOST_URLS:,} addresses at most; `feedhunt add FILE` takes longer lists")
+    for name, found in lists:
+        sources.add_batch(
+            name, {url: found.homes.get(url, "") for url in found.urls}, depth=depth, aggregator=aggregator
+        )
+        added.skipped += found.skipped
+        added.warnings += [f"{name} {CUT_OFF}"] * found.is_cut_off
+    return added

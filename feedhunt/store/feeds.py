@@ -123,13 +123,13 @@ def best_linked(connection: Connection, ids: Iterable[int], most: int, *, public
 
 
 def with_polls(connection: Connection, *, key: int | None = None, failing: bool = False) -> list[tuple[Feed, Poll]]:
-    """One feed, or all the blogs' feeds, each with the state of its polling."""
+    """One feed, all the blogs' feeds, or the failing feeds and sites, each with the state of its polling."""
     task = tables.tasks.c
-    which = (feeds.c.state != FeedState.REMOVED) & ~feeds.c.is_site if key is None else feeds.c.id == key
+    which = (feeds.c.state != FeedState.REMOVED) & (tasks.IS_FAILING if failing else ~feeds.c.is_site)
     query = (
         ALL.add_columns(task.fetched_at, task.due, func.coalesce(task.failures, 0), func.coalesce(task.error, ""))
         .outerjoin(tables.tasks, task.id == feeds.c.task_id)
-        .where(which, task.failing_since.is_not(None) if failing else true())
+        .where(which if key is None else feeds.c.id == key)
         .order_by(feeds.c.id)
     )
     return [(Feed(*row[: len(_NAMES)]), Poll(*row[len(_NAMES) :])) for row in connection.execute(query)]

@@ -36,7 +36,7 @@ def upgrade(connection: Connection) -> None:
     _add_columns(connection, tables.hosts, "updated_at", "spacing", "pause", "refused_at", "refusals")
     _add_columns(connection, tables.changes, "consumer")
     _add_columns(connection, posts, "edited")
-    _add_columns(connection, feeds, "added_today")
+    _add_columns(connection, feeds, "added_today", "original_title")
     _add_columns(connection, tasks, "privacy", "is_personal", "sitemap_queue")
     connection.exec_driver_sql("CREATE INDEX changes_consumer ON changes (consumer, id)")
     connection.exec_driver_sql("CREATE INDEX samples_unembedded ON samples (feed_id) WHERE embedded IS NULL")

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from sqlalchemy import Connection, text
 
 from feedhunt.errors import StoreError
-from feedhunt.store import link_tables, meta, site_tables, tables, vector_tables, web_tables  # noqa: F401 - each adds to the schema
+from feedhunt.store import (  # noqa: F401 - each adds to the schema
+    batches,
+    link_tables,
+    meta,
+    site_tables,
+    tables,
+    vector_tables,
+    web_tables,
+)
 
 
 def _to_format_2(connection: Connection) -> None:

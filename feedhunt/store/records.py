@@ -183,6 +183,7 @@ class Feed:
     private: bool = False
     withheld: bool = False  # visitors are not told its address; this and `private` follow its task's privacy
     title: str = ""
+    original_title: str | None = None  # what it calls itself, while `title` is a name that the operator gave it
     description: str = ""
     language: str = "und"
     state: FeedState = FeedState.ACTIVE
@@ -204,6 +205,15 @@ class Feed:
     added_today: int = 0  # posts on the day of `updated_at`, its first batch aside
     gaps: int = 0
     gap_at: int | None = None
+
+    def titled(self, own_title: str) -> dict[str, Any]:
+        """The change for a title that the blog gives itself."""
+        return {"title" if self.original_title is None else "original_title": own_title}
+
+    def renamed(self, name: str) -> dict[str, Any]:
+        """The changes for a name that the operator gives it. An empty one brings its own back."""
+        own = self.title if self.original_title is None else self.original_title
+        return {"title": name or own, "original_title": own if name else None}
 
     @property
     def effective_verdict(self) -> str:

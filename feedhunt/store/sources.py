@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
 
+from feedhunt.store import batches, direct
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store import tasks as task_rows
 from feedhunt.store.records import FeedState, Role
@@ -49,23 +50,7 @@ def force_polls(connection: Connection, now: float) -> None:
 
 
 def listing(connection: Connection) -> Sequence[Row[*tuple[Any, ...]]]:
-    """Each source with its task, and the feeds and posts that were first found through it."""
-    harvest = (
-        select(
-            feeds.c.source_id,
-            func.count().label("feeds"),
-            func.count().filter(feed_rows.IS_REJECTED).label("rejected"),
-            func.sum(feeds.c.posts).label("posts"),
-        )
-        .group_by(feeds.c.source_id)
-        .subquery()
-    )
-    query = (
-        select(sources, tasks.c.role, tasks.c.due, tasks.c.fetched_at, tasks.c.error, *list(harvest.c)[1:])
-        .outerjoin(tasks, tasks.c.id == sources.c.task_id)
-        .outerjoin(harvest, harvest.c.source_id == sources.c.id)
-    )
-    return connection.execute(query.order_by(sources.c.id)).all()
+    return connection.execute(select(sources).order_by(sources.c.id)).all()
 
 
 def reachable(start: Select[Any]) -> Select[Any]:
@@ -75,15 +60,31 @@ def reachable(start: Select[Any]) -> Select[Any]:
     return select(*found.union(select(trails.c.child).where(trails.c.parent == key)).c)
 
 
-def remove(connection: Connection, task_id: int) -> None:
-    connection.execute(delete(sources).where(sources.c.task_id == task_id))
+def remove(connection: Connection, *task_ids: int) -> None:
+    for chunk in chunked(task_ids):
+        connection.execute(delete(sources).where(sources.c.task_id.in_(chunk)))
+        batches.leave(connection, chunk)
+    batches.remove_empty(connection)
 
 
-def only_through(connection: Connection, task_id: int) -> list[int]:
-    """The tasks that a source leads to, and no other source does."""
-    own = reachable(select(tasks.c.id).where(tasks.c.id == task_id))
-    others = reachable(select(sources.c.task_id).where(sources.c.task_id != task_id))
-    return list(connection.scalars(own.except_(others)))
+def only_through(connection: Connection, *task_ids: int) -> list[int]:
+    """The tasks that these sources lead to, and no other source does."""
+    own = reachable(select(tasks.c.id).where(direct.among(tasks.c.id, "ids")))
+    others = reachable(
+        select(sources.c.task_id)
+        .except_(select(tasks.c.id).where(direct.among(tasks.c.id, "same")))
+        .subquery()
+        .select()
+    )
+    return list(connection.scalars(own.except_(others), {"ids": task_ids, "same": task_ids}))
+
+
+def count_held(connection: Connection, task_ids: Collection[int]) -> tuple[int, int]:
+    """The feeds of these tasks, and their posts, as `erase_tasks` would delete them."""
+    query = select(func.count(), func.sum(feeds.c.posts + feeds.c.rejected_posts))
+    theirs = query.where(direct.among(feeds.c.task_id, "ids"), feeds.c.state != FeedState.REMOVED)
+    number, posts = connection.execute(theirs, {"ids": task_ids}).one()
+    return number, int(posts or 0)
 
 
 def lower_reach(connection: Connection, task_id: int, depth: int) -> None:
@@ -91,13 +92,14 @@ def lower_reach(connection: Connection, task_id: int, depth: int) -> None:
         connection.execute(update(tasks).where(tasks.c.id.in_(chunk), tasks.c.reach > depth).values(reach=depth))
 
 
-def abandon_tasks(connection: Connection, task_ids: Collection[int], source_task: int) -> None:
-    """Of a removed source's tasks, keep the feeds and drop the rest. A feed that was itself the source stops."""
-    task = task_rows.get(connection, source_task)
-    if task and task.role is Role.FEED and (end := task_rows.destination(connection, task)) and end.id in task_ids:
-        task_rows.change(connection, end, due=None, failing_since=None)
-        its_feed = update(feeds).where(feeds.c.task_id == end.id, feed_rows.IS_ACTIVE)
-        connection.execute(its_feed.values(state=FeedState.PAUSED))
+def abandon_tasks(connection: Connection, task_ids: Collection[int], source_tasks: Iterable[int]) -> None:
+    """Of removed sources' tasks, keep the feeds and drop the rest. A feed that was itself a source stops."""
+    orphans = set(task_ids)
+    for task in task_rows.get_many(connection, source_tasks).values():
+        if task.role is Role.FEED and (end := task_rows.destination(connection, task)) and end.id in orphans:
+            task_rows.change(connection, end, due=None, failing_since=None)
+            its_feed = update(feeds).where(feeds.c.task_id == end.id, feed_rows.IS_ACTIVE)
+            connection.execute(its_feed.values(state=FeedState.PAUSED))
     for chunk in chunked(task_ids):
         connection.execute(delete(tasks).where(tasks.c.id.in_(chunk), tasks.c.id.not_in(select(feeds.c.task_id))))
 

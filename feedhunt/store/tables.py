@@ -211,6 +211,7 @@ feeds = Table(
     required("private", Boolean),
     required("withheld", Boolean),
     required("title", Text),
+    Column("original_title", Text),
     required("description", Text),
     required("language", Text),
     required("state", word(FeedState)),

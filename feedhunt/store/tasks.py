@@ -7,13 +7,22 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
 from feedhunt.store import direct, lanes
-from feedhunt.store.records import Task
+from feedhunt.store.records import FeedState, Task
 from feedhunt.store.sql import for_change
 from feedhunt.store.tables import feeds, tasks
 
 MOST_HOPS = 4
 # Makes the next visit a full one, as if the URL were new.
 FORGET_CONTENT: dict[str, Any] = {"etag": "", "modified": "", "digest": None, "items": b""}
+
+_feed = feeds.alias("stopped")
+_IS_STOPPED = (_feed.c.ruling == "block") | _feed.c.state.not_in(
+    (FeedState.ACTIVE, FeedState.GONE, FeedState.RETIRED, FeedState.AGGREGATOR)
+)
+# A feed that is paused, blocked or left out is not being tried, and so is not failing.
+IS_FAILING = (
+    tasks.c.failing_since.is_not(None) & ~select(_feed.c.id).where(_feed.c.task_id == tasks.c.id, _IS_STOPPED).exists()
+)
 
 _IS_DUE = tasks.c.due.is_not(None) & (tasks.c.due <= bindparam("now"))
 _ALL = select(*(tasks.c[field.name] for field in fields(Task)))
@@ -74,13 +83,15 @@ def count_due(connection: Connection, now: float, most: int | None = None) -> in
     return connection.scalar(select(func.count()).select_from(due), {"now": now}) or 0
 
 
-def failing(connection: Connection, most: int | None = None, *, without_feed: bool = False) -> list[Task]:
+def failing(
+    connection: Connection, most: int | None = None, *, offset: int = 0, without_feed: bool = False
+) -> list[Task]:
     """The sources and feeds that are failing, the latest to begin first."""
-    query = _ALL.where(tasks.c.failing_since.is_not(None)).order_by(tasks.c.failing_since.desc()).limit(most)
+    query = _ALL.where(IS_FAILING).order_by(tasks.c.failing_since.desc(), tasks.c.id).offset(offset).limit(most)
     if without_feed:
         query = query.where(tasks.c.id.not_in(select(feeds.c.task_id)))
     return [Task(*row) for row in connection.execute(query)]
 
 
 def count_failing(connection: Connection) -> int:
-    return connection.scalar(select(func.count()).where(tasks.c.failing_since.is_not(None))) or 0
+    return connection.scalar(select(func.count()).select_from(tasks).where(IS_FAILING)) or 0

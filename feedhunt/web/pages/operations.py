@@ -57,10 +57,10 @@ def progress(call: Call) -> Response:
 
 @routes.post("/admin/sources", max_bytes=UPLOAD_BYTES)
 def add_sources(call: Call, form: SourcesForm) -> Response:
-    typed = [("the text", form.urls.encode())] if form.urls.strip() else []
     try:
-        lists = [uploads.read_upload(name, body) for name, body in typed + call.uploads]
-        added = uploads.add_lists(call.app.sources, lists, depth=form.depth, aggregator=form.aggregator)
+        added = uploads.add_uploads(
+            call.app.sources, form.urls, call.uploads, depth=form.depth, aggregator=form.aggregator
+        )
     except UsageError as error:
         return _page(call, 1, form, str(error))
     notice = f"Added {counted(len(added.urls), 'source')}."
