@@ -11,13 +11,13 @@ demo: .venv/.installed
 	$(BIN)/feedhunt demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 # The tests that are slow, or need a browser, a cluster or the real embedding model.
 test-more: .venv/.installed-dev
 	tests/support/install_programs.sh
 	tests/support/install_servers.sh
-	$(BIN)/pytest -q -m "slow or browser or cluster"
+	$(BIN)/pytest -q -n auto --dist worksteal -m "slow or browser or cluster"
 
 test-all: test test-more
 

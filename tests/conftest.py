@@ -1,26 +1,28 @@
 import os
-import pickle
-import threading
-from collections import defaultdict
 from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from feedhunt import Feedhunt
-from feedhunt.crawl import indexer
-from feedhunt.crawl.worker_main import answer
 from feedhunt.crawl.workers import Workers
 from tests.support.cluster import BOTH, empty_cluster
 from tests.support.command import Command
 from tests.support.opensearch import OpenSearch
 from tests.support.postgres import Postgres
 from tests.support.web import Web
+from tests.support.workers import LocalWorkers
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, as many tests wait on servers and clocks."""
+    return min((os.cpu_count() or 1) + 1, 8)
 
 
 @pytest.fixture(autouse=True)
@@ -63,30 +65,16 @@ def place(request, tmp_path):
 
 @pytest.fixture
 def workers(request, monkeypatch):
-    """Answers workers' calls in this process, as starting two processes would take most of a small crawl's time.
+    """Workers' calls are answered in this process, unless the module sets `REAL_WORKERS`."""
+    local = LocalWorkers()
+    if not wants_real_workers(request):
+        monkeypatch.setattr(Workers, "call", local.call)
+    yield local.close
+    local.close()
 
-    The commands' tests, and modules that set `REAL_WORKERS`, use real processes.
-    """
-    locks = defaultdict(threading.Lock)
 
-    def ask(workers, function, *args, **options):
-        with locks[function.__module__ == indexer.__name__]:
-            error, result = pickle.loads(answer(pickle.dumps((function, args, options))))
-        if error:
-            raise error
-        return result
-
-    def close():
-        with locks[True]:
-            while indexer._open:
-                _, index = indexer._open.popitem()
-                index.close()
-                index._store.close()
-
-    if not getattr(request.module, "REAL_WORKERS", False):
-        monkeypatch.setattr(Workers, "call", ask)
-    yield close
-    close()
+def wants_real_workers(request):
+    return getattr(request.module, "REAL_WORKERS", False)
 
 
 @pytest.fixture
@@ -104,5 +92,5 @@ def app(open_app):
 
 
 @pytest.fixture
-def cli(place, web):
-    return Command(**place, proxy=web.url, host_delay=0, workers=1)
+def cli(request, place, web):
+    return Command(**place, real_workers=wants_real_workers(request), proxy=web.url, host_delay=0, workers=1)

@@ -54,7 +54,8 @@ def has_ended(process):
 @pytest.mark.parametrize("kills", [3, pytest.param(100, marks=pytest.mark.slow)])
 def test_kill_9_at_random_moments_changes_nothing(web, tmp_path, kills):
     publish_blogosphere(web, 60)
-    settings, chance = {"proxy": web.url, "host_delay": 0, "connections": 4}, random.Random(kills)
+    settings = {"proxy": web.url, "host_delay": 0, "connections": 4, "real_workers": True}
+    chance = random.Random(kills)
     started = time.monotonic()
     Command(tmp_path / "calm", **settings)("crawl", PINGS)
     seconds, expected = time.monotonic() - started, contents(tmp_path / "calm")

@@ -4,13 +4,35 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
+
+_idle_servers = []
+
+
+def _run_forked(args, env, stdin):
+    try:
+        server = _idle_servers.pop()
+    except IndexError:
+        command, root = [sys.executable, "-m", "tests.support.fork_server"], Path(__file__).parents[2]
+        server = subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "stdin").write_text(stdin, "utf-8")
+        request = {"args": args, "env": env, "cwd": str(Path.cwd()), "folder": folder}
+        print(json.dumps(request), file=server.stdin, flush=True)
+        status = int(server.stdout.readline())
+        _idle_servers.append(server)
+        output = (Path(folder, name).read_text("utf-8") for name in ("stdout", "stderr"))
+        return subprocess.CompletedProcess(args, status, *output)
 
 
 class Command:
-    def __init__(self, data, **settings):
-        self.data = data
+    """Without `real_workers`, a call is run by `fork_server`. `started` always starts a new interpreter."""
+
+    def __init__(self, data, real_workers=False, **settings):
+        self.data, self.real_workers = data, real_workers
         self.settings = {"data": data, **settings}
 
     def _popen_options(self, args):
@@ -22,7 +44,11 @@ class Command:
         }
 
     def __call__(self, *args, status=0, stdin=""):
-        done = subprocess.run(**self._popen_options(args), input=stdin, capture_output=True, timeout=300)
+        options = self._popen_options(args)
+        if self.real_workers:
+            done = subprocess.run(**options, input=stdin, capture_output=True, timeout=300)
+        else:
+            done = _run_forked(list(map(str, args)), options["env"], stdin)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
         return done
