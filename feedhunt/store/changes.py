@@ -25,7 +25,10 @@ def follow(connection: Connection, consumer: str) -> bool:
 
 def queuing(which: ColumnElement[bool]) -> Executable:
     """The statement that queues a change of the selected posts."""
-    rows: Any = select(posts.c.id, _CONSUMERS.c.name).join_from(posts, _CONSUMERS, true()).where(which)
+    # Chosen apart from the join, for which SQLite would index the whole table afresh by a condition such as `state`.
+    queued, chosen = posts.alias("queued"), select(posts.c.id).where(which)
+    rows: Any = select(queued.c.id, _CONSUMERS.c.name).join_from(queued, _CONSUMERS, true())
+    rows = rows.where(queued.c.id.in_(chosen))
     return insert(changes).from_select(["post_id", "consumer"], rows)
 
 

@@ -58,3 +58,15 @@ def test_a_form_leaves_the_page_where_it_was(blogs, site, new_page):
     page.get_by_role("button", name="Pause").click()
     expect(page.get_by_role("status")).to_be_in_viewport(timeout=5000)
     expect(page.get_by_role("button", name="Resume")).to_be_in_viewport(timeout=5000)
+
+
+def test_the_second_half_of_a_double_click_does_nothing_on_the_next_page(app, blogs, site, new_page):
+    page = new_page()
+    page.goto(site.link())
+    page.goto(f"{site.address}/admin/spam")
+    page.get_by_role("button", name="Block").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.get_by_role("button", name="Allow").click(timeout=5000)
+    expect(page.get_by_role("status")).to_contain_text("Allowed Pills")
+    assert [rule.action for rule in app.spam.decisions.rules()] == ["allow"]

@@ -51,6 +51,11 @@ try {
   // The browser allows no storage.
 }
 
+// The second half of a double click may fall on the next page, where another blog's button now stands.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+});
+
 async function keepFresh(part) {
   for (;;) {
     await new Promise((resume) => setTimeout(resume, 4000));
