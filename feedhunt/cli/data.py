@@ -1,6 +1,7 @@
 """`reindex`, `backup`, `restore` and `reset`."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -27,10 +28,12 @@ def backup(file: Path) -> None:
     feedhunt backup feedhunt-2027-01-01.zip
     """
     from feedhunt.admin.backup import back_up, holds_data, location_of
+    from feedhunt.store.opening import open_store
 
     if not holds_data(settings := current_settings()):  # as when cron runs it as another user
         raise UsageError(f"{location_of(settings)} holds no data to back up; name the directory with --data")
-    back_up(settings, open_app().store, file)
+    with closing(open_store(settings, upgrade=False)) as store:  # This may be the copy that is made before an upgrade.
+        back_up(settings, store, file)
     say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 

@@ -1,5 +1,6 @@
 """Makes a new store, or brings one that an earlier release wrote up to today's format."""
 
+import logging
 from collections.abc import Callable
 
 from sqlalchemy import Connection, text
@@ -14,6 +15,8 @@ from feedhunt.store import (  # noqa: F401 - each adds to the schema
     vector_tables,
     web_tables,
 )
+
+log = logging.getLogger(__name__)
 
 
 def _to_format_2(connection: Connection) -> None:
@@ -34,6 +37,11 @@ def stored_format(connection: Connection) -> int | None:
     return int(meta.read(connection, "format"))
 
 
+def is_old(connection: Connection) -> bool:
+    """Whether an earlier release wrote the store."""
+    return (stored_format(connection) or FORMAT) < FORMAT
+
+
 def bring_up_to_date(connection: Connection) -> None:
     found = stored_format(connection)
     if found is None:
@@ -41,7 +49,8 @@ def bring_up_to_date(connection: Connection) -> None:
     elif found > FORMAT:
         raise StoreError(f"this data is in format {found}, from a later feedhunt; this one reads up to {FORMAT}")
     else:
-        for step in STEPS[found - 1 :]:
+        for number, step in enumerate(STEPS[found - 1 :], found):
+            log.warning("upgrading the store from format %d; earlier releases cannot open it afterwards", number)
             step(connection)
     mark(connection)
 

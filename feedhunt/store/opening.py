@@ -7,8 +7,11 @@ from feedhunt.settings import Settings
 from feedhunt.store.database import FILE_NAME, INDEX_FOLDER, Store
 
 
-def open_store(settings: Settings, *, to_replace: bool = False) -> Store:
-    """`to_replace` also opens a cluster that is not fit for use, such as a half-migrated one."""
+def open_store(settings: Settings, *, to_replace: bool = False, upgrade: bool = True) -> Store:
+    """`to_replace` also opens a cluster that is not fit for use, such as a half-migrated one.
+
+    Without `upgrade`, a store of an earlier format stays as it is, and is fit only to be copied.
+    """
     try:
         # Feed addresses may hold passwords.
         settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -17,7 +20,7 @@ def open_store(settings: Settings, *, to_replace: bool = False) -> Store:
     if settings.is_cluster:
         from feedhunt.store.postgres import PostgresStore
 
-        return PostgresStore(settings, to_replace=to_replace)
+        return PostgresStore(settings, to_replace=to_replace, upgrade=upgrade)
     from feedhunt.store.sqlite import SqliteStore
 
     path = settings.data / FILE_NAME
@@ -26,7 +29,7 @@ def open_store(settings: Settings, *, to_replace: bool = False) -> Store:
             f"{path} is empty or missing, though the files beside it show that it held data; "
             "`feedhunt restore FILE` brings back a backup, and `feedhunt reset` starts afresh"
         )
-    return SqliteStore(path)
+    return SqliteStore(path, upgrade=upgrade)
 
 
 def has_held_data(data: Path) -> bool:

@@ -9,9 +9,9 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, create_engine, text
 
 from feedhunt.config import without_secrets
-from feedhunt.errors import UsageError
+from feedhunt.errors import BusyError, UsageError
 from feedhunt.settings import Settings
-from feedhunt.store import meta, migrations, sql, transfer
+from feedhunt.store import crawlers, meta, migrations, sql, transfer
 from feedhunt.store.advisory_locks import TURNS, AdvisoryLocks
 from feedhunt.store.database import BUSY_SECONDS, FILE_NAME, LockMode, Store
 from feedhunt.store.postgres_driver import connect, explained
@@ -32,7 +32,7 @@ _SEQUENCE = "pg_get_serial_sequence(:table, 'id')"
 
 
 class PostgresStore(Store):
-    def __init__(self, settings: Settings, *, to_replace: bool = False) -> None:
+    def __init__(self, settings: Settings, *, to_replace: bool = False, upgrade: bool = True) -> None:
         self._url = settings.database_url
         self.location = without_secrets(self._url)
         self._readers, self._writers = self._pool("reader", READERS), self._pool("writer", WRITERS)
@@ -47,6 +47,8 @@ class PostgresStore(Store):
                     f"{settings.data} holds an embedded installation and the cluster is empty; "
                     "`feedhunt migrate` moves it there, and another data directory starts afresh"
                 )
+            if not upgrade and found is not None and found < migrations.FORMAT:
+                raise UsageError(f"{self.location} is an earlier feedhunt's; back it up with that release, or pg_dump")
             if found != migrations.FORMAT:
                 self._prepare()
         except BaseException:
@@ -70,6 +72,11 @@ class PostgresStore(Store):
         with self.write() as connection:
             if migrations.stored_format(connection) is None:
                 connection.exec_driver_sql(f"CREATE SEQUENCE IF NOT EXISTS {TURNS}")
+            if migrations.is_old(connection) and crawlers.alive(connection, self.clock(connection)):
+                raise BusyError(
+                    f"an earlier feedhunt has used {self.location} in the last {crawlers.SILENT_FOR:g} s; "
+                    "stop its workers, so that this one can upgrade"
+                )
             migrations.bring_up_to_date(connection)
 
     @contextmanager

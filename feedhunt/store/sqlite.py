@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DatabaseError, IntegrityError
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from feedhunt.errors import StoreError
+from feedhunt.errors import BusyError, StoreError
 from feedhunt.store import meta, migrations
 from feedhunt.store.database import BUSY_SECONDS, LockMode, Store
 
@@ -26,7 +26,7 @@ class _ReadOnlyConnection(sqlite3.Connection):
 
 
 class SqliteStore(Store):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, upgrade: bool = True) -> None:
         if sqlite3.sqlite_version_info < OLDEST_VERSION:
             needed = ".".join(map(str, OLDEST_VERSION))
             raise StoreError(f"this Python has SQLite {sqlite3.sqlite_version}, and feedhunt needs {needed} or later")
@@ -49,7 +49,7 @@ class SqliteStore(Store):
         with self.read() as connection:
             is_current = migrations.stored_format(connection) == migrations.FORMAT
             is_ready = is_current and not meta.read(connection, meta.COMPRESSED_UP_TO)
-        if not is_ready:
+        if upgrade and not is_ready:
             self._prepare()
 
     def _connect(self) -> sqlite3.Connection:
@@ -68,10 +68,17 @@ class SqliteStore(Store):
 
         from feedhunt.store.sqlite_upgrade import upgrade
 
-        # SQLite does not wait its turn to change the journal mode.
+        self.close()  # A process that only waits here must not look like one that is using the store.
         try:
             with FileLock(self.path.with_name("setup.lock")):
                 with self.read() as connection:
+                    is_old = migrations.is_old(connection)
+                self.close()
+                if is_old and is_open_elsewhere(self.path):
+                    raise BusyError(
+                        f"an earlier feedhunt is using {self.location}; stop it, so that this one can upgrade"
+                    )
+                with self.read() as connection:  # SQLite does not wait its turn to change the journal mode.
                     connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
                 upgrade(self, self.path)
         except OSError as error:

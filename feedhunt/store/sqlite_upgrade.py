@@ -31,8 +31,6 @@ def upgrade(store: Store, path: Path) -> None:
             meta.write(connection, meta.COMPRESSED_UP_TO, "0")
         done = meta.read(connection, meta.COMPRESSED_UP_TO)
     if done:
-        if path.stat().st_size > WORTH_TELLING:
-            log.warning("upgrading the store in %s; if this is stopped, the next command goes on with it", path.parent)
         _compress_posts(store, int(done))
         _shrink(store, path)
         with store.write() as connection:

@@ -5,6 +5,8 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from sqlalchemy import Column, MetaData, Table, create_engine, insert, select
 from feedhunt import Feedhunt, FeedhuntError, progress
 from feedhunt.store import sqlite_upgrade
 from feedhunt.store.compression import CompressedBytes, CompressedText
+from tests.support.command import Command
 
 KILLED_AT = """
 import os, sys
@@ -82,3 +85,30 @@ def test_an_upgrade_without_room_changes_nothing(old, monkeypatch):
     with pytest.raises(FeedhuntError, match=r"needs \d+ MB free.*Nothing has changed"):
         Feedhunt.open(old)
     assert query(old, "SELECT value FROM facts WHERE name = 'format'") == [("1",)]
+
+
+def test_a_store_is_not_upgraded_beneath_a_program_that_has_it_open(old):
+    with closing(sqlite3.connect(old / "feedhunt.db")) as service:
+        service.executescript("PRAGMA journal_mode = WAL; SELECT * FROM facts")
+        assert "stop it" in Command(old)("status", status=1).stderr
+    assert "upgrading the store from format 1" in Command(old)("status").stderr
+
+
+def test_commands_that_start_together_share_one_upgrade(old):
+    def count(_):
+        with Feedhunt.open(old) as app:
+            return len(list(app.feeds.all()))
+
+    with ThreadPoolExecutor(3) as pool:
+        assert set(pool.map(count, range(3))) == {len(query(old, "SELECT id FROM feeds"))}
+
+
+def test_a_backup_keeps_the_earlier_format_and_can_be_restored(old, tmp_path):
+    Command(old)("backup", tmp_path / "before.zip")
+    with zipfile.ZipFile(tmp_path / "before.zip") as packed:
+        packed.extractall(tmp_path / "copy")
+    for data in (old, tmp_path / "copy"):
+        assert query(data, "SELECT value FROM facts WHERE name = 'format'") == [("1",)]
+    restored = Command(tmp_path / "restored")
+    restored("restore", tmp_path / "before.zip")
+    assert [(restored.rows("search", "")[0]["total"],)] == query(old, "SELECT count(*) FROM posts WHERE state = 0")
