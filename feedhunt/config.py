@@ -187,6 +187,16 @@ def _at_most(characters: int) -> Callable[[str], str]:
     return check
 
 
+def _origins(given: tuple[str, ...]) -> tuple[str, ...]:
+    """Each as a browser spells it in the Origin header."""
+    from feedhunt.urls import clean_url, origin_of
+
+    for text in given:
+        if not (url := clean_url(text)) or url != f"{origin_of(url)}/":
+            raise ValueError(f"name each origin with no path or wildcard, such as https://example.org; got {text!r}")
+    return tuple(origin_of(clean_url(text)) for text in given)
+
+
 def _port(number: int) -> int:
     if number > 65535:
         raise ValueError("it must be at most 65535")
@@ -308,6 +318,7 @@ CHECKS: dict[str, Callable[[Any], Any]] = {
     "port": _port,
     "proxy": _http_url,
     "public_url": _http_url,
+    "api_origins": _origins,
     "database_url": _database_url,
     "search_url": _search_urls,
 }

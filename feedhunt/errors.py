@@ -26,12 +26,15 @@ class StoreError(FeedhuntError):
 
 
 class FetchError(FeedhuntError):
-    """A request failed. `lasting` says that asking again soon would not help."""
+    """A request failed. `lasting` says that asking again soon would not help; `retry_at`, when to ask."""
 
-    def __init__(self, message: str, *, status: int | None = None, lasting: bool = False) -> None:
+    def __init__(
+        self, message: str, *, status: int | None = None, lasting: bool = False, retry_at: float | None = None
+    ) -> None:
         super().__init__(message)
         self.status = status
         self.lasting = lasting
+        self.retry_at = retry_at
 
 
 class RefusedError(FetchError):

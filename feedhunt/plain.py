@@ -25,6 +25,7 @@ TIME_FIELDS = frozenset(
         "saved",
         "delivered",
         "next_try",
+        "next_digest",
     }
 )
 

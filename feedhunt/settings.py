@@ -56,6 +56,9 @@ class Settings:
     port: int = setting(8470, "the web server's port; 0 for any free one")
     public_url: str = setting("", "the address at which others reach the web server, as behind a reverse proxy")
     rate_limit: float = setting(10.0, "most requests a second from one remote visitor, after a burst; 0 for no limit")
+    api_origins: tuple[str, ...] = setting(
+        (), "sites whose scripts may read the public API, such as https://example.org"
+    )
 
     keep_days: int = setting(0, "delete posts older than this; 0 keeps them")
     keep_megabytes: int = setting(0, "delete the oldest posts while their text is larger than this; 0 keeps them")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-NOT_FOR_THE_CRAWLER = {"name", "tagline", "about", "host", "rate_limit"}
+NOT_FOR_THE_CRAWLER = {"name", "tagline", "about", "host", "rate_limit", "api_origins"}
 CRAWLER_NICENESS = 10
 LAST_JOBS_SECONDS = 2.0
 

@@ -1,5 +1,6 @@
 """A POST to a webhook or a hub, under the crawler's limits and its address guard."""
 
+import time
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
@@ -15,6 +16,7 @@ CALL_SECONDS = 10.0
 MOST_REDIRECTS = 2
 # Only these redirects keep the method and the body.
 RESENDING_REDIRECTS = (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT)
+TRY_AGAIN = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 def post(settings: Settings, trust: str, url: str, headers: Mapping[str, str], body: bytes) -> None:
@@ -35,7 +37,13 @@ def post(settings: Settings, trust: str, url: str, headers: Mapping[str, str], b
         if not target or (url.startswith("https:") and not target.startswith("https:")):
             break
         url = target
-    raise FetchError(f"HTTP {response.status}", status=response.status)
+    status, retry_at = response.status, response.retry_after(time.time())
+    raise FetchError(f"HTTP {status}", status=status, lasting=is_refusal(status), retry_at=retry_at)
+
+
+def is_refusal(status: int) -> bool:
+    """Whether a failure's status says that the same request would fail again."""
+    return status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in TRY_AGAIN
 
 
 def backoff(failures: int, first: float, longest: float) -> float:

@@ -51,5 +51,5 @@ class Response:
     def retry_after(self, now: float) -> float | None:
         """The time that Retry-After names, in seconds or as a date."""
         text = self.headers.get("retry-after", "").strip()
-        moment = now + float(text) if text.isdecimal() else self.time_in("retry-after")
+        moment = now + float(text) if text.replace(".", "", 1).isdecimal() else self.time_in("retry-after")
         return None if moment is None else min(max(moment, now + 1), now + MAX_RETRY_AFTER)

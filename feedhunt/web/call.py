@@ -41,6 +41,12 @@ class Call:
     def is_local(self) -> bool:
         return is_loopback(self.client) and not self.is_proxied
 
+    @property
+    def is_from_named_origin(self) -> bool:
+        """Whether it is another site's script that may read the answer. It is then a visitor, whoever is browsing."""
+        is_reading = self.request.method in ("GET", "HEAD", "OPTIONS")
+        return is_reading and self.headers.get("origin") in self.app.settings.api_origins
+
     @cached_property
     def has_secret(self) -> bool:
         scheme, _, token = self.headers.get("authorization", "").partition(" ")
@@ -63,14 +69,14 @@ class Call:
 
     @property
     def is_admin(self) -> bool:
-        return bool(self.session) or (self.has_our_host and self.has_secret)
+        return not self.is_from_named_origin and (bool(self.session) or (self.has_our_host and self.has_secret))
 
     @property
     def public(self) -> bool:
         """Whether private feeds must be hidden. A proxy opens the site to others, whatever the settings say."""
         # Left to its defaults, nginx sends no header of its own, but speaks HTTP/1.0, as no browser does.
         is_relayed = self.is_proxied or self.request.scope["http_version"] == "1.0"
-        return (self.site.is_open_to_others or is_relayed) and not self.is_admin
+        return (self.site.is_open_to_others or is_relayed or self.is_from_named_origin) and not self.is_admin
 
     @property
     def csrf_token(self) -> str:

@@ -20,7 +20,7 @@ from feedhunt.errors import FeedhuntError, NotFoundError, UsageError
 from feedhunt.indexing.follower import RebuildingError
 from feedhunt.plain import json_line
 from feedhunt.urls import redact
-from feedhunt.web import bodies
+from feedhunt.web import bodies, cors
 from feedhunt.web.addresses import network_of
 from feedhunt.web.call import Call
 from feedhunt.web.limits import RateLimit
@@ -70,6 +70,7 @@ class Gate:
         is_search = (
             endpoint.method == "GET" and not endpoint.admin and endpoint.budget in READING and endpoint.cost == 1
         )
+        is_shared = cors.is_shared(endpoint)
         threads = self._site.readers if is_search else self._site.others
 
         async def handle(call: Call, arguments: tuple[object, ...]) -> Response:
@@ -81,6 +82,8 @@ class Gate:
 
         async def answer(request: Request) -> Response:
             started, call = time.perf_counter(), Call(self._site, request)
+            if request.method == "OPTIONS":
+                return cors.share(call, _secured(call, cors.preflight(call)))
             try:
                 self._admit(call, endpoint)
                 given = await self._read(call, endpoint)
@@ -89,7 +92,7 @@ class Gate:
             except Exception as error:
                 response = await self._refusal(call, error)
             self._site.latency.labels(endpoint.path, int(response.status_code)).observe(time.perf_counter() - started)
-            return _secured(call, response)
+            return _secured(call, cors.share(call, response) if is_shared else response)
 
         return answer
 

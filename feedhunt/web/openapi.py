@@ -56,7 +56,14 @@ def _operation(endpoint: Endpoint, answer: Schema) -> Schema:
         return operation
     given = msgspec.json.schema_components([endpoint.parameters])[1][endpoint.parameters.__name__]
     if endpoint.method == "POST":
-        return operation | {"requestBody": {"required": True, **_content(given)}}
+        in_path = {name: schema for name, schema in given["properties"].items() if f"{{{name}}}" in endpoint.path}
+        if fields := {name: schema for name, schema in given["properties"].items() if name not in in_path}:
+            required = [name for name in given.get("required", ()) if name in fields]
+            operation["requestBody"] = {
+                "required": True,
+                **_content(given | {"properties": fields, "required": required}),
+            }
+        given = given | {"properties": in_path}
     parameters = [
         {
             "name": name,

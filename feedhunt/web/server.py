@@ -14,7 +14,7 @@ from feedhunt.admin.configuration import Watcher
 from feedhunt.app import Feedhunt
 from feedhunt.errors import FeedhuntError, StoreError
 from feedhunt.settings import Settings
-from feedhunt.web import json_api, monitoring, openapi, pings, render, syndication, websub
+from feedhunt.web import cors, json_api, monitoring, openapi, pings, render, syndication, websub
 from feedhunt.web.addresses import address_of, listen
 from feedhunt.web.gate import Gate
 from feedhunt.web.pages import alerts, assets, blog, login, operations, search, spam
@@ -48,7 +48,7 @@ def application(site: Site) -> Starlette:
     gate = Gate(site)
     endpoints = [endpoint for module in MODULES for endpoint in module.routes]
     routes = [
-        Route(prefix + endpoint.path, gate.guarding(endpoint), methods=[endpoint.method])
+        Route(prefix + endpoint.path, gate.guarding(endpoint), methods=cors.methods_of(endpoint))
         for prefix in sorted({"", site.root})  # a proxy may or may not strip public_url's path
         for endpoint in endpoints
     ]
