@@ -47,6 +47,7 @@ _FUNCTION_WORDS = frozenset(
     into is it its me my of on or our should so some such than that the their them there these they this those to was
     we were what when where which who whom why will with would you your""".split()  # noqa: SIM905
 )
+_FUNCTION_CODES = [crc32(word.encode()) for word in _FUNCTION_WORDS]
 
 
 def term_weights(query: Query) -> dict[Term, float]:
@@ -97,8 +98,9 @@ def freshness(published: Array, now: int) -> Array:
 
 
 def leads_of(analysed: Analysed) -> Array:
-    """For each document, a row of hashes of its first stems, sorted and padded with zeros."""
-    codes = analysed.entries["stem_code"][analysed.tokens]
+    """For each document, a row of hashes of its first stems but function words, sorted and padded with zeros."""
+    entries = analysed.entries
+    codes = (entries["stem_code"] * ~np.isin(entries["word_code"], _FUNCTION_CODES)).take(analysed.tokens)
     leads = np.zeros((len(analysed.lengths), LEAD), np.uint16)
     start = 0
     for lead, length in zip(leads, analysed.lengths.tolist(), strict=True):

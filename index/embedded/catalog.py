@@ -18,7 +18,7 @@ from index.embedded.segment import Segment
 from index.model import IndexDamaged
 from index.stemming import STEMMER_VERSION
 
-FORMAT = f"10, stemmers {STEMMER_VERSION}"
+FORMAT = f"12, stemmers {STEMMER_VERSION}"
 """Change the number whenever analysis or the segment file changes: older indexes are then rebuilt."""
 _NAME = "MAIN"
 _EXTENSION = ".arrays"
@@ -29,7 +29,7 @@ class SegmentInfo(WhooshSegment):  # type: ignore[misc]
 
     def __init__(self, part: Part) -> None:
         self.indexname, self.name = _NAME, part.name.removesuffix(_EXTENSION)
-        self.size, self.file_size, self.modified = part.segment.size, part.segment.file_size, part.segment.modified
+        self.size, self.file_size, self.modified = part.segment.size, part.segment.file.size, part.segment.file.modified
         self.checksum = part.checksum
         self.live_bits, self.duplicated_bits = np.packbits(part.live).tobytes(), np.packbits(part.duplicated).tobytes()
 
@@ -108,7 +108,7 @@ class Catalog(FileStorage):  # type: ignore[misc]
         segment = known or Segment(self.path / info.file_name)
         part = Part(info.file_name, segment, info.checksum, info.live(), _unpack(info.duplicated_bits, info.size))
         # Reading every byte is slow, so only a file that has been written to, or copied, is checked.
-        if not known and (segment.file_size, segment.modified) != (info.file_size, info.modified):
+        if not known and (segment.file.size, segment.file.modified) != (info.file_size, info.modified):
             part.verify()
         return part
 

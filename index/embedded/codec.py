@@ -15,13 +15,13 @@ from whoosh.codec.base import Codec, FieldCursor, PerDocumentReader, TermsReader
 from whoosh.matching import ListMatcher
 from whoosh.reading import TermInfo
 
-from index.arrays import Array, runs
+from index.arrays import Array
 from index.embedded.matcher import Matcher
 from index.embedded.part import Part
 from index.embedded.schema import LOOSE
 from index.embedded.segment import MAX_FREQUENCY, Segment
 from index.embedded.snapshot import Snapshot
-from index.embedded.table import bounds_of
+from index.embedded.table import DocumentTable, bounds_of
 from index.parser import parse
 from index.query import wanted_terms
 
@@ -48,7 +48,7 @@ class _Terms(TermsReader):  # type: ignore[misc]
     @cached_property
     def _keys(self) -> dict[str, Array]:
         """The terms that can be listed. Stems and labels are hashed, and can only be looked up."""
-        return {"lang": np.array(sorted(self._segment.languages), "S"), "word": self._segment.tables["word"].all_keys()}
+        return {"lang": np.array(sorted(self._segment.languages), "S"), "word": self._segment.words.entries()[0]}
 
     def indexed_field_names(self) -> list[str]:
         return list(_FIELDS)
@@ -94,16 +94,16 @@ class _Terms(TermsReader):  # type: ignore[misc]
             return self._postings("label", b"lang:" + text)
         if fieldname == "word" and text.startswith(LOOSE.encode()):
             return self._loose_postings(text.decode().removeprefix(LOOSE))
-        table = self._segment.tables[fieldname]
-        span = table.spans(bounds_of(fieldname, [text]))[0]
-        values = table.values[span]
-        if fieldname == "label":
-            return values, np.ones(len(values), int), []
-        if fieldname == "stem":
-            return values, table.counts[span] & MAX_FREQUENCY, []
-        owners = self._segment.owners_of(values)
-        starts, frequencies = runs(owners)
-        return owners[starts], frequencies, np.split(values - self._segment.first_positions[owners], starts[1:])
+        segment, bounds = self._segment, bounds_of(fieldname, [text])
+        if fieldname == "word":
+            positions = segment.words.positions(segment.words.spans(bounds)[0])
+            numbers, starts, frequencies = segment.by_document(positions)
+            positions = positions - segment.first_positions[numbers].repeat(frequencies)
+            return numbers, frequencies, np.split(positions, starts[1:])
+        counts = np.zeros(segment.size, np.uint8)
+        DocumentTable.fill([(segment.stems if fieldname == "stem" else segment.labels, counts)], bounds)
+        numbers = counts.nonzero()[0]
+        return numbers, counts[numbers] & MAX_FREQUENCY, []
 
     def _loose_postings(self, typed: str) -> tuple[Array, Array, list[Array]]:
         query, matcher = parse(typed, int(time.time())), Matcher(self._snapshot)

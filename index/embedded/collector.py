@@ -69,10 +69,10 @@ class Collector:
     @_noticing_damage()
     def features(self, candidates: Sequence[Candidate], words: Sequence[str]) -> ranking.Features:
         docs, rows = np.array([each.doc for each in candidates]), self._snapshot.rows
-        leads, lengths, title_lengths, titles = (
-            rows(name, docs) for name in ("lead", "length", "title_length", "title_hash")
-        )
-        return ranking.Features(leads, lengths, title_lengths, titles, self._matcher.word_positions(words, docs))
+        columns = (rows(name, docs) for name in ("length", "title_length", "title_hash"))
+        lengths, title_lengths, titles = columns
+        positions = self._matcher.word_positions(words, docs)
+        return ranking.Features(self._snapshot.leads(docs), lengths, title_lengths, titles, positions)
 
     def stem_idfs(self) -> Array:
         return self._snapshot.stem_idfs
@@ -81,8 +81,7 @@ class Collector:
         bounds = bounds_of(table, keys)
         totals = np.zeros(len(keys), np.int64)
         for segment, _ in self._snapshot.segments:
-            edges = segment.tables[table].edges(bounds)
-            totals += edges[1::2] - edges[::2]
+            totals += segment.tables[table].sizes(bounds)
         return list(totals.tolist())
 
     def words_near(self, word: str) -> set[str]:
@@ -90,7 +89,8 @@ class Collector:
         size = len(word.encode())
         frequencies: Counter[bytes] = Counter()
         for segment, _ in self._snapshot.segments:
-            keys, sizes = segment.tables["word"].words_between(bounds)
+            keys, starts = segment.words.between(bounds)
+            sizes = np.diff(starts)
             near = (np.abs(np.strings.str_len(keys) - size) <= 2 * size // len(word)).nonzero()[0]
             top = near[sizes[near].argsort()[-_NEAR_WORDS:]]
             frequencies.update(dict(zip(keys[top].tolist(), sizes[top].tolist(), strict=True)))
@@ -136,7 +136,7 @@ class Matches:
         results, column, docs = Results(self.total), self._snapshot.column, self._docs
         if self.total:
             results.blogs = dict(zip(*(each.tolist() for each in _tally(column("blog").take(docs))), strict=True))
-            codes, counts = _tally(column("language").view("<u8").take(docs))
+            codes, counts = _tally(column("language").take(docs).astype("S8").view("<u8"))
             results.languages = dict(zip(codes.view("S8").astype(str).tolist(), counts.tolist(), strict=True))
             published = column("published").take(docs)
             days, counts = np.unique(published[published != UNDATED] // 86_400, return_counts=True)

@@ -76,7 +76,7 @@ class Draft:
         self._uncommitted.add(name)
         fill(self._catalog.path / name)
         segment = Segment(self._catalog.path / name)
-        return Part(name, segment, segment.checksum(), np.ones(segment.size, bool), duplicated)
+        return Part(name, segment, segment.file.checksum(), np.ones(segment.size, bool), duplicated)
 
     def _discard(self, names: set[str]) -> None:
         self._uncommitted -= names

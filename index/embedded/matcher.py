@@ -5,10 +5,10 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
-from index.arrays import Array, common, runs
+from index.arrays import Array, common
 from index.embedded.segment import IN_TITLE, MAX_FREQUENCY, Segment
 from index.embedded.snapshot import Snapshot
-from index.embedded.table import bounds_of, prefix_bounds
+from index.embedded.table import DocumentTable, Span, WordTable, bounds_of, prefix_bounds
 from index.query import And, Label, Not, Or, Period, Phrase, Prefix, Query, Term, Word
 from index.stemming import stem_pair
 from index.vocabulary import key_of, key_prefixes, stem_key
@@ -57,49 +57,38 @@ class Matcher:
     def word_positions(self, words: Sequence[str], docs: Array) -> dict[str, Array]:
         """Where each exact word stands in the sorted `docs`, as `row << 32 | position`."""
         bounds = bounds_of("word", map(key_of, words))
-        pieces: list[list[Array]] = [[] for _ in words]
         origins = np.zeros(len(docs), np.int64)
-        for segment, rows, numbers in self._snapshot.by_segment(docs):
-            table = segment.tables["word"]
+        sought: list[list[tuple[WordTable, Span, Array]]] = [[] for _ in words]
+        for segment, rows, numbers in self._snapshot.by_segment(docs) if words else ():
             limits = segment.first_positions.take(np.add.outer(numbers, (0, 1)))
             origins[rows] = limits[:, 0]
-            for found, span in zip(pieces, table.spans(bounds), strict=True):
-                positions = table.values[span]
-                found += [positions[low:high] for low, high in positions.searchsorted(limits).tolist()]
+            for own, span in zip(sought, segment.words.spans(bounds), strict=True):
+                own.append((segment.words, span, limits))
         shifts = (np.arange(len(docs)) << 32) - origins
         return {
             word: np.concatenate(found) + shifts.repeat(list(map(len, found)))
-            for word, found in zip(words, pieces, strict=True)
+            for word, found in zip(words, map(WordTable.positions_within, sought), strict=True)
         }
 
     def _labelled(self, name: str) -> Array:
-        matched = np.zeros(self._snapshot.size, bool)
-        bounds = bounds_of("label", [key_of(name)])
-        for segment, docs in self._snapshot.segments:
-            table = segment.tables["label"]
-            matched[docs][table.values[table.spans(bounds)[0]].astype(np.intp)] = True
-        return matched
+        matched = np.zeros(self._snapshot.size, np.uint8)
+        targets = ((segment.labels, matched[docs]) for segment, docs in self._snapshot.segments)
+        DocumentTable.fill(targets, bounds_of("label", [key_of(name)]))
+        return matched.view(bool)
 
     def _count_stems(self, form: str, counts: Array) -> None:
-        bounds = _stem_bounds(form, self._snapshot.scopes)
-        for segment, docs in self._snapshot.segments:
-            table = segment.tables["stem"]
-            edges = iter(table.edges(bounds).tolist())
-            for start, end in zip(edges, edges, strict=True):
-                if start < end:
-                    counts[docs][table.values[start:end].astype(np.intp)] = table.counts[start:end]
+        targets = ((segment.stems, counts[docs]) for segment, docs in self._snapshot.segments)
+        DocumentTable.fill(targets, _stem_bounds(form, self._snapshot.scopes))
 
     def _count_phrase(self, words: tuple[str, ...], counts: Array) -> None:
         bounds = bounds_of("word", map(key_of, words))
         for segment, docs in self._snapshot.segments:
-            table = segment.tables["word"]
-            _tally(segment, _in_a_row([table.values[span] for span in table.spans(bounds)]), counts[docs])
+            _tally(segment, _in_a_row(segment.words, segment.words.spans(bounds)), counts[docs])
 
     def _count_prefix(self, start: str, counts: Array) -> None:
         bounds = prefix_bounds(key_prefixes(start))
         for segment, docs in self._snapshot.segments:
-            table = segment.tables["word"]
-            positions = np.concatenate([table.values[span] for span in table.spans(bounds)])
+            positions = np.concatenate([segment.words.positions(span) for span in segment.words.spans(bounds)])
             positions.sort()
             _tally(segment, positions, counts[docs])
 
@@ -111,25 +100,23 @@ def _stem_bounds(form: str, scopes: tuple[str, ...]) -> Array:
     return bounds_of("stem", [stem_key(*each) for each in dict.fromkeys(stemmed)])
 
 
-def _in_a_row(lists: list[Array]) -> Array:
-    """Given each word's positions, one position within each occurrence of the phrase. The rarest words go first."""
-    at, *others = sorted(range(len(lists)), key=lambda n: len(lists[n]))
-    positions = lists[at]
+def _in_a_row(table: WordTable, spans: list[Span]) -> Array:
+    """Given each word's span, one position within each occurrence of the phrase. The rarest words go first."""
+    at, *others = sorted(range(len(spans)), key=lambda n: spans[n][1] - spans[n][0])
+    positions = table.positions(spans[at])
     for n in others:
         if not len(positions):
             break
         too_early = positions.searchsorted(np.uint32(max(at - n, 0)))
         expected = positions + (n - at) if n > at else positions[too_early:] - (at - n)
-        positions, at = common(expected, lists[n]), n
+        positions, at = common(expected, table.positions(spans[n], near=expected)), n
     return positions
 
 
 def _tally(segment: Segment, positions: Array, counts: Array) -> None:
     """Count sorted positions by document."""
     if len(positions):
-        owners = segment.owners_of(positions)
-        starts, frequencies = runs(owners)
-        numbers = owners.take(starts).astype(np.intp)
+        numbers, starts, frequencies = segment.by_document(positions)
         offsets = positions.take(starts) - segment.first_positions.take(numbers)
         in_title = offsets < segment.columns["title_length"].take(numbers)
         counts[numbers] = np.minimum(frequencies, MAX_FREQUENCY) | in_title * IN_TITLE

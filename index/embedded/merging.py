@@ -10,16 +10,17 @@ import numpy as np
 
 from index.arrays import Array, run_heads, starts_of
 from index.embedded.part import Part
-from index.embedded.segment import COLUMNS, MAX_DOCUMENTS, first_positions, pack, writing
-from index.embedded.table import VALUE_TYPES
+from index.embedded.segment import COLUMNS, MAX_DOCUMENTS, first_positions, write_documents
+from index.embedded.storage import writing
+from index.embedded.table import DocumentTable, WordTable, pack, unpacked_values
 from index.vocabulary import number_keys
 
 FAN_IN = 4
 """This many segments of one tier are merged into one of the next."""
-_MAX_BYTES = 256 * 2**20
+_MAX_BYTES = 128 * 2**20
 _LOWEST_TIER = 1 / 1000
 _MOST_DELETED = 0.3
-_BLOCK_POSTINGS = 500_000
+_BLOCK_POSTINGS = 200_000
 
 
 def next_merge(parts: Sequence[Part]) -> list[Part]:
@@ -43,7 +44,7 @@ def _live_share(part: Part) -> float:
 
 def _fullness(part: Part) -> float:
     """How much of a full segment the part's live documents would fill."""
-    return _live_share(part) * max(part.segment.size / MAX_DOCUMENTS, part.segment.file_size / _MAX_BYTES)
+    return _live_share(part) * max(part.segment.size / MAX_DOCUMENTS, part.segment.file.size / _MAX_BYTES)
 
 
 def merge(parts: Sequence[Part], path: Path) -> None:
@@ -51,40 +52,39 @@ def merge(parts: Sequence[Part], path: Path) -> None:
     for part in parts:
         part.verify()  # Or damage would pass into the new segment, under a good checksum.
     columns = {name: np.concatenate([part.segment.columns[name][part.live] for part in parts]) for name in COLUMNS}
-    firsts = first_positions(columns["length"])
-    bases = starts_of(np.array([np.count_nonzero(part.live) for part in parts])).tolist()
-    sources = [_Source(part, base, firsts) for part, base in zip(parts, bases, strict=False)]
+    leads = [lead for part in parts for lead in part.segment.leads.take(part.live.nonzero()[0].tolist())]
+    bases = starts_of(np.array([np.count_nonzero(part.live) for part in parts]))
     with writing(path) as writer:
-        writer.add_columns(columns)
-        for name in VALUE_TYPES:
-            keys, numbers = _merge_keys([part.segment.tables[name].all_keys() for part in parts])
-            writer.add_table(name, keys, _blocks(name, sources, numbers, len(keys)))
+        write_documents(writer, columns, leads)
+        for name, kind in (("stem", DocumentTable), ("word", WordTable), ("label", DocumentTable)):
+            shifts = first_positions(columns["length"])[bases] if kind is WordTable else bases
+            sources = [_Source(part, name, shift) for part, shift in zip(parts, shifts.tolist(), strict=False)]
+            keys, numbers = _merge_keys([source.keys for source in sources])
+            kind.write(writer, name, keys, _blocks(sources, numbers, len(keys)), len(leads))
 
 
 class _Source:
-    """One part, and where its documents and positions move to."""
+    """One table of a part, whose values, documents or positions, move to `shift` and on."""
 
-    def __init__(self, part: Part, base: int, new_firsts: Array) -> None:
-        self.segment = part.segment
-        self._live = part.live
-        self._is_whole = bool(part.live.all())
-        numbers = np.maximum(np.cumsum(part.live) - 1, 0) + base
-        self._document_shifts = numbers - np.arange(len(numbers))
-        self._position_shifts = new_firsts[numbers] - part.segment.first_positions[:-1]
+    def __init__(self, part: Part, name: str, shift: int) -> None:
+        self._table, self._shift = part.segment.tables[name], shift
+        self.keys, self.starts = self._table.entries()
+        self._live: Array | None = None
+        if not part.live.all():
+            widths = np.diff(part.segment.first_positions) if name == "word" else np.ones(len(part.live), np.int64)
+            self._owners = np.arange(len(widths), dtype=np.uint16).repeat(widths)
+            self._live, self._moves = part.live, pack(np.zeros_like(widths), shift - np.cumsum(widths * ~part.live, dtype=np.int64))
 
-    def postings(self, name: str, numbers: Array, bounds: tuple[int, int]) -> Array:
+    def postings(self, numbers: Array, bounds: tuple[int, int]) -> Array:
         """The packed postings of those keys whose new `numbers` lie within `bounds`."""
         low, high = numbers.searchsorted(bounds)
-        table = self.segment.tables[name]
-        starts = table.starts[low : high + 1]
-        span = slice(starts[0], starts[-1])
-        values = table.values[span]
-        shifts = self._position_shifts if name == "word" else self._document_shifts
-        owners = 0 if self._is_whole else self.segment.owners_of(values) if name == "word" else values
-        postings = pack(numbers[low:high].repeat(np.diff(starts)), values + shifts[owners])
-        if len(table.counts):
-            postings |= table.counts[span]
-        return postings if self._is_whole else postings[self._live[owners]]
+        stretch = self.keys[low:high], self.starts[low : high + 1], numbers[low:high]
+        if self._live is None:
+            return self._table.postings(*stretch, self._shift)
+        postings = self._table.postings(*stretch, 0)
+        owners = self._owners.take(unpacked_values(postings))
+        postings += self._moves.take(owners)
+        return postings.compress(self._live.take(owners))
 
 
 def _merge_keys(key_lists: list[Array]) -> tuple[Array, list[Array]]:
@@ -93,13 +93,12 @@ def _merge_keys(key_lists: list[Array]) -> tuple[Array, list[Array]]:
     return keys, np.split(numbers, np.cumsum(list(map(len, key_lists)))[:-1])
 
 
-def _blocks(name: str, sources: list[_Source], numbers: list[Array], key_count: int) -> Iterator[Array]:
+def _blocks(sources: list[_Source], numbers: list[Array], key_count: int) -> Iterator[Array]:
     sizes = np.zeros(key_count, np.int64)
     for source, own in zip(sources, numbers, strict=True):
-        sizes[own] += np.diff(source.segment.tables[name].starts)
+        sizes[own] += np.diff(source.starts)
     cuts = run_heads(starts_of(sizes)[:-1] // _BLOCK_POSTINGS).nonzero()[0].tolist()
     for bounds in pairwise([*cuts, key_count]):
-        pieces = [source.postings(name, own, bounds) for source, own in zip(sources, numbers, strict=True)]
-        postings = np.concatenate(pieces)
+        postings = np.concatenate([source.postings(own, bounds) for source, own in zip(sources, numbers, strict=True)])
         postings.sort()
         yield postings

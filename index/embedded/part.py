@@ -18,5 +18,5 @@ class Part:
     """Which of its documents may share a fingerprint with another."""
 
     def verify(self) -> None:
-        if self.segment.checksum() != self.checksum:
+        if self.segment.file.checksum() != self.checksum:
             raise IndexDamaged(f"{self.name} has been altered")

@@ -8,6 +8,7 @@ import numpy as np
 
 from index import copies, ranking
 from index.arrays import Array, look_up, ranges, starts_of
+from index.embedded.blocks import decode_leads
 from index.embedded.part import Part
 from index.embedded.segment import Segment
 from index.model import Standing
@@ -55,6 +56,11 @@ class Snapshot:
         """Part of a column, for sorted docs, without reading the rest."""
         return np.concatenate([segment.columns[name][numbers] for segment, _, numbers in self.by_segment(docs)])
 
+    def leads(self, docs: Array) -> Array:
+        """The leads of sorted docs."""
+        found = self.by_segment(docs)
+        return decode_leads([lead for segment, _, numbers in found for lead in segment.leads.take(numbers.tolist())])
+
     @cached_property
     def norms(self) -> Array:
         total = sum(int(part.segment.columns["length"].sum(where=part.live)) for part in self.parts)
@@ -65,7 +71,7 @@ class Snapshot:
         # Short runs of neighbours touch far fewer pages than as many lone documents would.
         starts = np.arange(0, self.size, _SAMPLED_RUN * (self.size // _SAMPLED_LEADS + 1))
         sample = ranges(starts, np.minimum(self.size - starts, _SAMPLED_RUN))
-        return ranking.stem_idfs(self.rows("lead", sample))
+        return ranking.stem_idfs(self.leads(sample))
 
     def view(self, standing: Standing) -> "View":
         with self._viewing:
