@@ -17,7 +17,7 @@ Bytes: TypeAlias = bytes | memoryview
 
 # A call for each block would give up the interpreter's lock each time, and wait for it behind any busy thread.
 _IN_ONE_CALL = {"multi_compress_to_buffer", "multi_decompress_to_buffer"} <= zstandard.backend_features
-_SHIFTS = {bits: np.arange(0, 8, bits, np.uint8)[:, None] for bits in (2, 4)}
+_SHIFTS = {bits: np.arange(0, 8, bits, dtype=np.uint8)[:, None] for bits in (2, 4)}
 _PLACES = np.arange(LEAD, dtype=np.uint16)
 _LEAD_BITS = LEAD + 256
 _LEAD_ORDER = np.argsort([*range(LEAD), *range(7, _LEAD_BITS, 8)], kind="stable")
@@ -104,7 +104,7 @@ def encode_row(counts: Array, bits: int) -> bytes:
     """Counts of 2, 4 or 8 bits each. The first stretch of them has the bytes' lowest bits, and so on."""
     stretches = np.zeros((8 // bits, -(-len(counts) * bits // 8)), np.uint8)
     stretches.ravel()[: len(counts)] = counts
-    stretches <<= np.arange(0, 8, bits, np.uint8)[:, None]
+    stretches <<= np.arange(0, 8, bits, dtype=np.uint8)[:, None]
     return bytes(np.bitwise_or.reduce(stretches).data)
 
 

@@ -73,7 +73,10 @@ class _Source:
         if not part.live.all():
             widths = np.diff(part.segment.first_positions) if name == "word" else np.ones(len(part.live), np.int64)
             self._owners = np.arange(len(widths), dtype=np.uint16).repeat(widths)
-            self._live, self._moves = part.live, pack(np.zeros_like(widths), shift - np.cumsum(widths * ~part.live, dtype=np.int64))
+            self._live, self._moves = (
+                part.live,
+                pack(np.zeros_like(widths), shift - np.cumsum(widths * ~part.live, dtype=np.int64)),
+            )
 
     def postings(self, numbers: Array, bounds: tuple[int, int]) -> Array:
         """The packed postings of those keys whose new `numbers` lie within `bounds`."""

@@ -144,7 +144,8 @@ class DocumentTable(Table):
     @classmethod
     def fill(cls, targets: Iterable[tuple["DocumentTable", Array]], bounds: Array) -> None:
         """Writes each table's counts of some keys into an array over its documents. The last key's count prevails."""
-        keys, blocks = bounds[::2].tolist(), []
+        keys = bounds[::2].tolist()
+        blocks: list[memoryview] = []
         found: list[tuple[Array, Array | slice]] = []
         for table, target in targets:
             for key, (start, end) in zip(keys, table.spans(bounds), strict=True):

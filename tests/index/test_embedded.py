@@ -1,13 +1,19 @@
 import os
+import random
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from index import IndexDamaged, WhooshIndex
-from index.embedded import catalog, draft, merging
+from index.embedded import blocks, catalog, draft, merging
+from index.embedded.matcher import Matcher
+from index.query import Phrase, Word
+from index.ranking import LEAD
 from tests.index.shelf import Shelf, post
 
 
@@ -151,3 +157,40 @@ def test_searches_see_whole_commits_of_another_process_and_survive_its_death(she
     shelf.add(post(10_000, "otter"))
     assert not any(path.exists() for path in leftovers)
     assert len(list(shelf.path.glob("*.toc*"))) == 1
+
+
+@pytest.mark.parametrize("in_one_call", [False, blocks._IN_ONE_CALL])
+def test_compressed_postings_of_every_density_survive_merges_and_deletions(shelf, monkeypatch, in_one_call):
+    monkeypatch.setattr(blocks, "_IN_ONE_CALL", in_one_call)
+    monkeypatch.setattr(merging, "_BLOCK_POSTINGS", 5000)
+    chance = random.Random(1)
+    # How many posts have each word, and how often at most: rows of 2, 4 and 8 bits, and spans long and short.
+    odds = {"once": (0.6, 1), "some": (0.9, 12), "many": (1, 40), "few": (0.1, 3), "rare": (0.002, 2)}
+    texts = {}
+    for id in range(2400):
+        words = [word for word, (share, most) in odds.items() if chance.random() < share for _ in range(most)]
+        words = [word for word in words if chance.random() < 0.7] + ["once"] * 20 * (id % 97 == 0)
+        texts[id] = [*chance.sample(words, len(words)), *(f"w{id}x{n}" for n in range(30))]
+    for start in range(0, 2400, 600):
+        deleted = [id for id in range(max(start - 600, 0), start) if id % 5 == 0]
+        shelf.add(*(post(id, " ".join(texts[id]), title="") for id in range(start, start + 600)), deleted=deleted)
+    assert len(segments(shelf)) == 1
+    snapshot = shelf.index._snapshot()
+    kept = [texts[id] for id in snapshot.column("id").tolist()]
+    assert len(kept) == 2400 - 360
+    for word in [*odds, "w1x0", "w2399x29"]:
+        assert Matcher(snapshot).counts(Word(word)).tolist() == [text.count(word) for text in kept]
+    for pair in [("many", "some"), ("rare", "many"), ("many", "few"), ("many", "w7x0")]:
+        assert Matcher(snapshot).counts(Phrase(pair)).tolist() == [list(pairwise(text)).count(pair) for text in kept]
+    docs = np.array(sorted(chance.sample(range(len(kept)), 50)))
+    for word, found in Matcher(snapshot).word_positions(list(odds), docs).items():
+        places = [(row, at) for row, doc in enumerate(docs) for at, each in enumerate(kept[doc], 1) if each == word]
+        assert [divmod(each, 2**32) for each in found.tolist()] == places
+
+
+def test_leads_are_read_as_they_were_written():
+    leads = np.random.default_rng(0).integers(2**16, size=(257, LEAD), dtype=np.uint16)
+    leads[np.arange(LEAD) < np.arange(257)[:, None]] = 0
+    leads[1], leads[2, -9:] = 2**16 - 1, 256
+    leads.sort()
+    assert (blocks.decode_leads(blocks.encode_leads(leads)) == leads).all()
