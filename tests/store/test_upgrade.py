@@ -97,10 +97,10 @@ def test_a_store_is_not_upgraded_beneath_a_program_that_has_it_open(old):
 def test_commands_that_start_together_share_one_upgrade(old):
     def count(_):
         with Feedhunt.open(old) as app:
-            return len(list(app.feeds.all()))
+            return len(list(app.posts.export()))
 
     with ThreadPoolExecutor(3) as pool:
-        assert set(pool.map(count, range(3))) == {len(query(old, "SELECT id FROM feeds"))}
+        assert set(pool.map(count, range(3))) == {len(query(old, "SELECT id FROM posts WHERE state = 0"))}
 
 
 def test_a_backup_keeps_the_earlier_format_and_can_be_restored(old, tmp_path):
