@@ -1,5 +1,6 @@
 """Reports on the spam filter's verdicts and their reasons."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from feedhunt.store import evidence, posts
 from feedhunt.store import verdicts as stored_verdicts
 from feedhunt.store.database import Store
 from feedhunt.store.records import Feed, PostState
-from feedhunt.times import day_of
+from feedhunt.times import MINUTE, day_of
 from feedhunt.urls import bare_host, redact
 from spamfilter import SIGNALS, Reason
 from spamfilter.learning import likenesses
@@ -28,6 +29,7 @@ EXCERPT = 240
 NOTABLE_WEIGHT = 0.5
 MOST_COMPARED = 500
 LEAST_LIKENESS = 0.25
+PAIRS_KEPT_FOR = 5 * MINUTE
 
 _RULINGS = {"allow": "you allowed it", "block": "you blocked it"}
 
@@ -79,6 +81,7 @@ class Report:
 class Reports:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings, self._store = settings, store
+        self._pairs: tuple[frozenset[int], float, list[tuple[int, int]]] = frozenset(), 0, []
 
     def report(
         self,
@@ -93,9 +96,10 @@ class Reports:
         if signal is not None and signal not in (*SIGNALS, "operator"):
             raise UsageError(f"there is no signal {signal!r}; the signals are {', '.join(SIGNALS)}")
         with self._store.read() as connection:
-            names = _source_names(connection)
+            counts = stored_verdicts.count(connection, since, until)
+            names = _source_names(connection, (source_id for _, source_id, _ in counts))
             by_source: dict[str, Counter[str]] = defaultdict(Counter)
-            for verdict, source_id, count in stored_verdicts.count(connection, since, until):
+            for verdict, source_id, count in counts:
                 by_source[names.get(source_id, "")][verdict] += count
             cases = [_case(feed, names) for feed in stored_verdicts.blogs_with(connection, verdicts, since, until)]
         cases = [case for case in cases if signal is None or signal in case.signals]
@@ -107,8 +111,8 @@ class Reports:
         signals = Counter(name for case in cases if case.verdict != "accepted" for name in case.signals)
         return Report(
             cases,
-            totals={verdict: sum(counts[verdict] for counts in by_source.values()) for verdict in VERDICTS},
-            by_source={source: _by_verdict(counts) for source, counts in by_source.items()},
+            totals={verdict: sum(own[verdict] for own in by_source.values()) for verdict in VERDICTS},
+            by_source={source: _by_verdict(own) for source, own in by_source.items()},
             by_signal=dict(signals.most_common()),
             by_day={day: _by_verdict(by_day[day]) for day in sorted(by_day)},
         )
@@ -117,7 +121,7 @@ class Reports:
         with self._store.read() as connection:
             feed = find_blog(connection, name)
             rows = posts.newest(connection, feed.id, SAMPLE_POSTS)
-            case = _case(feed, _source_names(connection))
+            (case,) = _cases(connection, [feed])
         return case, [
             SamplePost(
                 row.title, row.url, row.published, row.state == PostState.REJECTED, " ".join(row.text[:EXCERPT].split())
@@ -125,11 +129,13 @@ class Reports:
             for row in rows
         ]
 
-    def queue(self) -> list[list[Case]]:
-        """The doubtful blogs that the operator has not ruled on, closest calls first, each network as one group."""
-        cases = {case.id: case for case in self.report(closest_first=True).cases if not case.ruling}
-        with self._store.read() as connection:
-            pairs = evidence.doubtful_pairs(connection)
+    def queue(self, report: Report | None = None) -> list[list[Case]]:
+        """The doubtful blogs that the operator has not ruled on, closest calls first, each network as one group.
+
+        A caller who has `report(closest_first=True)` already can pass it.
+        """
+        cases = {case.id: case for case in (report or self.report(closest_first=True)).cases if not case.ruling}
+        pairs = self._sharing_text(frozenset(cases))
         # One owner's subdomains are a network; the blogs in the folders of one host need not be.
         first_of_owner: dict[str, int] = {}
         for key, case in cases.items():
@@ -137,11 +143,21 @@ class Reports:
                 pairs.append((key, first_of_owner.setdefault(owner, key)))
         return [[cases[key] for key in group] for group in _connected(list(cases), pairs)]
 
+    def _sharing_text(self, blogs: frozenset[int]) -> list[tuple[int, int]]:
+        """It takes a pass over every fingerprint, so it is kept during a review, in which blogs only leave."""
+        if len(blogs) < 2:
+            return []
+        known, until, pairs = self._pairs
+        if not blogs <= known or until < time.monotonic():
+            with self._store.read() as connection:
+                pairs = evidence.doubtful_pairs(connection)
+            self._pairs = blogs, time.monotonic() + PAIRS_KEPT_FOR, pairs
+        return list(pairs)
+
     def top_accepted(self, limit: int = 100) -> list[Case]:
         """The accepted blogs that score highest, among those that the operator has not ruled on."""
         with self._store.read() as connection:
-            names = _source_names(connection)
-            return [_case(feed, names) for feed in stored_verdicts.top_accepted(connection, limit)]
+            return _cases(connection, stored_verdicts.top_accepted(connection, limit))
 
     def most_like(self, name: str | int, limit: int = 5) -> list[Case]:
         """The accepted blogs whose wording is most like this one's, among the highest scores in its language."""
@@ -151,11 +167,11 @@ class Reports:
             own, *theirs = (stored_sample(connection, one, keep=False) for one in (feed, *others))
             ranked = sorted(zip(likenesses(own, theirs), others, strict=True), key=lambda pair: -pair[0])
             alike = [other for likeness, other in ranked if likeness >= LEAST_LIKENESS and other.id != feed.id]
-            return [_case(other, _source_names(connection)) for other in alike[:limit]]
+            return _cases(connection, alike[:limit])
 
 
 def _connected(keys: list[int], pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """Groups keys that pairs join, keeping their order."""
+    """Groups keys that pairs join, keeping their order. Two keys may be joined through one that is not among them."""
     parent = {key: key for key in keys}
 
     def find(key: int) -> int:
@@ -165,8 +181,9 @@ def _connected(keys: list[int], pairs: Iterable[tuple[int, int]]) -> list[list[i
         return key
 
     for one, other in pairs:
-        if one in parent and other in parent:
-            parent[find(one)] = find(other)
+        parent.setdefault(one, one)
+        parent.setdefault(other, other)
+        parent[find(one)] = find(other)
     groups = defaultdict(list)
     for key in keys:
         groups[find(key)].append(key)
@@ -177,8 +194,14 @@ def _by_verdict(counts: Counter[str]) -> dict[str, int]:
     return {verdict: counts[verdict] for verdict in VERDICTS}
 
 
-def _source_names(connection: Connection) -> dict[int | None, str]:
-    return {key: redact(name) for key, name in stored_verdicts.source_locations(connection).items()}
+def _source_names(connection: Connection, ids: Iterable[int | None]) -> dict[int | None, str]:
+    locations = stored_verdicts.source_locations(connection, {key for key in ids if key is not None})
+    return {key: redact(name) for key, name in locations.items()}
+
+
+def _cases(connection: Connection, blogs: list[Feed]) -> list[Case]:
+    names = _source_names(connection, (feed.source_id for feed in blogs))
+    return [_case(feed, names) for feed in blogs]
 
 
 def _case(feed: Feed, source_names: dict[int | None, str]) -> Case:

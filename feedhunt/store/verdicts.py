@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
+from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.records import RULED, Feed, FeedState
 from feedhunt.store.tables import feeds, sources
 
 _BY_VERDICT = {"accepted": feed_rows.IS_ACCEPTED, "suspect": feed_rows.IS_SUSPECT, "rejected": feed_rows.IS_REJECTED}
+_LOCATIONS = select(sources.c.id, sources.c.location).where(direct.among(sources.c.id, "ids"))
 _HAS_BEEN_READ = feeds.c.updated_at.is_not(None) & ~feeds.c.is_site
 
 
@@ -31,8 +33,8 @@ def _judged_between(since: float | None, until: float | None) -> ColumnElement[b
     return which & (moment >= (since or 0)) & (moment < (until or 2**62))
 
 
-def source_locations(connection: Connection) -> dict[int, str]:
-    return {row.id: row.location for row in connection.execute(select(sources.c.id, sources.c.location))}
+def source_locations(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
+    return {key: location for key, location in direct.run(connection, _LOCATIONS, {"ids": list(ids)})}
 
 
 def blog_ids(connection: Connection) -> list[int]:

@@ -226,6 +226,17 @@ def test_the_queue_groups_a_network_and_drops_what_is_decided(app, web):
     assert app.spam.reports.queue() == []
 
 
+def test_a_network_stays_one_group_when_its_first_blog_is_blocked(app, web):
+    text = [prose(n, 200) for n in range(15)]
+    homes = [f"http://cheap-pills-{name}-online.test/" for name in ("one", "two", "three")]
+    for home in homes:
+        posts = [one | {"description": one["description"] + text[n]} for n, one in enumerate(spam_posts(home))]
+        crawl(app, publish(web, home, posts=posts))
+    ((*network,),) = app.spam.reports.queue()
+    app.spam.decisions.decide("block", min(case.id for case in network))
+    assert (len(network), list(map(len, app.spam.reports.queue()))) == (3, [2])
+
+
 def test_decisions_can_refit_the_weights(app, web):
     feeds = [crawl_spam(app, web, home) for home in (SPAM, A)]
     app.spam.decisions.decide("allow", *feeds)

@@ -73,9 +73,11 @@ class Learn:
 @routes.get("/admin/spam", admin=True)
 def review(call: Call, wanted: Review) -> Response:
     moderation = call.app.spam
-    report, groups = moderation.reports.report(), moderation.reports.queue()
+    report = moderation.reports.report(closest_first=True)
     if wanted.accepted:
         groups = [[case] for case in moderation.reports.top_accepted()]
+    else:
+        groups = moderation.reports.queue(report)
     if wanted.signal:
         groups = [kept for group in groups if (kept := [case for case in group if wanted.signal in case.signals])]
     page = min(wanted.page, last_page(len(groups), GROUPS_A_PAGE))  # a decision may have emptied the last
