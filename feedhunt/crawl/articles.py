@@ -15,12 +15,12 @@ def visit_article(visit: Visit) -> None:
     article = visit.task.memo
     assert isinstance(article, Article)
     response = visit.client.fetch(Request(visit.task.url, wants=hints.may_be_readable))
-    text = visit.shared.workers.call(_read, response)
+    text, links = visit.shared.workers.call(_read, response)
     size, is_redirected = len(text.encode()), site_key(response.url) != site_key(visit.task.url)
     with visit.recording() as connection:
         # A post that is gone may redirect to the home page, or to a sign-in page, which is no text of its own.
         edits = {
-            row.id: {"text": text, "size": size}
+            row.id: {"text": text, "size": size, "links": posts.joined_links(row.links.split(), links)}
             for row in posts.shorter_at_link(connection, article.feed, article.link, size)
             if not is_redirected or is_drawn_from(row.text or row.title, text)
         }
@@ -32,7 +32,7 @@ def visit_article(visit: Visit) -> None:
         visit.succeed(connection, visit.task, None)
 
 
-def _read(response: Response) -> str:
-    from feedhunt.discovery.article import read_article
+def _read(response: Response) -> tuple[str, tuple[str, ...]]:
+    from feedhunt.discovery.article import read_article_and_links
 
-    return read_article(response)
+    return read_article_and_links(response)

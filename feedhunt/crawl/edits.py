@@ -34,7 +34,7 @@ def edits_for(stored: Mapping[int, Any], incoming: Mapping[int, Post]) -> Edits:
         post = incoming[key]
         row = posts.row_of(post, identity_of(post))
         row |= {name: getattr(old, name) for name in _KEPT_UNLESS_GIVEN if not row[name]}
-        has_new_links = not set(old.links.split()).issuperset(post.links)
+        has_new_links = not set(old.links.split()).issuperset(set(post.links).intersection(row["links"].split()))
         if _is_excerpt(post, old, is_repeated=repeats[post.text] > 1):
             row |= {name: getattr(old, name) for name in _TEXT_COLUMNS}
             row |= {name: getattr(old, name) for name in _DETAILS if not row[name]}
@@ -43,6 +43,15 @@ def edits_for(stored: Mapping[int, Any], incoming: Mapping[int, Post]) -> Edits:
             if row["text"] != old.text or row["title"] != old.title or has_new_links:
                 edits.rewritten[key] = post
     return edits
+
+
+def added_links(stored: Mapping[int, Any], unchanged: Mapping[int, Post]) -> dict[int, dict[str, Any]]:
+    """The new `links` column of the stored posts that lack some of the links that their items have always had."""
+    merged = {
+        key: posts.joined_links(unchanged[key].other_links, old.links.split(), unchanged[key].links)
+        for key, old in stored.items()
+    }
+    return {key: {"links": links} for key, links in merged.items() if links != stored[key].links}
 
 
 def is_drawn_from(excerpt: str, text: str) -> bool:

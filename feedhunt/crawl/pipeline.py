@@ -142,7 +142,9 @@ def _get(visit: Visit, url: str, headers: Mapping[str, str] | None = None) -> Re
 
 
 def _is_unchanged(task: Task, response: Response) -> bool:
-    return response.status == HTTPStatus.NOT_MODIFIED or digest_of(response.body) == task.digest
+    if response.status == HTTPStatus.NOT_MODIFIED:
+        return True
+    return digest_of(response.body) == task.digest and not task.poll_state.lacks_links
 
 
 def _read(visit: Visit, response: Response) -> tuple[_Reading, Response]:
@@ -208,4 +210,4 @@ def _context(visit: Visit, feed: Feed | None = None, has_moved: bool = False) ->
     # Each batch of a feed gets a time of its own, since a verdict covers the posts that arrived from a time on.
     now = max(now, (feed.updated_at or 0) + 1)
     items = NO_HASHES if has_moved else task.items
-    return Context(now, items, feed.language, live=task.digest is not None, take_sample=settings.spam_filter)
+    return Context(now, items, feed.language, live=task.digest is not None, take_sample=settings.spam_filter, with_unchanged=task.poll_state.lacks_links)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 import spamfilter
 from feedhunt.crawl import judging
-from feedhunt.crawl.edits import edits_for
+from feedhunt.crawl.edits import added_links, edits_for
 from feedhunt.crawl.reading import FeedReading, sample_of
 from feedhunt.crawl.visit import Visit
 from feedhunt.feeds.identity import identity_of, match_posts
@@ -45,6 +45,7 @@ class PostStorage:
         if is_moved or not is_empty:
             new = self._within_quota(new)
         self._write(new, known)
+        self._add_links(self._reading.unchanged)
         blocked = [key for key, post in matched if key and self._is_blocked(post)]
         if not is_empty and (blocked or parsed.deleted):
             self._visit.counts["posts withdrawn"] += posts.withdraw(connection, feed.id, blocked, parsed.deleted)
@@ -109,6 +110,14 @@ class PostStorage:
         if is_rejected == had_searchable_posts and is_rejected != was_rejected:
             judging.align_posts(connection, feed)
         counts["blogs rejected"] += is_rejected and not was_rejected
+
+    def _add_links(self, unchanged: Sequence[Post]) -> None:
+        """Give old posts the links that an earlier release left out. That is no edit, and no news for the filter."""
+        if unchanged:
+            identities = list(map(identity_of, unchanged))
+            keys = match_posts(identities, posts.resembling(self._connection, self._feed.id, identities))
+            known = {key: post for key, post in zip(keys, unchanged, strict=True) if key}
+            posts.edit(self._connection, added_links(posts.stored_rows(self._connection, known), known))
 
     def _note_gap(self) -> None:
         """With nothing in the window that we knew, posts may have come and gone between two polls."""

@@ -7,6 +7,7 @@ import spamfilter
 from feedhunt.discovery import kinds, links
 from feedhunt.discovery.findings import Page, PingList, UrlList
 from feedhunt.feeds import ParsedFeed, Post, parse_feed
+from feedhunt.feeds.identity import identity_of
 from feedhunt.feeds.model import without_boilerplate
 from feedhunt.fetch.response import Response
 from feedhunt.store.memos import NO_HASHES, Hashes, unpack
@@ -23,6 +24,7 @@ class Context:
     language: str = ""
     live: bool = False  # what is new has appeared since the last poll
     take_sample: bool = True
+    with_unchanged: bool = False  # the items that the last poll saw are read too, for their links
     subject: str = ""
 
 
@@ -34,6 +36,7 @@ class FeedReading:
     digest: int
     sample: spamfilter.Sample = field(default_factory=spamfilter.Sample)
     links: dict[str, str] = field(default_factory=dict)  # a few for each blog that is linked, each with its post's URL
+    unchanged: list[Post] = field(default_factory=list)
     on_subject: bool = True
 
 
@@ -55,6 +58,10 @@ def read_feed(response: Response, context: Context) -> FeedReading:
     url, known = without_credentials(response.url), unpack(context.items)
     feed = parse_feed(response.body, url, response.content_type, context.now, known, context.language)
     reading = FeedReading(feed, replace(response, body=b""), context, digest_of(response.body))
+    if context.with_unchanged and known:
+        fresh = set(map(identity_of, feed.posts))
+        whole = parse_feed(response.body, url, response.content_type, context.now, frozenset(), context.language)
+        reading.unchanged = [post for post in whole.posts if identity_of(post) not in fresh]
     if context.take_sample:
         reading.sample = sample_of(feed.posts, context.now, live=context.live)
     outlinks: dict[str, str] = {}

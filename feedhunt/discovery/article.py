@@ -15,6 +15,9 @@ from lxml import etree
 from feedhunt import files
 from feedhunt.discovery.folded import Element, unfold
 from feedhunt.feeds.model import without_boilerplate
+from feedhunt.feeds.posts import links_in
+from feedhunt.feeds.urls import absolute_url
+from feedhunt.urls import without_credentials
 from feedhunt.feeds.roles import NOT_A_NAME, Role, role_of_class, role_of_style
 from feedhunt.feeds.text import read_html
 from feedhunt.feeds.visible import Visible
@@ -60,8 +63,22 @@ _LENGTH = etree.XPath("string-length(normalize-space())")
 
 def read_article(response: Response) -> str:
     """A page's main text; '' if it has none or asks not to be indexed."""
+    return read_article_and_links(response)[0]
+
+
+def read_article_and_links(response: Response) -> tuple[str, tuple[str, ...]]:
     page = parse_html(response)
-    return "" if "noindex" in directives_of(response, page) else text_of(main_part(page))
+    if "noindex" in directives_of(response, page):
+        return "", ()
+    base = _base_of(page, response.url)
+    seen = read_part(main_part(page))
+    return without_boilerplate(seen.text), links_in(seen.anchors, base)
+
+
+def _base_of(page: Element, url: str) -> str:
+    """What a page's links are relative to. They inherit no password or token from its address."""
+    url = without_credentials(url).partition("?")[0]
+    return absolute_url(page.xpath("string(head/base/@href)"), url) or url
 
 
 def parse_html(response: Response) -> Element:

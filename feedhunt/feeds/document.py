@@ -30,6 +30,8 @@ class RawItem:
 
     guid: str = ""
     links: list[str] = field(default_factory=list)
+    related: list[str] = field(default_factory=list)
+    """The other pages that it names outside its text."""
     base: str = ""
     title: str = ""
     is_title_html: bool = False

@@ -69,6 +69,7 @@ class JsonFeed:
         return RawItem(
             guid=guid,
             links=[_string(item, "url"), guid if guid.startswith("http") else "", _string(item, "external_url")],
+            related=[_string(item, "external_url")],
             base=self._url,
             title=_string(item, "title"),
             bodies=[

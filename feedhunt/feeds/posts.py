@@ -13,6 +13,7 @@ from feedhunt.feeds.model import NOFOLLOW_RELATIONS, Identity, Post
 from feedhunt.feeds.text import looks_cut_off, one_line, title_text
 from feedhunt.feeds.urls import absolute_url, first_url
 from feedhunt.feeds.visible import Anchor
+from feedhunt.urls import bare_host, is_on_host
 
 # A post votes for the feed's language with its length, up to a point. Earlier polls count as five such posts.
 _FULL_VOTE = 200
@@ -72,6 +73,7 @@ def make_post(item: RawItem, content: Content, language: str, home: str, dates: 
         language=language,
         links=links,
         nofollow=nofollow,
+        other_links=_other_links(item, url, guid, home),
         enclosure=enclosure.url,
         enclosure_type=enclosure.type,
         duration=parse_duration(item.duration) if item.duration else None,
@@ -105,6 +107,24 @@ def _links(anchors: list[Anchor], base: str) -> tuple[tuple[str, ...], frozenset
             if rel and not NOFOLLOW_RELATIONS.isdisjoint(rel.lower().replace(",", " ").split()):
                 nofollow.add(link)
     return tuple(links), frozenset(nofollow)
+
+
+def links_in(anchors: list[Anchor], base: str) -> tuple[str, ...]:
+    """The distinct http(s) links of a page's text."""
+    return _links(anchors, base)[0]
+
+
+def _other_links(item: RawItem, url: str, guid: str, home: str) -> tuple[str, ...]:
+    """What an item links to outside its text.
+
+    A link blog's item leads to another site's article, and names its own page apart. Those two come first.
+    """
+    related = [link for href in item.related[:MAX_CATEGORIES] if (link := absolute_url(href, item.base)) and link != url]
+    if url and (related or guid != url) and not url.startswith(home) and not is_on_host(url, host := bare_host(home)):
+        pages = (page for page in (*related, guid) if page.startswith(("http://", "https://")) and is_on_host(page, host))
+        if own_page := absolute_url(next(pages, ""), ""):
+            return url, own_page, *related
+    return tuple(related)
 
 
 def _enclosure(item: RawItem) -> Enclosure:

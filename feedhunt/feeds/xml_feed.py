@@ -109,6 +109,7 @@ class XmlFeed:
         return RawItem(
             guid=guid,
             links=[parsed.get("origlink", ""), *_page_links(parsed), permalink],
+            related=[link["href"] for link in parsed.get("links", ()) if _is_related(link)],
             base=_rebased(self._base, attributes),
             title=parsed.get("title") or parsed.get("othertitle", ""),
             is_title_html=_is_title_html(parsed),
@@ -214,6 +215,10 @@ def _links(parsed: Fields, relation: str) -> list[Fields]:
 def _page_links(parsed: Fields) -> list[str]:
     """The alternate links, with web pages before other types."""
     return [link["href"] for link in sorted(_links(parsed, "alternate"), key=lambda link: "html" not in link["type"])]
+
+
+def _is_related(link: Fields) -> bool:
+    return link.get("rel") in ("related", "via") and bool(link.get("href")) and "html" in link.get("type", "html")
 
 
 def _is_page_link(link: Element) -> bool:

@@ -4,16 +4,17 @@ import re
 
 from feedhunt.feeds.limits import MAX_LINKS, MAX_URL_CHARS
 from feedhunt.feeds.model import without_boilerplate
-from feedhunt.urls import without_credentials
+from feedhunt.urls import is_on_host, without_credentials
 from index.links import link_key
 
 _WRITTEN_OUT = re.compile(r"https?://[^\s<>\"“”«»`\u3000-\u303f\uff00-\uffef]+")
 _CUT_SHORT = ("…", "...")
 
 
-def links_of(url: str, stored: str, text: str) -> dict[str, str]:
-    """A post's links by their keys, in its order, each as it first spelt it. The post's own `url` is not one.
+def links_of(url: str, stored: str, text: str, host: str = "") -> dict[str, str]:
+    """A post's links by their keys, in its order, each as it first spelt it.
 
+    The post's own `url` is one only if it is a link post on the blog at `host`.
     In a post with no marked-up links, such as a podcast's notes, the addresses in the text stand for them.
     """
     found = stored.split("\n") if stored else _written_out(text)
@@ -22,7 +23,7 @@ def links_of(url: str, stored: str, text: str) -> dict[str, str]:
     links: dict[str, str] = {}
     for link in found:
         links.setdefault(link_key(link), without_credentials(link))
-    own = link_key(url)
+    own = "" if is_link_post(url, stored, host) else link_key(url)
     return {key: link for key, link in links.items() if key and key != own}
 
 

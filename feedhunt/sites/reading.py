@@ -10,6 +10,8 @@ from feedhunt.feeds.dates import DateReader
 from feedhunt.feeds.language import detect_language
 from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_NAME_CHARS, MAX_TITLE_CHARS
 from feedhunt.feeds.model import Post, without_boilerplate
+from feedhunt.feeds.posts import links_in
+from feedhunt.urls import bare_host
 from feedhunt.feeds.text import one_line
 from feedhunt.fetch.response import Response
 from feedhunt.sites.addresses import page_url
@@ -27,6 +29,7 @@ def read_page(response: Response, now: int, with_mentions: bool = False) -> Read
     url, reading = page_url(response.url), Reading()
     labels: list[str] = []
     pictures: list[str] = []
+    outbound: tuple[str, ...] = ()
     for href, given in header_links(response.headers.get("link", "")):
         if "canonical" in given.get("rel", "").lower().split():
             reading.canonical = page_url(href, url)
@@ -40,6 +43,8 @@ def read_page(response: Response, now: int, with_mentions: bool = False) -> Read
         # A maintenance notice says noindex, and must look the same at every address whichever picture it draws.
         pictures = [] if "noindex" in directives else _pictures(page)
         seen = article.read_part(article.main_part(page))
+        absolute = [anchor for anchor in seen.anchors if "//" in anchor.href]
+        outbound = tuple(link for link in links_in(absolute, url) if bare_host(link) != bare_host(url))
         details.text, details.prose = without_boilerplate(seen.text), seen.prose
         details.dates += dates_in_byline(details.text, url)
     else:
@@ -49,7 +54,7 @@ def read_page(response: Response, now: int, with_mentions: bool = False) -> Read
         reading.links = []
     if details.title or details.text:
         details.language = details.language or response.headers.get("content-language", "")
-        _note_text(reading, details, url, now)
+        _note_text(reading, details, url, now, outbound)
         reading.likeness = likeness_of(url, details.title, details.text, labels, pictures)
     return reading
 
@@ -60,7 +65,7 @@ def _pictures(page: Element) -> list[str]:
     return [re.split("[?;]", tag.get("data-src") or tag.get("src", ""), maxsplit=1)[0] for tag in tags]
 
 
-def _note_text(reading: Reading, details: Details, url: str, now: int) -> None:
+def _note_text(reading: Reading, details: Details, url: str, now: int, outbound: tuple[str, ...]) -> None:
     words = f"{details.title}\n{details.text}"
     reading.fingerprint = digest_of(words.encode(errors="replace"))
     keywords = (one_line(keyword)[:MAX_NAME_CHARS] for keyword in re.split("[,;，、]", details.keywords))
@@ -79,4 +84,5 @@ def _note_text(reading: Reading, details: Details, url: str, now: int) -> None:
         author=one_line(details.author)[:MAX_NAME_CHARS],
         tags=tags,
         language=language,
+        other_links=outbound,
     )

@@ -54,6 +54,7 @@ class PollState(_Memo, tag="poll", rename={"self_url": "self"}):
     has_stale_validators: bool = False  # it has changed while its ETag and Last-Modified have not
     noindex: bool = False  # the operator named it, and it asks not to be listed
     moved_to: str = ""  # a new address that it names, and where no feed has been found yet
+    lacks_links: bool = False  # its posts were stored by a release that kept fewer of their links
 
 
 class PingListState(_Memo, tag="pings"):

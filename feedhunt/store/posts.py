@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
+from feedhunt.feeds.limits import MAX_LINKS
 from feedhunt.feeds.model import Identity, Post
 from feedhunt.store import changes, direct
 from feedhunt.store.direct import among
@@ -67,11 +68,16 @@ def row_of(post: Post, identity: Identity) -> dict[str, Any]:
         "language": post.language,
         "author": post.author,
         "tags": "\n".join(post.tags),
-        "links": "\n".join(post.links),
+        "links": joined_links(post.other_links, post.links),
         "enclosure": post.enclosure,
         "enclosure_type": post.enclosure_type,
         "duration": post.duration,
     }
+
+
+def joined_links(*lists: Iterable[str]) -> str:
+    """The `links` column."""
+    return "\n".join(islice(dict.fromkeys(chain(*lists)), MAX_LINKS))
 
 
 def last_id(connection: Connection) -> int:
