@@ -41,6 +41,10 @@ class Searchable(ABC):
     def complete(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> list[str]:
         return complete(self.searcher(standing, load), request, load)
 
+    def matching(self, request: Request, standing: Standing = NO_STANDING) -> list[int]:
+        matches = self.searcher(standing, lambda ids: {}).select(_parsed(request), request)
+        return [each.id for each in matches.top(0, matches.total)]
+
     def days(self, request: Request, start: int, end: int, standing: Standing = NO_STANDING) -> dict[int, int]:
         searcher = self.searcher(standing, lambda ids: {})
         return searcher.select(And((_parsed(request), Period(start, end))), request).days()

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from index import ranking, spelling
 from index.analysis import BREAK, fold, forms, is_unspaced
-from index.labels import author_labels, blog_label
+from index.labels import author_labels, blog_label, url_label
 from index.model import Request
 from index.query import And, Label, Or, Phrase, Prefix, Query, Term, Word, wanted_terms
 from index.searcher import Scoring, Searcher
@@ -49,6 +49,9 @@ class Expansion:
         self.has_names = False
         self.named_blogs: set[int] = set()
         self._bonuses: defaultdict[Query, float] = defaultdict(float)
+        for part in self.parts:  # The post at a pasted address comes before those that point to it.
+            if isinstance(part, Or) and isinstance(first := next(iter(part.parts), None), Label) and first.name.startswith(url_label("")):
+                self._bonuses[first] = self.ideal_score
         self._words = [term for term in wanted_terms(query) if isinstance(term, Word)]
 
     @property

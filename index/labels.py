@@ -25,7 +25,7 @@ def labels_of(document: Document) -> set[str]:
     own = link_key(document.url)
     labels.add(url_label(own))
     for key in document.links:
-        labels.update(_link_labels(key, own))
+        labels.update(_link_labels(key, "" if key == own else own))  # A link post leads to its own address.
     return labels
 
 

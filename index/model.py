@@ -193,6 +193,9 @@ class Engine(Protocol):
     def complete(self, request: Request, load: Loader, standing: Standing = NO_STANDING) -> list[str]:
         """Ways to finish a query that is being typed, best first."""
 
+    def matching(self, request: Request, standing: Standing = NO_STANDING) -> list[int]:
+        """The ids of all the documents that match in full, however many, newest first."""
+
     def days(self, request: Request, start: int, end: int, standing: Standing = NO_STANDING) -> dict[int, int]:
         """How many documents match on each day of a period, by the day's number since 1970."""
 

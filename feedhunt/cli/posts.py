@@ -1,10 +1,12 @@
 """`show`, `forget` and `export`."""
 
+from collections.abc import Sequence
+
 import click
 
 from feedhunt.cli import common
 from feedhunt.cli.common import Command, Group, confirm, counted, json_option, open_app, print_json, say, yes_option
-from feedhunt.cli.search import byline
+from feedhunt.cli.search import QueryCommand, byline
 from feedhunt.errors import NotFoundError
 from feedhunt.plain import for_terminal, one_line
 from feedhunt.urls import redact
@@ -14,12 +16,13 @@ from feedhunt.urls import redact
 @click.argument("post")
 @json_option
 def show(post: str, as_json: bool) -> None:
-    """Print a post, named by its id or URL.
+    """Print a post, named by its id or URL, with its links and the posts that link to it.
 
     \b
     feedhunt show 1234
     """
-    found = open_app().posts.get(post.lstrip("#"))
+    app = open_app()
+    found = app.posts.get(post.lstrip("#"))
     if as_json:
         print_json([found])
         return
@@ -34,6 +37,14 @@ def show(post: str, as_json: bool) -> None:
         if line:
             say(line)
     click.echo("\n" + for_terminal(found.text).replace("\n", "\n\n"))
+    if found.links:
+        click.secho("\nLinks", bold=True)
+    for link in found.links:
+        say(f"  {link}")
+    if found.linked_by:
+        click.secho(f"\nLinked to by {counted(found.linked_by, 'other blog')}", bold=True)
+        for other in app.links.responses_to(found):
+            say(f"  {other.title or '(untitled)'} · {byline(other)}")
 
 
 @click.command(cls=Command)
@@ -73,11 +84,16 @@ def export() -> None:
     """
 
 
-@export.command("posts")
+@export.command("posts", cls=QueryCommand)
+@click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)
-def export_posts() -> None:
-    """Print every searchable post, as JSON Lines."""
-    print_json(open_app().posts.export())
+def export_posts(words: Sequence[str]) -> None:
+    """Print every searchable post, or all that match a query, as JSON Lines.
+
+    \b
+    feedhunt export posts link:example.org after:2024
+    """
+    print_json(open_app().posts.export(" ".join(words)))
 
 
 @export.command("feeds")

@@ -78,7 +78,7 @@ def search(
     feedhunt search '"night train" -sleeper (berlin OR vienna) after:30d'
     feedhunt search lang:de --sort newest
 
-    Also: prefix*, title:, author:, tag:, site:, before:, has:audio.
+    Also: prefix*, title:, author:, tag:, site:, link:, before:, has:audio.
     """
     app, is_batch, status = open_app(), tuple(words) == ("-",), 0
     if follow:
@@ -141,7 +141,9 @@ def byline(post: "PostInfo") -> str:
 def print_hits(answer: "Answer") -> None:
     for hit in answer.hits:
         click.echo(_highlighted(hit.title or "(untitled)", hit.title_highlights, bold=True))
-        click.secho(f"  {byline(hit)}{' · near match' if hit.match == 'near' else ''}", dim=True)
+        linked = hit.linked_by and f"linked to by {counted(hit.linked_by, 'other blog')}"
+        notes = (byline(hit), linked, hit.match == "near" and "near match")
+        click.secho(f"  {' · '.join(note for note in notes if note)}", dim=True)
         click.secho(f"  {one_line(hit.url)}", fg="blue")
         if hit.snippet:
             click.echo(f"  {_highlighted(hit.snippet, hit.highlights, bold=False)}")

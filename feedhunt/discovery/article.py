@@ -126,10 +126,6 @@ def _ends_line(span: Element) -> bool:
     return "\n" in span.tail if span.tail else (after := span.getnext()) is not None and after.tag == "br"
 
 
-def text_of(part: Element) -> str:
-    return without_boilerplate(read_part(part).text)
-
-
 def read_part(part: Element) -> Visible:
     for span in part.iter(_KEPT_SPAN):
         span.tag = "span"

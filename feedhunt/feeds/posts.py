@@ -73,7 +73,7 @@ def make_post(item: RawItem, content: Content, language: str, home: str, dates: 
         language=language,
         links=links,
         nofollow=nofollow,
-        other_links=_other_links(item, url, guid, home),
+        other_links=_other_links(item, url, home, (guid, *(links if len(links) == 1 else ()))),
         enclosure=enclosure.url,
         enclosure_type=enclosure.type,
         duration=parse_duration(item.duration) if item.duration else None,
@@ -114,14 +114,15 @@ def links_in(anchors: list[Anchor], base: str) -> tuple[str, ...]:
     return _links(anchors, base)[0]
 
 
-def _other_links(item: RawItem, url: str, guid: str, home: str) -> tuple[str, ...]:
+def _other_links(item: RawItem, url: str, home: str, own_pages: Sequence[str]) -> tuple[str, ...]:
     """What an item links to outside its text.
 
-    A link blog's item leads to another site's article, and names its own page apart. Those two come first.
+    A link blog's item leads to another site's article, and names its own page apart, perhaps among `own_pages`.
+    Those two come first.
     """
     related = [link for href in item.related[:MAX_CATEGORIES] if (link := absolute_url(href, item.base)) and link != url]
-    if url and (related or guid != url) and not url.startswith(home) and not is_on_host(url, host := bare_host(home)):
-        pages = (page for page in (*related, guid) if page.startswith(("http://", "https://")) and is_on_host(page, host))
+    if url and not url.startswith(home) and not is_on_host(url, host := bare_host(home)):
+        pages = (page for page in (*related, *own_pages) if page.startswith(("http://", "https://")) and is_on_host(page, host))
         if own_page := absolute_url(next(pages, ""), ""):
             return url, own_page, *related
     return tuple(related)

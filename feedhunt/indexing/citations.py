@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from feedhunt.links.citing import citations_among, owner_of_site
-from feedhunt.links.outbound import links_of
+from feedhunt.links.outbound import is_link_post, links_of
 from feedhunt.store import citations, documents, posts
 from feedhunt.store.citations import Citing
 from feedhunt.store.documents import PostRow
@@ -13,11 +13,12 @@ from index import Document
 def read_post(row: PostRow, citing: dict[int, Citing]) -> Document:
     """A post's document, with its links. If it cites anything, that is added to `citing`."""
     document = documents.document_of(row)
-    if not (keys := tuple(links_of(row.url, row.links, row.text))):
+    if not (keys := tuple(links_of(row.url, row.links, row.text, row.host))):
         return document
     owner = owner_of_site(row.home or row.feed_url)
     if not row.is_page and (cited := citations_among(keys, owner)):
-        url_hash = None if document.own_site else posts.url_hash(row.url)
+        is_own = document.own_site or is_link_post(row.url, row.links, row.host)
+        url_hash = None if is_own else posts.url_hash(row.url)
         targets = list(map(citations.target_of, cited))
         citing[row.id] = Citing(row.feed_id, citations.owner_hash(owner), document.date, url_hash, targets)
     return replace(document, links=keys)

@@ -16,7 +16,8 @@ _FURNITURE = re.compile(
     r"|pinterest\.com/pin/create|reddit\.com/submit|news\.ycombinator\.com/submit|plus\.google\.com/share|t\.me/share"
     r"|bsky\.app/intent/|(?:api\.)?whatsapp\.com/send|digg\.com/submit|del\.icio\.us/post|getpocket\.com/(?:save|edit)"
     r"|(?:addtoany|addthis|pheedcontent)\.com|(?:[\w-]+\.)*(?:feedsportal|feedblitz|feedburner|doubleclick)\.(?:com|net)"
-    r"|(?:feeds|stats|pixel)\.wordpress\.com|blogger\.googleusercontent\.com|substackcdn\.com|ifttt\.com$"
+    r"|(?:feeds|stats|pixel)\.wordpress\.com|blogger\.googleusercontent\.com|substackcdn\.com"
+    r"|feedproxy\.google\.com|ifttt\.com$"
     r"|(?:acast|art19|omnystudio|adswizz|pcm\.adswizz)\.com(?:/privacy|/listener|$)|megaphone\.fm/adchoices"
     r"|podcastchoices\.com|(?:[\w-]+\.)*(?:localhost|example\.(?:com|org|net))(?![\w.-]))"
 )

@@ -27,6 +27,13 @@ def links_of(url: str, stored: str, text: str, host: str = "") -> dict[str, str]
     return {key: link for key, link in links.items() if key and key != own}
 
 
+def is_link_post(url: str, stored: str, host: str) -> bool:
+    """Whether a post's `url` is the other site's article that it is about. Its links then go on to its own page."""
+    if not (host and stored.startswith(f"{url}\n")):
+        return False
+    return not is_on_host(url, host) and is_on_host(stored.split("\n")[1], host)
+
+
 def _written_out(text: str) -> list[str]:
     if "://" not in text:
         return []

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from sqlalchemy import Connection
@@ -11,14 +11,17 @@ from sqlalchemy import Connection
 import index
 from feedhunt.errors import UsageError
 from feedhunt.indexing import StoreIndex
-from feedhunt.search.results import BlogName, PostInfo, post_info, shown_links
+from feedhunt.search.results import BlogName, FullPost, Hit, hit_of, opening_of, shown_links
 from feedhunt.search.standings import Standings
 from feedhunt.search.visitors import for_visitors
 from feedhunt.store import citations, documents
 from feedhunt.store.citations import Citation, Scope
 from feedhunt.store.database import Store
 from feedhunt.store.documents import PostRow
-from feedhunt.urls import redact
+from feedhunt.search.neighbours import Neighbours, neighbours_of
+from feedhunt.store.records import Feed
+from feedhunt.times import DAY
+from feedhunt.urls import is_on_host, redact
 from index.filters import moment
 from index.links import link_key, without_tracking
 
@@ -26,6 +29,7 @@ MAX_LIMIT = 1000
 MOST_POSTS_SCANNED = 10_000
 BLOGS_NAMED = 3
 CITATIONS_READ = 50  # of a link, to name its blogs and spell its address
+PERIODS = {"today": DAY, "week": 7 * DAY, "month": 30 * DAY, "year": 365 * DAY, "all": None}
 _ALWAYS = Scope(public=False)
 
 Moment = str | float | None
@@ -45,7 +49,7 @@ class Cited:
 class Backlinks:
     url: str
     blogs: int
-    posts: list[PostInfo]  # newest first, each blog's latest before any blog's second
+    posts: list[Hit]  # newest first, each blog's latest before any blog's second
 
 
 class Links:
@@ -68,28 +72,66 @@ class Links:
             found = _in_turns(citations.of(connection, [target], scope, MAX_LIMIT))[:limit]
             rows = _rows(connection, [each.post_id for each in found])
             count = citations.count_owners(connection, [target], scope).get(target, 0)
-            return Backlinks(url, count, list(map(post_info, rows)))
+            return Backlinks(url, count, [hit_of(row, index.Hit(row.id, 0, opening_of(row.text))) for row in rows])
 
         found = self._index.query(ask)
         return Backlinks(url, found.blogs, for_visitors(self._store, found.posts)) if public else found
 
+    def responses_to(self, post: FullPost, *, limit: int = 20, public: bool = False) -> list[Hit]:
+        """The posts of other blogs that link to a post."""
+        found = self.linking_to(post.url, limit=limit, public=public).posts if post.linked_by else []
+        return [other for other in found if other.feed_id != post.feed_id]
+
+    def in_post(self, post_id: int, *, public: bool = False) -> list[Cited]:
+        """The pages that a post links to, in its order, without pictures, share buttons and the like."""
+        from feedhunt.links.citing import is_furniture
+
+        with self._store.read() as connection:
+            rows = documents.find(connection, str(post_id), public=public)
+            links = {
+                citations.target_of(key): url
+                for row in rows
+                for key, url in shown_links(row, public).items()
+                if not is_furniture(key)
+            }
+            counts = citations.count_owners(connection, list(links), Scope(public))
+            cited = [Cited(without_tracking(url), "", counts.get(target, 0), []) for target, url in links.items()]
+            return _with_posts(connection, cited, public)
+
+    def neighbours(self, blog: Feed, *, public: bool = False) -> Neighbours:
+        """The blogs that link to a blog, and those that its latest posts link to."""
+
+        def ask(connection: Connection) -> Neighbours:
+            return neighbours_of(connection, self._index.engine, self._standings.current(connection, public), blog, public)
+
+        return self._index.query(ask)
+
     def most_cited(
-        self, query: str = "", *, after: Moment = None, before: Moment = None, limit: int = 10, public: bool = False
+        self,
+        query: str = "",
+        *,
+        period: str = "",
+        after: Moment = None,
+        before: Moment = None,
+        limit: int = 10,
+        public: bool = False,
     ) -> list[Cited]:
-        """The links that the most blogs cite, two at least, in the posts of a period that match a query."""
+        """The links that the most blogs cite, two at least, in the posts of a period that match a query.
+
+        Without `after`, the `period` reaches back from `before` or from now. `usual_period` is its default.
+        """
         _check_limit(limit)
+        period = period or usual_period(query, after, before)
+        if period not in PERIODS:
+            raise UsageError(f"the period is one of {', '.join(PERIODS)}, not {period[:60]!r}")
 
         def ask(connection: Connection) -> list[Cited]:
-            now = int(time.time())
-            scope = Scope(
-                public, _seconds("after", after, now, _ALWAYS.start), _seconds("before", before, now, _ALWAYS.end)
-            )
-            if scope.start >= scope.end:
-                raise UsageError("the period is empty: `after` must be earlier than `before`")
+            scope = _scope(PERIODS[period], after, before, public)
             if query.strip():
                 scope = scope._replace(ids=self._matching(connection, query, scope, limit))
             best = _best(connection, scope, limit)
-            return list(filter(None, (_describe(connection, target, count, scope) for target, count in best)))
+            cited = filter(None, (_describe(connection, target, count, scope) for target, count in best))
+            return _with_posts(connection, list(cited), public)
 
         return self._index.query(ask) if limit else []
 
@@ -107,6 +149,20 @@ class Links:
         leading = [target for target, _ in islice(_candidates(connection, scope._replace(ids=ids)), 2 * limit)]
         citing = {each.post_id for each in citations.of(connection, leading, scope, 2 * MOST_POSTS_SCANNED)}
         return {*ids, *sample(len(citing), citing)[1]} if citing else ids
+
+
+def usual_period(query: str, after: Moment, before: Moment) -> str:
+    """This week, unless a query or a date says what is wanted."""
+    return "all" if query.strip() or after not in (None, "") or before not in (None, "") else "week"
+
+
+def _scope(length: int | None, after: Moment, before: Moment, public: bool) -> Scope:
+    now = int(time.time())
+    end = _seconds("before", before, now, _ALWAYS.end)
+    start = _seconds("after", after, now, _ALWAYS.start if length is None else min(end, now) - length)
+    if start >= end:
+        raise UsageError("the period is empty: `after` must be earlier than `before`")
+    return Scope(public, start, end)
 
 
 def _candidates(connection: Connection, scope: Scope) -> Iterator[tuple[int, int]]:
@@ -147,19 +203,22 @@ def _describe(connection: Connection, target: int, count: int, scope: Scope) -> 
     if not spellings:
         return None
     url = min(map(without_tracking, spellings), key=lambda url: (not url.startswith("https:"), len(url)))
-    post = held_at(connection, [url, *spellings], scope.public)
-    blogs = [BlogName(row.feed_id, row.blog or row.host) for row in rows]
-    return Cited(url, post.title if post else "", count, blogs, post.id if post else None)
+    return Cited(url, "", count, [BlogName(row.feed_id, row.blog or row.host) for row in rows])
 
 
-def held_at(connection: Connection, spellings: Sequence[str], public: bool) -> PostRow | None:
-    """The post that we hold at an address, from its own blog's feed: any feed can claim any address."""
-    bare = f"//{link_key(spellings[0])}"
-    for url in dict.fromkeys([*spellings, f"https:{bare}", f"https://www.{bare[2:]}"]):
-        for row in documents.find(connection, url, public=public):
-            if row.url != row.home and documents.document_of(row).own_site:
-                return row
-    return None
+def _with_posts(connection: Connection, links: Sequence[Cited], public: bool) -> list[Cited]:
+    """The links, each with the title and id of any post that we hold at its address."""
+    held = held_at(connection, [link.url for link in links], public)
+    found = ((link, held.get(link_key(link.url))) for link in links)
+    return [replace(link, title=post.title, post_id=post.id) if post else link for link, post in found]
+
+
+def held_at(connection: Connection, urls: Sequence[str], public: bool) -> dict[str, PostRow]:
+    """The posts at these addresses, by key, each from its own blog's feed: any feed can claim any address."""
+    bare = (f"https://{start}{link_key(url)}" for url in urls for start in ("", "www."))
+    rows = documents.at_urls(connection, [*urls, *bare], public=public) if urls else []
+    own = (row for row in rows if row.url != row.home and is_on_host(row.url, row.host))
+    return {link_key(row.url): row for row in sorted(own, key=lambda row: (row.is_page, row.id), reverse=True)}
 
 
 def _in_turns(found: Sequence[Citation]) -> list[Citation]:

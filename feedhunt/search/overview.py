@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from feedhunt.errors import NotFoundError
 from feedhunt.search.links import Cited, Links
+from feedhunt.search.neighbours import Neighbour
 from feedhunt.search.posts import Posts
 from feedhunt.search.results import BlogName, Hit
 from feedhunt.search.rhythm import usual_gap
@@ -21,7 +22,6 @@ from feedhunt.urls import redact
 NEWS_SHOWN = 10
 NEWS_CANDIDATES = 40
 FAILURES_SHOWN = 5
-MOST_LINKING = 30
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ class Profile:
     polled: float | None
     next_poll: float | None
     pushed: bool  # a WebSub hub tells us of its posts
-    linked_from: list[BlogName]
+    linked_from: list[Neighbour]
+    links_to: list[Neighbour]
     latest_post: int | None
 
 
@@ -61,15 +62,15 @@ class Overview:
         with self._store.read() as connection:
             feed = _blog(connection, key, public)
             task = tasks.get(connection, feed.task_id)
-            best = feeds.best_linked(connection, evidence.linking_to(connection, feed), MOST_LINKING, public=public)
             is_pushed = feeds.is_pushed(connection, key, time.time())
+        near = self._links.neighbours(feed, public=public)
         address = "" if public and feed.withheld else feed.shown_url
         times = task.poll_state.rhythm.times if task else ()
         return Profile(
             key, _name(feed).title, feed.description, feed.shown_home, address, feed.language, feed.status,
             feed.effective_verdict, feed.posts, usual_gap(times, time.time()), feed.found_at, feed.found_by,
             "" if public else redact(feed.found_via), task.fetched_at if task else None, task.due if task else None,
-            is_pushed, [_name(other) for other in best], max(times, default=None),
+            is_pushed, near.linked_from, near.links_to, max(times, default=None),
         )  # fmt: skip
 
     def news(self, *, public: bool) -> list[Hit]:

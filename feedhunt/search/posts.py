@@ -11,12 +11,14 @@ from sqlalchemy import Connection
 import index
 from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.indexing import StoreIndex
+from feedhunt.links.outbound import is_link_post
 from feedhunt.meaning.service import Meaning
 from feedhunt.search.results import Answer, BlogCount, FullPost, full_post, hit_of
 from feedhunt.search.standings import Standings
 from feedhunt.store import citations, documents, feeds, posts
 from feedhunt.store.database import Store
 from feedhunt.store.documents import PostRow
+from feedhunt.store.sql import chunked
 from feedhunt.urls import redact
 from index.links import link_key
 
@@ -123,9 +125,13 @@ class Posts:
         with self._store.read() as connection:
             return any(row.url != row.home for row in documents.find_stored(connection, url))
 
-    def export(self) -> Iterator[FullPost]:
-        for rows in documents.in_batches(self._store, with_hidden=False):
-            yield from map(full_post, rows)
+    def export(self, query: str = "") -> Iterator[FullPost]:
+        """Every searchable post, or all that match a query in full, in the order in which they were stored."""
+        batches = self._matching(query) if query.strip() else documents.in_batches(self._store, with_hidden=False)
+        for rows in batches:
+            with self._store.read() as connection:
+                linked_by = _linked_by(connection, rows, public=False)
+            yield from (full_post(row, linked_by[row.id]) for row in rows)
 
     def forget(self, name: str | int) -> int:
         """Delete a post, in every feed that carries its URL, and keep it from returning. Returns how many."""
@@ -139,6 +145,16 @@ class Posts:
     @property
     def _engine(self) -> index.Engine:
         return self._index.engine
+
+    def _matching(self, query: str) -> Iterator[Sequence[PostRow]]:
+        def ask(connection: Connection) -> list[int]:
+            request = index.Request(query, now=int(time.time()))
+            return self._engine.matching(request, self.standings.current(connection, public=False))
+
+        for ids in chunked(sorted(self._index.query(ask)), documents.POSTS_A_READ):
+            with self._store.read() as connection:
+                rows = documents.searchable(connection, ids)
+            yield sorted(rows, key=lambda row: row.id)
 
     def _find(self, name: str | int, public: bool) -> Sequence[PostRow]:
         with self._store.read() as connection:
@@ -206,7 +222,9 @@ def _linked_by(connection: Connection, rows: Sequence[PostRow], public: bool) ->
     """How many other blogs link to each post. One that has no page of its own is given its blog's address."""
     targets = {row.id: citations.target_of(link_key(row.url)) for row in rows if row.url != row.home}
     counts = citations.count_owners(connection, [*targets.values()], citations.Scope(public)) if targets else {}
-    return {row.id: counts.get(targets.get(row.id, 0), 0) for row in rows}
+    # A link post's address is that of the article that it is about, which it is one of those to cite.
+    own = {row.id: is_link_post(row.url, row.links, row.host) for row in rows}
+    return {row.id: max(counts.get(targets.get(row.id, 0), 0) - own[row.id], 0) for row in rows}
 
 
 def _blog_counts(connection: Connection, matches: Mapping[int, int]) -> list[BlogCount]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import index
+from feedhunt.feeds.model import without_boilerplate
+from feedhunt.links.outbound import links_of
 from feedhunt.store.documents import PostRow
 from feedhunt.urls import host_of, is_on_host, redact
 from index.model import Span
@@ -89,12 +91,22 @@ def full_post(row: PostRow, linked_by: int = 0, *, public: bool = False) -> Full
     return FullPost(**_post_fields(row), text=row.text, links=[*shown_links(row, public).values()], linked_by=linked_by)
 
 
+def opening_of(text: str, most: int = 240) -> str:
+    """The start of a post's text, on one line, without boilerplate."""
+    start = " ".join(without_boilerplate(text)[: 2 * most].split())
+    if len(start) <= most:
+        return start
+    return (start[:most].rpartition(" ")[0] if " " in start[most // 2 : most] else start[:most]) + "…"
+
+
 def shown_links(row: PostRow, public: bool) -> dict[str, str]:
     """A post's links by their keys; with `public`, without those that may hold a secret."""
-    from feedhunt.links import outbound, secrets  # Not at the top, where every search would wait for them.
+    links = links_of(row.url, row.links, row.text, row.host)
+    if not public:
+        return links
+    from feedhunt.links.secrets import without_secret_links  # Not at the top, where every search would wait for it.
 
-    links = outbound.links_of(row.url, row.links, row.text)
-    return secrets.without_secret_links(links, row.feed_url if row.withheld else "") if public else links
+    return without_secret_links(links, row.feed_url if row.withheld else "")
 
 
 def hit_of(row: PostRow, hit: index.Hit, linked_by: int = 0) -> Hit:

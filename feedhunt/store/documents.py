@@ -1,6 +1,6 @@
 """Posts as the index and its readers see them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Text, cast, func, select, true
@@ -9,12 +9,13 @@ from feedhunt.feeds.model import without_boilerplate
 from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store.database import Store
-from feedhunt.store.posts import IS_KEPT, IS_SEARCHABLE, last_id, named
+from feedhunt.store.posts import IS_KEPT, IS_SEARCHABLE, last_id, named, url_hash
 from feedhunt.store.tables import feeds, posts
 from feedhunt.urls import comparable, is_on_host
 from index import Document, Standing
 
 MOST_COPIES = 50
+MOST_AT_URLS = 2000
 POSTS_A_READ = 100  # A post can be as long as a book.
 
 
@@ -83,6 +84,19 @@ def find(connection: Connection, name: str, *, public: bool = False) -> list[Pos
     """The searchable posts that go by an id or a URL, in blogs that are not hidden; with `public`, nor private."""
     shown = feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN
     return _where(connection, named(name) & IS_SEARCHABLE & shown, limit=MOST_COPIES)
+
+
+def at_urls(connection: Connection, urls: Iterable[str], *, public: bool) -> list[PostRow]:
+    """As `find`, for many URLs."""
+    shown = feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN
+    query = _POSTS.where(direct.among(posts.c.url_hash, "urls"), IS_SEARCHABLE, shown).limit(MOST_AT_URLS)
+    return list(map(PostRow._make, connection.execute(query, {"urls": list(set(map(url_hash, urls)))})))
+
+
+def latest_links(connection: Connection, feed_id: int, most: int) -> Sequence[str]:
+    """The `links` column of the searchable posts that a feed gave last."""
+    ids = select(posts.c.id).where(posts.c.feed_id == feed_id, IS_SEARCHABLE).order_by((posts.c.id + 0).desc())
+    return connection.scalars(select(posts.c.links).where(posts.c.id.in_(ids.limit(most)))).all()
 
 
 def find_stored(connection: Connection, name: str) -> list[PostRow]:

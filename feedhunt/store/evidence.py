@@ -130,11 +130,6 @@ def add_links(connection: Connection, feed_id: int, places: Iterable[tuple[str, 
     direct.run_many(connection, _add_link(connection), linked)
 
 
-def linking_to(connection: Connection, feed: Feed) -> set[int]:
-    """The accepted blogs whose posts link to this one."""
-    return {row.feed_id for row in connection.execute(_INLINKS.where(feeds.c.id == feed.id))}
-
-
 def changed_inlinks(connection: Connection) -> dict[int, int]:
     """The feeds whose count of linking blogs is out of date. One owner's blogs count once, and not for each other."""
     counts: dict[int, int] = {}

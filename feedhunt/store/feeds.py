@@ -116,10 +116,11 @@ def lately_changed(connection: Connection, since: float, most: int) -> list[Feed
     return list(where(connection, shown & (feeds.c.updated_at >= int(since)), feeds.c.updated_at.desc(), limit=most))
 
 
-def best_linked(connection: Connection, ids: Iterable[int], most: int, *, public: bool) -> list[Feed]:
-    """Those of these blogs that are shown, the most linked to first."""
-    which = feeds.c.id.in_(sorted(ids)[:10_000]) & (IS_PUBLIC if public else ~IS_HIDDEN)
-    return list(where(connection, which, feeds.c.inlinks.desc(), limit=most))
+def on_hosts(connection: Connection, hosts: Iterable[str], most: int, *, public: bool) -> list[Feed]:
+    """The blogs on these hosts that are shown and have posts, oldest first."""
+    shown = (IS_PUBLIC if public else ~IS_HIDDEN) & (feeds.c.posts > 0) & ~feeds.c.is_site
+    query = ALL.where(direct.among(feeds.c.host, "hosts"), shown).order_by(feeds.c.id + 0).limit(most)
+    return [Feed(*row) for row in connection.execute(query, {"hosts": hosts})]
 
 
 def with_polls(connection: Connection, *, key: int | None = None, failing: bool = False) -> list[tuple[Feed, Poll]]:

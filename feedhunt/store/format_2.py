@@ -16,6 +16,8 @@ from feedhunt.store.tables import feeds, posts, tasks
 
 POSTS_CHECKED = 20
 _NEW_TRACKING = ("sessionid", "srsltid", "dclid", "gbraid", "wbraid", "mkt_tok", "_ga", "_gl")
+# A feed's next poll is unconditional, and takes the links that format 1 left out.
+_READ_AGAIN = {"downloaded_at": 0, "lacks_links": True}
 _KINDS = {"rhythm": "poll", "newest": "pings", "link": "article", "way": "backfill"}
 
 
@@ -66,7 +68,7 @@ def _tag_memos(connection: Connection) -> None:
         rows: list[dict[str, Any]] = []
         for key, memo in connection.execute(stored.where(tasks.c.id.in_(ids))).all():
             kind = next((kind for name, kind in _KINDS.items() if name in memo), "hints")
-            rows.append({"key": key, "json": memo | {"kind": kind}})
+            rows.append({"key": key, "json": memo | {"kind": kind} | (_READ_AGAIN if kind == "poll" else {})})
             if memo.get("way") == "sitemap":
                 moved = {"sitemap_queue": tasks.c["items"], "items": b""}
                 connection.execute(update(tasks).where(tasks.c.id == key).values(moved))

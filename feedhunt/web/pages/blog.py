@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from feedhunt.web import charts
 from feedhunt.web.call import Call
+from feedhunt.web.neighbour_map import map_of
 from feedhunt.web.routing import ById, Routes
 from feedhunt.web.searching import Page, Search
 
@@ -36,6 +37,7 @@ def blog(call: Call, wanted: BlogPage) -> Response:
         posts=search,
         answer=answer,
         chart=charts.by_month(answer.months),
+        neighbours=map_of(profile.linked_from, profile.links_to),
         alike=call.app.meaning.blogs_like(wanted.id, public=call.public),
         case=case,
         rule=call.app.spam.decisions.deciding(wanted.id) if case and case.ruling else None,

@@ -1,4 +1,4 @@
-"""The front page, results, blogs on a subject, and similar posts."""
+"""The front page, results, and blogs on a subject."""
 
 from dataclasses import replace
 from http import HTTPStatus
@@ -44,11 +44,6 @@ def blogs(call: Call, search: Search) -> Response:
     except UsageError as error:
         return _refusal(call, search, error)
     return call.page("blogs.html", search=search, blogs=found, narrowing=search.filters(call))
-
-
-@routes.get("/similar/{id}")
-def similar(call: Call, post: ById) -> Response:
-    return call.page("similar.html", post=post_of(call, post.id), answer=similar_to(call, post.id))
 
 
 def _refusal(call: Call, search: Search, error: UsageError) -> Response:
