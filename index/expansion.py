@@ -50,7 +50,11 @@ class Expansion:
         self.named_blogs: set[int] = set()
         self._bonuses: defaultdict[Query, float] = defaultdict(float)
         for part in self.parts:  # The post at a pasted address comes before those that point to it.
-            if isinstance(part, Or) and isinstance(first := next(iter(part.parts), None), Label) and first.name.startswith(url_label("")):
+            if (
+                isinstance(part, Or)
+                and isinstance(first := next(iter(part.parts), None), Label)
+                and first.name.startswith(url_label(""))
+            ):
                 self._bonuses[first] = self.ideal_score
         self._words = [term for term in wanted_terms(query) if isinstance(term, Word)]
 

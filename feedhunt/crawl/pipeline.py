@@ -210,4 +210,11 @@ def _context(visit: Visit, feed: Feed | None = None, has_moved: bool = False) ->
     # Each batch of a feed gets a time of its own, since a verdict covers the posts that arrived from a time on.
     now = max(now, (feed.updated_at or 0) + 1)
     items = NO_HASHES if has_moved else task.items
-    return Context(now, items, feed.language, live=task.digest is not None, take_sample=settings.spam_filter, with_unchanged=task.poll_state.lacks_links)
+    return Context(
+        now,
+        items,
+        feed.language,
+        live=task.digest is not None,
+        take_sample=settings.spam_filter,
+        with_unchanged=task.poll_state.lacks_links,
+    )

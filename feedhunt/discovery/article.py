@@ -16,13 +16,13 @@ from feedhunt import files
 from feedhunt.discovery.folded import Element, unfold
 from feedhunt.feeds.model import without_boilerplate
 from feedhunt.feeds.posts import links_in
-from feedhunt.feeds.urls import absolute_url
-from feedhunt.urls import without_credentials
 from feedhunt.feeds.roles import NOT_A_NAME, Role, role_of_class, role_of_style
 from feedhunt.feeds.text import read_html
+from feedhunt.feeds.urls import absolute_url
 from feedhunt.feeds.visible import Visible
 from feedhunt.fetch import robots
 from feedhunt.fetch.response import Response
+from feedhunt.urls import without_credentials
 
 MAX_CHARACTERS = 8 * 2**20
 # What holds more than this share of the prose around it is the content, whatever it is called.

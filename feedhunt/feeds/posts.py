@@ -120,9 +120,15 @@ def _other_links(item: RawItem, url: str, home: str, own_pages: Sequence[str]) -
     A link blog's item leads to another site's article, and names its own page apart, perhaps among `own_pages`.
     Those two come first.
     """
-    related = [link for href in item.related[:MAX_CATEGORIES] if (link := absolute_url(href, item.base)) and link != url]
+    related = [
+        link for href in item.related[:MAX_CATEGORIES] if (link := absolute_url(href, item.base)) and link != url
+    ]
     if url and not url.startswith(home) and not is_on_host(url, host := bare_host(home)):
-        pages = (page for page in (*related, *own_pages) if page.startswith(("http://", "https://")) and is_on_host(page, host))
+        pages = (
+            page
+            for page in (*related, *own_pages)
+            if page.startswith(("http://", "https://")) and is_on_host(page, host)
+        )
         if own_page := absolute_url(next(pages, ""), ""):
             return url, own_page, *related
     return tuple(related)

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 import index
 from feedhunt.errors import UsageError
 from feedhunt.indexing import StoreIndex
+from feedhunt.search.neighbours import Neighbours, neighbours_of
 from feedhunt.search.results import BlogName, FullPost, Hit, hit_of, opening_of, shown_links
 from feedhunt.search.standings import Standings
 from feedhunt.search.visitors import for_visitors
@@ -18,7 +19,6 @@ from feedhunt.store import citations, documents
 from feedhunt.store.citations import Citation, Scope
 from feedhunt.store.database import Store
 from feedhunt.store.documents import PostRow
-from feedhunt.search.neighbours import Neighbours, neighbours_of
 from feedhunt.store.records import Feed
 from feedhunt.times import DAY
 from feedhunt.urls import is_on_host, redact
@@ -102,7 +102,9 @@ class Links:
         """The blogs that link to a blog, and those that its latest posts link to."""
 
         def ask(connection: Connection) -> Neighbours:
-            return neighbours_of(connection, self._index.engine, self._standings.current(connection, public), blog, public)
+            return neighbours_of(
+                connection, self._index.engine, self._standings.current(connection, public), blog, public
+            )
 
         return self._index.query(ask)
 

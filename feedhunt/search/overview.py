@@ -13,7 +13,7 @@ from feedhunt.search.neighbours import Neighbour
 from feedhunt.search.posts import Posts
 from feedhunt.search.results import BlogName, Hit
 from feedhunt.search.rhythm import usual_gap
-from feedhunt.store import evidence, feeds, meta, posts, tasks
+from feedhunt.store import feeds, meta, posts, tasks
 from feedhunt.store.database import Store
 from feedhunt.store.records import Feed, FeedState
 from feedhunt.times import HOUR, relative

@@ -11,7 +11,6 @@ from feedhunt.feeds.language import detect_language
 from feedhunt.feeds.limits import MAX_CATEGORIES, MAX_FIELD_CHARS, MAX_NAME_CHARS, MAX_TITLE_CHARS
 from feedhunt.feeds.model import Post, without_boilerplate
 from feedhunt.feeds.posts import links_in
-from feedhunt.urls import bare_host
 from feedhunt.feeds.text import one_line
 from feedhunt.fetch.response import Response
 from feedhunt.sites.addresses import page_url
@@ -22,6 +21,7 @@ from feedhunt.sites.formats import format_of
 from feedhunt.sites.links import note_links
 from feedhunt.store.records import digest_of
 from feedhunt.store.site_records import Reading
+from feedhunt.urls import bare_host
 
 
 def read_page(response: Response, now: int, with_mentions: bool = False) -> Reading:

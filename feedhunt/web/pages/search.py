@@ -9,8 +9,8 @@ from feedhunt.errors import NotFoundError, UsageError
 from feedhunt.search.queries import filter_names
 from feedhunt.web import charts
 from feedhunt.web.call import Call
-from feedhunt.web.routing import ById, Routes
-from feedhunt.web.searching import Search, last_page, news, post_of, similar_to
+from feedhunt.web.routing import Routes
+from feedhunt.web.searching import Search, last_page, news
 
 routes = Routes()
 
