@@ -93,6 +93,11 @@ def reveals_secret(addresses: Iterable[str], about: str, posts: Iterable[Any]) -
     return any(token in text for token in tokens for text in texts)
 
 
+def shares_words(link: str, withheld: str, home: str) -> bool:
+    """Whether a link has any of the words that keep a withheld address from being guessed."""
+    return not _words(link).isdisjoint(_words(withheld) - STOCK_WORDS - _words(home))
+
+
 def has_secret_parameter(link: str) -> bool:
     """Whether a link that a post gives has a token or a password as a parameter."""
     return "=" in link and holds_secret(_NUMBERED.sub("", link), in_path=False)

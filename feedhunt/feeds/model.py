@@ -37,7 +37,7 @@ class Post(Struct, frozen=True, gc=False):
     nofollow: frozenset[str] = frozenset()
     """Those of `links` that are marked nofollow, sponsored or ugc."""
     other_links: tuple[str, ...] = ()
-    """What else it points to, such as the article that a link blog's post is about. These are kept, but not followed."""
+    """What else it points to, such as the article that a link blog's post is about. They are not followed."""
     enclosure: str = ""
     enclosure_type: str = ""
     duration: int | None = None

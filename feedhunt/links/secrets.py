@@ -4,27 +4,27 @@ from collections.abc import Mapping
 from urllib.parse import unquote
 
 from feedhunt.domains import domain_of
-from feedhunt.privacy import has_secret_parameter
-from feedhunt.urls import holds_secret, host_of, token_parts
+from feedhunt.privacy import has_secret_parameter, shares_words
+from feedhunt.urls import holds_secret, host_of, site_key, token_parts
 from index.links import link_key
 
 
-def without_secret_links(links: Mapping[str, str], withheld: str = "") -> dict[str, str]:
+def without_secret_links(links: Mapping[str, str], withheld: str = "", home: str = "") -> dict[str, str]:
     """Those of a post's links, by key, that anyone may see. `withheld` is its feed's address, if that is withheld."""
     return {
-        key: url for key, url in links.items() if not _is_secret(url) and not (withheld and _reveals(url, withheld))
+        key: url for key, url in links.items() if not (_has_token(url) or (withheld and _reveals(url, withheld, home)))
     }
 
 
-def _is_secret(url: str) -> bool:
-    # Tokens are given after a `#` too.
-    return has_secret_parameter(url.replace("#", "&" if "?" in url.partition("#")[0] else "?"))
+def _has_token(url: str) -> bool:
+    """A token may also follow a `#`, or be in an address that a redirector is given."""
+    return has_secret_parameter(unquote(url).replace("#", "?").replace(" ", "+"))
 
 
-def _reveals(url: str, feed_url: str) -> bool:
-    """A feed that is made for one reader may put that reader's token in any link to its own site, or repeat its own."""
-    text, feed_key = unquote(url), link_key(feed_url)
-    if "/" in feed_key and feed_key.partition("?")[0] in f"{text} {link_key(url)}":
+def _reveals(url: str, feed_url: str, home: str) -> bool:
+    """A feed that is made for one reader may repeat its address, or put that reader's token in links to its site."""
+    text = unquote(url)
+    if any(part in text for part in (unquote(site_key(feed_url)), *token_parts(feed_url))):
         return True
-    is_own = domain_of(host_of(url)) == domain_of(host_of(feed_url))
-    return any(token in text for token in token_parts(feed_url)) or (is_own and holds_secret(url))
+    is_own = domain_of(host_of(url)) in (domain_of(host_of(feed_url)), domain_of(host_of(home)))
+    return is_own and (holds_secret(url) or shares_words(text, unquote(feed_url), home))

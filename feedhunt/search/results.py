@@ -106,7 +106,7 @@ def shown_links(row: PostRow, public: bool) -> dict[str, str]:
         return links
     from feedhunt.links.secrets import without_secret_links  # Not at the top, where every search would wait for it.
 
-    return without_secret_links(links, row.feed_url if row.withheld else "")
+    return without_secret_links(links, row.feed_url if row.withheld else "", row.home)
 
 
 def hit_of(row: PostRow, hit: index.Hit, linked_by: int = 0) -> Hit:
