@@ -9,7 +9,7 @@ from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
 _PARTS = re.compile(
-    r"(?:(?:https?:)?//)?(?:[^/?#]*@)?([^/?#:]*|\[[^\]]*\])(?::(\d*))?(/[^?#]*)?(?:\?([^#]*))?(#.*)?", re.I | re.S
+    r"(?:(?:https?:)?//(?:[^/?#]*@)?)?([^/?#:]*|\[[^\]]*\])(?::(\d+))?(/[^?#]*)?(?:\?([^#]*))?(#.*)?", re.I | re.S
 )
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\]")
 _SUBDOMAINS = ("www", "www1", "www2", "m", "mobile", "amp")

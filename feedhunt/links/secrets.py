@@ -6,7 +6,6 @@ from urllib.parse import unquote
 from feedhunt.domains import domain_of
 from feedhunt.privacy import has_secret_parameter, shares_words
 from feedhunt.urls import holds_secret, host_of, site_key, token_parts
-from index.links import link_key
 
 
 def without_secret_links(links: Mapping[str, str], withheld: str = "", home: str = "") -> dict[str, str]:

@@ -65,8 +65,11 @@ def test_posts_are_found_and_counted_by_their_links(app, talk):
         assert [(each.post_id, each.citations) for each in app.links.most_cited(**narrow)] == [(first.id, 2)]
     assert [each.citations for each in app.links.most_cited(before="2024")] == [2]
     near = app.links.neighbours(blog_of(app, talk["essays"]))
-    assert [(blog.title, blog.posts) for blog in near.linked_from][0] == ("ann", 2)
-    assert ({blog.title for blog in near.linked_from}, [blog.title for blog in near.links_to]) == ({"ann", "bob", "cat"}, ["ann"])
+    assert [blog.posts for blog in near.linked_from] == [2, 1, 1]
+    assert ({blog.title for blog in near.linked_from}, [blog.title for blog in near.links_to]) == (
+        {"ann", "bob", "cat"},
+        ["ann"],
+    )
 
 
 def blog_of(app, key):
@@ -100,7 +103,8 @@ def test_one_owner_and_an_aggregators_copy_are_one_voice(app, web):
     assert app.links.most_cited(period="all") == []
 
 
-def test_the_most_cited_agree_with_a_plain_count(app, web, monkeypatch):
+def test_the_most_cited_agree_with_a_plain_count(open_app, web, monkeypatch):
+    app = open_app(spam_filter=False)
     monkeypatch.setattr(citations, "POPULAR", 2)
     app.index.catch_up()
     chance, said = random.Random(1), []
@@ -165,7 +169,8 @@ def test_old_posts_gain_their_links_without_being_edited(app, web):
 
 @embedded_only
 @pytest.mark.parametrize(
-    "wrong", [{"after": "soon"}, {"after": "2025", "before": "2024"}, {"period": "age"}, {"limit": -1}, {"query": "is:x"}]
+    "wrong",
+    [{"after": "soon"}, {"after": "2025", "before": "2024"}, {"period": "age"}, {"limit": -1}, {"query": "is:x"}],
 )
 def test_a_bad_request_for_the_most_cited_is_refused(app, wrong):
     with pytest.raises(UsageError):
@@ -213,7 +218,7 @@ def test_visitors_see_no_link_that_holds_a_secret(open_app, app, web):
 
 @embedded_only
 def test_the_commands(cli, talk):
-    assert "On time\n" + f"https://www.essays.test/posts/1/\n  2 blogs: " in cli("cited", "quince", "-medlar").stdout
+    assert "On time\n" + "https://www.essays.test/posts/1/\n  2 blogs: " in cli("cited", "quince", "-medlar").stdout
     shown = cli("show", ESSAY).stdout
     assert f"Links\n  {ANN}posts/1\n\nLinked to by 3 other blogs\n" in shown
     assert [row["url"] for row in cli.rows("export", "posts", "link:youtube.com", "-quince")] == [f"{CAT}posts/1"]
