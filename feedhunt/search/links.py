@@ -27,6 +27,7 @@ from index.links import link_key, without_tracking
 
 MAX_LIMIT = 1000
 MOST_POSTS_SCANNED = 10_000
+MOST_CITATIONS_MATCHED = 20_000  # against a query that has more matches than are scanned
 BLOGS_NAMED = 3
 CITATIONS_READ = 50  # of a link, to name its blogs and spell its address
 PERIODS = {"today": DAY, "week": 7 * DAY, "month": 30 * DAY, "year": 365 * DAY, "all": None}
@@ -149,7 +150,7 @@ class Links:
         if total <= len(ids):
             return ids
         leading = [target for target, _ in islice(_candidates(connection, scope._replace(ids=ids)), 2 * limit)]
-        citing = {each.post_id for each in citations.of(connection, leading, scope, 2 * MOST_POSTS_SCANNED)}
+        citing = {each.post_id for each in citations.of(connection, leading, scope, MOST_CITATIONS_MATCHED)}
         return {*ids, *sample(len(citing), citing)[1]} if citing else ids
 
 
