@@ -11,6 +11,7 @@ from urllib.parse import unquote, unquote_plus
 _PARTS = re.compile(
     r"(?:(?:https?:)?//(?:[^/?#]*@)?)?([^/?#:]*|\[[^\]]*\])(?::(\d+))?(/[^?#]*)?(?:\?([^#]*))?(#.*)?", re.I | re.S
 )
+_PLAIN = re.compile(r"https?://([a-z0-9.-]++)((?:/(?!index\.)[\w.~@:+,=!()-]*+)*+)(?:#[\w-]*+)?", re.ASCII)
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\]")
 _SUBDOMAINS = ("www", "www1", "www2", "m", "mobile", "amp")
 _SAME_SITE = {
@@ -56,6 +57,8 @@ _MOST_WRAPPERS = 3
 
 def link_key(url: str, _depth: int = 0) -> str:
     """The key of a web address, which may lack its scheme; '' if it is none. A home page's key is its host."""
+    if (plain := _PLAIN.fullmatch(url)) and (host := _ordinary_site(plain[1])):  # as most are
+        return host + plain[2].rstrip("/")
     parts = _PARTS.fullmatch(url.strip())
     if not parts or not (host := site_of(parts[1])):
         return ""
@@ -88,6 +91,14 @@ def site_of(host: str) -> str:
     first, _, rest = host.partition(".")
     host = (rest if first in _SUBDOMAINS and "." in rest else host).replace(".m.wikipedia.", ".wikipedia.")
     return _SAME_SITE.get(host, host) if len(host) <= 253 and _HOST.fullmatch(host) else ""
+
+
+@lru_cache(maxsize=4096)
+def _ordinary_site(host: str) -> str:
+    """As `site_of`, but '' for a site whose paths have rules of their own."""
+    site = site_of(host)
+    is_special = site in _WRAPPERS or site in _IDS or site in _CASELESS or site.startswith("amazon.")
+    return "" if is_special else site
 
 
 def host_of_key(key: str) -> str:

@@ -129,7 +129,7 @@ def _other_links(item: RawItem, url: str, home: str, own_pages: Sequence[str]) -
             for page in (*related, *own_pages)
             if page.startswith(("http://", "https://")) and is_on_host(page, host)
         )
-        if own_page := absolute_url(next(pages, ""), ""):
+        if (own_page := absolute_url(next(pages, ""), "")) and not is_same_page(own_page, home):
             return url, own_page, *related
     return tuple(related)
 

@@ -45,4 +45,6 @@ def is_furniture(key: str) -> bool:
 
 def citations_among(keys: Iterable[str], owner: str) -> list[str]:
     """The keys that are citations when this owner's blog links to them."""
-    return [key for key in keys if not is_furniture(key) and owner_of_key(key) != owner]
+    # The first test is quick, and spares most links the list of public suffixes.
+    domain = owner.partition("/")[0]
+    return [key for key in keys if (domain not in key or owner_of_key(key) != owner) and not is_furniture(key)]

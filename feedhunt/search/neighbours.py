@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from urllib.parse import quote
 
 from sqlalchemy import Connection
 
 import index
 from feedhunt.store import documents, feeds
 from feedhunt.store.records import Feed
+from index.labels import MAX_LINK_FOLDERS
 from index.links import host_of_key, link_key
 
 MOST_NEIGHBOURS = 30
@@ -37,7 +39,8 @@ def neighbours_of(
 ) -> Neighbours:
     inward = {}
     if place := _place_of(blog, feeds.on_hosts(connection, [blog.host], MOST_BLOGS_READ, public=public)):
-        request = index.Request(f'link:"{place}/*"', limit=0, facets=True, word_counts=False)
+        below = "/*" if place.count("/") <= MAX_LINK_FOLDERS and "?" not in place else ""
+        request = index.Request(f"link:{quote(place, '/:?=&#[]')}{below}", limit=0, facets=True, word_counts=False)
         inward = dict(islice(engine.search(request, lambda ids: {}, standing).blogs.items(), 4 * MOST_NEIGHBOURS))
     outward = dict(_linked_blogs(connection, blog, public).most_common(4 * MOST_NEIGHBOURS))
     known = feeds.get_many(connection, inward | outward)
@@ -45,27 +48,29 @@ def neighbours_of(
 
 
 def _place_of(blog: Feed, on_its_host: Sequence[Feed]) -> str:
-    """The key of a blog's host, or of its folder there if the host is not all its own."""
+    """The key of a blog's host, or of its home page if the host is not all its own."""
     from feedhunt.links.citing import owner_of_site
 
-    key = link_key(blog.shown_home.partition("?")[0].replace('"', "%22"))
-    is_shared = "/" in owner_of_site(key) or any(other.folder != blog.folder for other in on_its_host)
-    return "/".join(key.split("/")[:2]).replace('"', "%22") if blog.folder and is_shared else host_of_key(key)
+    key = link_key(blog.home)
+    is_shared = "/" in owner_of_site(blog.home) or any(other.home != blog.home for other in on_its_host)
+    return key if is_shared else host_of_key(key)
 
 
 def _linked_blogs(connection: Connection, blog: Feed, public: bool) -> Counter[int]:
     """How many of a blog's latest posts link to each blog."""
-    linked = [
-        {"/".join(link_key(link).partition("?")[0].split("/")[:2]) for link in links.split()}
-        for links in documents.latest_links(connection, blog.id, POSTS_READ)
-    ]
-    hosts = {host_of_key(place).partition(":")[0] for places in linked for place in places}
+    linked = [set(map(link_key, links.split())) for links in documents.latest_links(connection, blog.id, POSTS_READ)]
+    hosts = {host_of_key(key).partition(":")[0] for keys in linked for key in keys}
     by_host = defaultdict(list)
     for other in feeds.on_hosts(connection, hosts, MOST_BLOGS_READ, public=public):
         by_host[other.host].append(other)
     blog_at = {_place_of(other, others): other.id for others in by_host.values() for other in reversed(others)}
-    found = ({blog_at.get(place) or blog_at.get(host_of_key(place)) for place in places} for places in linked)
-    return Counter(key for keys in found for key in keys if key)
+
+    def blog_around(key: str) -> int:
+        names = key.partition("?")[0].split("/")[: MAX_LINK_FOLDERS + 1]
+        places = (key, *("/".join(names[:end]) for end in range(len(names), 0, -1)))
+        return next((blog_at[place] for place in places if place in blog_at), 0)
+
+    return Counter(found for keys in linked for found in set(map(blog_around, keys)) if found)
 
 
 def _ranked(blog: Feed, counts: Mapping[int, int], known: Mapping[int, Feed]) -> list[Neighbour]:
