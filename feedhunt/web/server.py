@@ -17,7 +17,7 @@ from feedhunt.settings import Settings
 from feedhunt.web import cors, json_api, monitoring, openapi, pings, render, syndication, websub
 from feedhunt.web.addresses import address_of, listen
 from feedhunt.web.gate import Gate
-from feedhunt.web.pages import alerts, assets, blog, login, operations, search, spam
+from feedhunt.web.pages import alerts, assets, blog, links, login, operations, search, spam
 from feedhunt.web.protocol import BoundedProtocol
 from feedhunt.web.site import Site
 
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 # The router tries them in this order, so the busiest come first.
 MODULES = (
+    links,
     json_api,
     search,
     blog,
