@@ -105,7 +105,7 @@ def find_stored(connection: Connection, name: str) -> list[PostRow]:
 
 
 def _where(connection: Connection, which: ColumnElement[bool], *order: Any, limit: int) -> list[PostRow]:
-    return list(map(PostRow._make, connection.execute(_POSTS.where(which).order_by(*order).limit(limit))))
+    return list(map(PostRow._make, connection.execute(_POSTS.where(which).order_by(*order).limit(limit)).all()))
 
 
 def in_batches(store: Store, *, with_hidden: bool) -> Iterator[Sequence[PostRow]]:

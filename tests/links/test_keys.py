@@ -1,10 +1,13 @@
 """One key for all the spellings of an address, and the queries that use it."""
 
+import string
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import index
+from feedhunt import urls
 from feedhunt.links.outbound import links_of
 from index.links import link_key, without_tracking
 
@@ -47,6 +50,11 @@ def test_spellings_of_one_address_share_a_key_and_no_others_do():
 )
 def test_what_is_no_web_address_has_no_key(text):
     assert link_key(text) == ""
+
+
+@given(st.from_regex(urls._TRACKING, fullmatch=True, alphabet=string.printable[:62] + "_.="))
+def test_a_key_leaves_out_every_parameter_that_a_posts_identity_does(parameter):
+    assert link_key(f"essay.test/time?{parameter}1") == "essay.test/time"
 
 
 @given(

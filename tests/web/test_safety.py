@@ -95,7 +95,10 @@ def test_a_private_feed_shows_only_to_the_admin(app, web, serve, address):
         for key in {hit.id, hit.feed_id, other.id, other.feed_id} if "{id}" in endpoint.path else [0]:
             for query in ("", "q=quince&facets=1", "q=confidentiel", f"blog={hit.feed_id}"):
                 text = public.get(endpoint.path.replace("{id}", str(key)) + f"?{query}").text.lower()
-                assert not re.search(r"diary|confidential|essay\.test/\"", text), (endpoint.path, query)
+                # The public post shows its own link to the essay, but nothing may count that as shared.
+                is_a_post = endpoint.path in ("/post/{id}", "/similar/{id}", "/api/posts/{id}")
+                shared = "cited by" if is_a_post else r"essay\.test/\""
+                assert not re.search(f"diary|confidential|{shared}", text), (endpoint.path, query)
 
 
 def test_crawled_and_typed_text_stays_text(app, web, site):
