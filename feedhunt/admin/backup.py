@@ -21,7 +21,7 @@ from feedhunt.store.database import Store
 from feedhunt.store.opening import has_held_data
 
 
-def back_up(settings: Settings, store: Store, path: Path) -> None:
+def back_up(settings: Settings, store: Store, path: Path, *, with_settings: bool = True) -> None:
     """Write a zip file of the store and the settings, while the service may run. It appears whole or not at all."""
     if path.exists():
         raise UsageError(f"{path} exists already; name a new file")
@@ -34,7 +34,7 @@ def back_up(settings: Settings, store: Store, path: Path) -> None:
                 with zipfile.ZipFile(
                     file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
                 ) as packed:
-                    for member in (copy, settings.data / CONFIG_FILE):
+                    for member in (copy, settings.data / CONFIG_FILE) if with_settings else (copy,):
                         if member.exists():
                             packed.write(member, member.name)
                 file.flush()

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import ssl
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -41,6 +41,23 @@ class Check:
     outcome: Literal["ok", "warning", "failed"]
     detail: str
     advice: str = ""
+
+
+def check_all(
+    settings: Settings, sites: Sequence[str], open_data: Callable[[], tuple[Status, Store]]
+) -> Iterator[Check]:
+    """The network is tried on `sites`, or else on a few of the sources. `open_data` may fail."""
+    store = None
+    yield from check_versions(settings)
+    yield check_contact(settings)
+    yield check_disk(settings)
+    try:
+        status, store = open_data()
+        yield from check_crawl(status)
+    except (FeedhuntError, OSError) as error:
+        advice = "Check the servers' addresses." if settings.is_cluster else "Check the folder, or restore a backup."
+        yield Check("data", "failed", redact(str(error)), advice)
+    yield from check_network(settings, sites or sites_to_probe(store))
 
 
 def check_versions(settings: Settings) -> Iterator[Check]:

@@ -1,15 +1,15 @@
 """`doctor`."""
 
 import logging
-from collections.abc import Iterator, Sequence
 
 import click
 
-from feedhunt.admin import doctor as checks
-from feedhunt.admin.doctor import Check
+from feedhunt.admin.doctor import check_all
+from feedhunt.admin.status import Status
 from feedhunt.cli.common import Command, current_settings, json_option, open_app, print_json, say
 from feedhunt.discovery.lists import address_from
-from feedhunt.errors import FeedhuntError, UsageError
+from feedhunt.errors import UsageError
+from feedhunt.store.database import Store
 from feedhunt.urls import redact
 
 
@@ -30,7 +30,7 @@ def doctor(urls: tuple[str, ...], as_json: bool) -> None:
             raise UsageError(f"{redact(url)!r} is not an http(s) URL")
     logging.getLogger("feedhunt.fetch").setLevel(logging.ERROR)  # the checks say the same
     has_failed = False
-    for check in _all_checks([address_from(url) for url in urls]):
+    for check in check_all(current_settings(), [address_from(url) for url in urls], _open_data):
         has_failed |= check.outcome == "failed"
         if as_json:
             print_json([check])
@@ -41,16 +41,6 @@ def doctor(urls: tuple[str, ...], as_json: bool) -> None:
     click.get_current_context().exit(int(has_failed))
 
 
-def _all_checks(sites: Sequence[str]) -> Iterator[Check]:
-    settings, store = current_settings(), None
-    yield from checks.check_versions(settings)
-    yield checks.check_contact(settings)
-    yield checks.check_disk(settings)
-    try:
-        app = open_app()
-        yield from checks.check_crawl(app.status())
-        store = app.store
-    except (FeedhuntError, OSError) as error:
-        advice = "Check the servers' addresses." if settings.is_cluster else "Check the folder, or restore a backup."
-        yield Check("data", "failed", redact(str(error)), advice)
-    yield from checks.check_network(settings, sites or checks.sites_to_probe(store))
+def _open_data() -> tuple[Status, Store]:
+    app = open_app()
+    return app.status(), app.store

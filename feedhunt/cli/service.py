@@ -43,18 +43,24 @@ port_option = click.option(
 def run() -> None:
     """Run the service: crawl, index, send alerts, and serve the search site.
 
-    A first run with no sources starts from the bundled starter pack. Ctrl-C or SIGTERM stops it.
+    A first run with no sources starts from the bundled starter pack, and prints a link to a page that leads through
+    the set-up. Ctrl-C or SIGTERM stops it.
 
     \b
     FEEDHUNT_CONTACT=me@example.org feedhunt run
     """
+    from feedhunt.admin.access import Access
+
     app = open_app()
-    with _running(app, crawling=True):
+    with _running(app, crawling=True) as address:
         _advise_login(app)
+        is_first = app.sources.is_first_run()
         if not app.settings.contact:
-            warn("No contact is set, so site owners cannot reach you. Set FEEDHUNT_CONTACT to your e-mail or URL.")
+            warn("No contact is set, so site owners cannot reach you. Use the settings page or FEEDHUNT_CONTACT.")
         if app.sources.start_off():
             say("There were no sources, so the starter pack was added.")
+        if is_first:
+            say(f"To set it up, open this within the hour: {Access(app.store).link(address)}&to=/admin/start")
 
 
 @click.command(cls=Command)

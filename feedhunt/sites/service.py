@@ -1,6 +1,7 @@
 """Whole sites, and blogs' archives."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from feedhunt.naming import find_blog
 from feedhunt.settings import Settings
 from feedhunt.sites.registry import backfill_id, find_site, register_backfill, register_site, site_at
 from feedhunt.sites.scope import site_address
-from feedhunt.store import sites, tasks
+from feedhunt.store import feeds, sites, tasks
 from feedhunt.store.database import Store
 from feedhunt.store.memos import Backfill
 from feedhunt.store.records import Feed
@@ -76,19 +77,26 @@ class Sites:
         with self._store.read() as connection:
             return _info(connection, *find_site(connection, name))
 
+    def at(self, url: str) -> SiteInfo | None:
+        """The site that `add` would take this URL for, if it is known."""
+        with suppress(UsageError), self._store.read() as connection:
+            if site := site_at(connection, site_address(url)):
+                return _info(connection, feeds.get_many(connection, [site.feed_id])[site.feed_id], site)
+        return None
+
     def rules_of(self, url: str) -> SiteRules:
         """The rules of the site that `add` would take this URL for; the defaults if it is new."""
         with self._store.read() as connection:
             site = site_at(connection, site_address(url))
         return site.rules if site else SiteRules()
 
-    def crawl_now(self, name: str | int) -> SiteInfo:
-        """Make a site due, from its start page; the service or the next crawl does the work."""
+    def crawl_now(self, name: str | int, rules: SiteRules | None = None) -> SiteInfo:
+        """Make a site due, from its start page and with any new rules; the service or the next crawl does the work."""
         with self._store.write() as connection:
             feed, site = find_site(connection, name)
             if site.by_spider:
                 raise UsageError(f"a spider chooses the pages of {redact(feed.url)}; run it again, or add the site")
-            return _info(connection, *register_site(connection, feed.url, None, by_spider=False))
+            return _info(connection, *register_site(connection, feed.url, rules, by_spider=False))
 
     def remove(self, name: str | int) -> SiteInfo:
         """Forget a site, and drop its pages."""

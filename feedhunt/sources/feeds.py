@@ -56,6 +56,10 @@ class FeedInfo:
     is_site: bool
     withheld: bool  # visitors are not told `url`
 
+    @property
+    def name(self) -> str:
+        return self.title or host_of(self.home or self.url)
+
 
 @dataclass(frozen=True)
 class Unreached:
@@ -94,6 +98,10 @@ class Feeds:
                 (task, feeds.of_task(connection, task.id)) for task in tasks.failing(connection, limit, offset=offset)
             ]
         return [_info(feed, _poll_of(task)) if feed else _unreached(task) for task, feed in found]
+
+    def count_failing(self) -> int:
+        with self._store.read() as connection:
+            return tasks.count_failing(connection)
 
     def page(self, offset: int, limit: int, *, words: str = "", status: str = "") -> tuple[list[FeedInfo], int]:
         """The latest blogs with these words in their name or host, and how many there are."""

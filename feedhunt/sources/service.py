@@ -54,6 +54,7 @@ class SourceInfo:
     error: str
     state: str  # waiting, ok, no feed, failing, paused, blocked, or removed if its blog has been
     blog: int | None  # the id of the blog that it is, or whose page it is
+    key: int  # its task's id, as `Unreached.key`
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,11 @@ class Sources:
             raise UsageError("a personal subscription is one feed, named by its URL")
         return self._add(named, depth, aggregator, personal=personal)
 
-    def add_urls(self, *urls: str, depth: int | None = None, aggregator: bool = False) -> Added:
+    def add_urls(self, *urls: str, depth: int | None = None, aggregator: bool = False, personal: bool = False) -> Added:
         """As `add`, for text that must never name a local file."""
-        return self._add([_url_source(url) for url in urls], depth, aggregator)
+        if personal and aggregator:
+            raise UsageError("a personal subscription is one feed, not an aggregator")
+        return self._add([_url_source(url) for url in urls], depth, aggregator, personal=personal)
 
     def add_batch(
         self, name: str, homes: Mapping[str, str], *, depth: int | None = None, aggregator: bool = False
@@ -162,7 +165,7 @@ class Sources:
             SourceInfo(
                 row.id, redact(row.location), str(row.role or Role.UNKNOWN), row.depth, row.feeds or 0,
                 row.rejected or 0, int(row.posts or 0), row.fetched_at, row.due, row.error or "", row.state,
-                None if row.state == "removed" else row.blog,
+                None if row.state == "removed" else row.blog, row.task_id,
             )
             for row in rows
         ], total  # fmt: skip

@@ -27,7 +27,13 @@ def read_upload(name: str, body: bytes) -> UrlList:
 
 
 def add_uploads(
-    sources: Sources, text: str, files: Sequence[tuple[str, bytes]], *, depth: int | None, aggregator: bool
+    sources: Sources,
+    text: str,
+    files: Sequence[tuple[str, bytes]],
+    *,
+    depth: int | None,
+    aggregator: bool,
+    personal: bool = False,
 ) -> Added:
     """Each address becomes a source, and each list a batch. Nothing is added unless all can be read."""
     lists = [("Pasted addresses", read_upload("the text", text.encode()))] if text.strip() else []
@@ -37,6 +43,10 @@ def add_uploads(
         raise UsageError("type an address, or choose a file")
     if len(added.urls) > MOST_URLS:
         raise UsageError(f"give {MOST_URLS:,} addresses at most; `feedhunt add FILE` takes longer lists")
+    if personal:
+        if files:
+            raise UsageError("a personal subscription is one feed; type its address, and choose no file")
+        return sources.add_urls(*added.urls, depth=depth, aggregator=aggregator, personal=True)
     for name, found in lists:
         sources.add_batch(
             name, {url: found.homes.get(url, "") for url in found.urls}, depth=depth, aggregator=aggregator

@@ -1,5 +1,7 @@
 """Deletes what has expired, and the posts that the retention settings do not keep."""
 
+from collections.abc import Iterator
+
 from sqlalchemy import Select, delete, func, select
 
 from feedhunt.settings import Settings
@@ -30,12 +32,24 @@ def tidy(settings: Settings, store: Store, now: float) -> None:
             connection.execute(delete(column.table).where(column < before))
     with store.write(LockMode.NONE) as connection:
         hosts.delete_expired(connection, min(now, store.clock(connection)))
+    for query in _unkept(settings, now):
+        _delete(store, query)
+
+
+def count_unkept(settings: Settings, store: Store, now: float) -> int:
+    """How many posts these settings would have `tidy` delete. Each limit takes the oldest, so the stricter counts."""
+    with store.read() as connection:
+        counts = (select(func.count()).select_from(query.subquery()) for query in _unkept(settings, now))
+        return max((connection.scalar(count) or 0 for count in counts), default=0)
+
+
+def _unkept(settings: Settings, now: float) -> Iterator[Select[int]]:
     if settings.keep_days:
-        _delete(store, select(_POST.id).where(posts.IS_KEPT, now - settings.keep_days * DAY > _DATE))
+        yield select(_POST.id).where(posts.IS_KEPT, now - settings.keep_days * DAY > _DATE)
     if settings.keep_megabytes:
         running = func.sum(_POST.size).over(order_by=(_DATE.desc(), _POST.id.desc())).label("running")
         sized = select(_POST.id, running).where(posts.IS_KEPT).subquery()
-        _delete(store, select(sized.c.id).where(sized.c.running > settings.keep_megabytes * 10**6))
+        yield select(sized.c.id).where(sized.c.running > settings.keep_megabytes * 10**6)
 
 
 def _delete(store: Store, query: Select[int]) -> None:

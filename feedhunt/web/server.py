@@ -17,7 +17,22 @@ from feedhunt.settings import Settings
 from feedhunt.web import cors, json_api, monitoring, openapi, pings, render, syndication, websub
 from feedhunt.web.addresses import address_of, listen
 from feedhunt.web.gate import Gate
-from feedhunt.web.pages import alerts, assets, blog, links, login, operations, search, spam
+from feedhunt.web.pages import (
+    about,
+    alerts,
+    assets,
+    blog,
+    blogs,
+    links,
+    login,
+    maintenance,
+    operations,
+    search,
+    sites,
+    sources,
+    spam,
+)
+from feedhunt.web.pages import settings as settings_page
 from feedhunt.web.protocol import BoundedProtocol
 from feedhunt.web.site import Site
 
@@ -37,7 +52,13 @@ MODULES = (
     openapi,
     login,
     spam,
+    about,
     operations,
+    sources,
+    blogs,
+    sites,
+    settings_page,
+    maintenance,
     alerts,
 )
 LAST_REQUESTS_SECONDS = 2

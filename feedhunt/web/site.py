@@ -11,6 +11,7 @@ from feedhunt.admin.access import Access
 from feedhunt.app import Feedhunt
 from feedhunt.crawl.websub import WebSub
 from feedhunt.search.overview import Overview
+from feedhunt.settings import Settings
 from feedhunt.sources.pings import Pings
 from feedhunt.urls import clean_url, host_of, origin_of
 from feedhunt.web.addresses import ip_address, is_loopback
@@ -36,7 +37,6 @@ class Site:
         self.is_open_to_others = bool(public_url) or not is_loopback(bound_to)
         self.public_origin = origin_of(public_url) if public_url else ""
         self.root = urlsplit(public_url).path.rstrip("/")
-        self._names = {host_of(public_url), settings.host.lower(), socket.gethostname().lower()}
 
         # Work that may wait for the store has threads of its own, so that searches never queue behind it.
         self.readers = ThreadPoolExecutor(CLUSTER_SEARCH_THREADS if settings.is_cluster else SEARCH_THREADS, "search")
@@ -52,4 +52,10 @@ class Site:
 
     def goes_by(self, host: str) -> bool:
         """Whether a Host header is ours. Any other name may be a stranger's, pointed at our address."""
-        return host in self._names or ip_address(host) is not None or is_loopback(host)
+        return goes_by(self.app.settings, host)
+
+
+def goes_by(settings: Settings, host: str) -> bool:
+    if ip_address(host) is not None or is_loopback(host):
+        return True
+    return host in (host_of(clean_url(settings.public_url)), settings.host.lower(), socket.gethostname().lower())

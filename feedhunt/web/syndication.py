@@ -63,4 +63,9 @@ def _changes(call: Call, seconds: float) -> Response:
 
 
 def _xml(call: Call, template: str, media_type: str, **values: object) -> Response:
-    return call.document(render.xml(template, base=call.base, **values), f"{media_type}; charset=utf-8")
+    return call.document(
+        render.xml(
+            template, base=call.base, site_name=call.app.settings.name, tagline=call.app.settings.tagline, **values
+        ),
+        f"{media_type}; charset=utf-8",
+    )

@@ -43,7 +43,7 @@ def test_sources_are_typed_or_uploaded_and_show_their_yield(app, web, site):
     page = admin.page("/admin")
     assert [cell.text.strip() for cell in page.select("#sources [data-label=Posts]")] == ["3", "2"]
     assert "HTTP 500" in page.select_one("#failing").text
-    admin.submit(page.select_one("#sources form")["action"])
+    admin.submit(page.select_one("#sources").find("a", string="Remove")["href"])
     assert [source.url for source in app.sources.all()] == [typed]
 
 

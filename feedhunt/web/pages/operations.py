@@ -1,29 +1,28 @@
-"""Operations: the crawl's progress, the sources, and what is failing."""
+"""Operations: the crawl's progress, the sources, and what is failing. The first start shows the same in steps."""
 
 import time
 from dataclasses import dataclass
 from http import HTTPStatus
-from itertools import islice
+from typing import Any
 
 from starlette.responses import Response
 
 import seeds
 from feedhunt.admin.status import posts_added_by_day
-from feedhunt.errors import UsageError
-from feedhunt.sources import uploads
+from feedhunt.config import overridden_by
+from feedhunt.sites.service import SiteInfo
+from feedhunt.sources.service import SourceInfo
 from feedhunt.times import DAY
-from feedhunt.urls import redact
 from feedhunt.web import charts
 from feedhunt.web.call import Call
-from feedhunt.web.render import counted
-from feedhunt.web.routing import ById, Routes
+from feedhunt.web.routing import Routes
 from feedhunt.web.searching import Page
 
 routes = Routes()
 
-UPLOAD_BYTES = 16 * 2**20
-SOURCES_A_PAGE = 25
-FEEDS_SHOWN = 25
+START = "/admin/start"
+ROWS_A_PAGE = 25
+ROWS_PREVIEWED = 10
 DAYS_CHARTED = 30
 
 
@@ -37,68 +36,60 @@ class SourcesForm:
     urls: str = ""
     depth: int = 1
     aggregator: bool = False
-
-
-@dataclass(frozen=True)
-class PackName:
-    name: str
+    personal: bool = False
+    to: str = "/admin"
 
 
 @routes.get("/admin", admin=True)
 def operations(call: Call, listing: Listing) -> Response:
-    return _page(call, listing.page, SourcesForm())
+    return overview(call, SourcesForm(), page=listing.page)
 
 
-@routes.get("/admin/progress", admin=True)
-def progress(call: Call) -> Response:
-    """The part of the page that its script keeps fresh."""
-    return call.page("progress.html", **_progress(call))
+@routes.get(START, admin=True)
+def start(call: Call) -> Response:
+    return overview(call, SourcesForm(to=START))
 
 
-@routes.post("/admin/sources", max_bytes=UPLOAD_BYTES)
-def add_sources(call: Call, form: SourcesForm) -> Response:
-    try:
-        added = uploads.add_uploads(
-            call.app.sources, form.urls, call.uploads, depth=form.depth, aggregator=form.aggregator
-        )
-    except UsageError as error:
-        return _page(call, 1, form, str(error))
-    notice = f"Added {counted(len(added.urls), 'source')}."
-    if added.skipped:
-        notice += f" Skipped {len(added.skipped):,} with no address: {redact('; '.join(added.skipped[:3]))}"
-    return call.redirect("/admin", notice)
+@routes.get("/admin/failing", admin=True)
+def failing(call: Call, listing: Listing) -> Response:
+    rows = call.app.feeds.failing((listing.page - 1) * ROWS_A_PAGE, ROWS_A_PAGE)
+    return call.page("failing.html", failing=rows, paging=(listing.page, ROWS_A_PAGE, call.app.feeds.count_failing()))
 
 
-@routes.post("/admin/packs")
-def add_pack(call: Call, pack: PackName) -> Response:
-    return call.redirect("/admin", f"Added {counted(len(call.app.sources.add_pack(pack.name).urls), 'source')}.")
-
-
-@routes.post("/admin/sources/{id}/remove")
-def remove_source(call: Call, source: ById) -> Response:
-    call.app.sources.remove(source.id)
-    return call.redirect("/admin", "The source is removed. The blogs that it led to stay.")
-
-
-def _page(call: Call, page: int, form: SourcesForm, error: str = "") -> Response:
-    app, state = call.app, _progress(call)
-    sources = app.sources.all()[::-1]
+def overview(call: Call, form: SourcesForm, *, page: int = 1, error: str = "") -> Response:
+    """Whichever of the two pages the form is on."""
+    app, status = call.app, HTTPStatus.BAD_REQUEST if error else HTTPStatus.OK
+    feedless, feedless_count = app.sources.page(0, ROWS_PREVIEWED, state="no feed")
+    values: dict[str, Any] = {
+        "state": app.status(),
+        "batches": app.sources.batches(),
+        "packs": seeds.packs(),
+        "starter": seeds.STARTER,
+        "feedless": feedless,
+        "feedless_count": feedless_count,
+        "failing": app.feeds.failing(0, ROWS_PREVIEWED),
+        "form": form,
+        "error": error,
+    }
+    if form.to == START:
+        values["waiting"] = app.sources.page(0, 0, state="waiting")[1]
+        values["fixed"] = [name for name in app.settings.origins if overridden_by(app.settings, name)]
+        return call.page("start.html", status, sites=sites_of(call, feedless), **values)
+    now = time.time()
+    sources, total = app.sources.page((page - 1) * ROWS_A_PAGE, ROWS_A_PAGE, single=True)
     return call.page(
         "operations.html",
-        HTTPStatus.BAD_REQUEST if error else HTTPStatus.OK,
-        sources=sources[(page - 1) * SOURCES_A_PAGE : page * SOURCES_A_PAGE],
-        paging=(page, SOURCES_A_PAGE, len(sources)),
-        failing=[*app.feeds.all(failing=True), *app.feeds.unreached()][:FEEDS_SHOWN],
-        held=list(islice(app.feeds.all(status="held"), FEEDS_SHOWN)) if app.settings.hold_for_approval else [],
-        most_feeds=FEEDS_SHOWN,
-        packs=seeds.packs(),
-        form=form,
-        error=error,
-        **state,
+        status,
+        sources=sources,
+        sites=sites_of(call, sources + feedless),
+        paging=(page, ROWS_A_PAGE, total),
+        chart=charts.by_day(posts_added_by_day(app.store, now - DAYS_CHARTED * DAY), DAYS_CHARTED, now),
+        **values,
     )
 
 
-def _progress(call: Call) -> dict[str, object]:
-    now = time.time()
-    added = posts_added_by_day(call.app.store, now - DAYS_CHARTED * DAY)
-    return {"state": call.app.status(), "chart": charts.by_day(added, DAYS_CHARTED, now)}
+def sites_of(call: Call, sources: list[SourceInfo]) -> dict[int, SiteInfo]:
+    """By source id, the sites under which the pages of feedless sources are indexed."""
+    app = call.app
+    pages = (source.id for source in sources if source.kind == "page" and source.blog is None)
+    return {key: site for key in pages if (site := app.sites.at(app.sources.address(key)))}

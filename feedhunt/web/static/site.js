@@ -56,14 +56,39 @@ addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
 });
 
-async function keepFresh(part) {
-  for (;;) {
-    await new Promise((resume) => setTimeout(resume, 4000));
-    const answer = document.hidden ? null : await fetch(part.dataset.refresh).catch(() => null);
-    if (answer?.ok) part.innerHTML = await answer.text();
+// The part with `data-refresh`, and those with `data-live`, follow the page at that address.
+async function keepFresh() {
+  for (let anchor; (anchor = document.querySelector("[data-refresh]")); ) {
+    await new Promise((resume) => setTimeout(resume, 2500));
+    if (document.hidden) continue;
+    const asking = fetch(anchor.dataset.refresh, { redirect: "manual" });
+    const [status, text] = await asking.then(async (answer) => [answer.status, await answer.text()]).catch(() => []);
+    if (status === 200) renew(new DOMParser().parseFromString(text, "text/html"));
+    else if (status === 401) warnStale("Your sign-in has ended, so this page is no longer kept up to date.", "Sign in again");
+    else warnStale(status === undefined ? "feedhunt is not answering." : "This page could not be brought up to date.", "Reload");
+    if (status === 401) return;
   }
 }
-document.querySelectorAll("[data-refresh]").forEach(keepFresh);
+function renew(fresh) {
+  const wasStale = document.getElementById("stale");
+  wasStale?.remove();
+  for (const part of document.querySelectorAll("[data-refresh], [data-live]")) {
+    const next = fresh.getElementById(part.id);
+    if (!next || part.matches(":active") || part.querySelector(":focus-visible")) continue;
+    if (wasStale || next.textContent !== part.textContent) part.replaceChildren(...next.childNodes);
+    if (!next.dataset.refresh) delete part.dataset.refresh;
+  }
+}
+function warnStale(text, action) {
+  const link = Object.assign(document.createElement("a"), { href: document.querySelector("[data-refresh]").dataset.refresh, textContent: action });
+  const warning = Object.assign(document.createElement("p"), { id: "stale", className: "notice bad", role: "alert" });
+  if (document.getElementById("stale")?.firstChild.data === text) return;
+  warning.append(text, link);
+  document.getElementById("stale")?.remove();
+  document.querySelector("main").prepend(warning);
+  document.querySelector("[data-crawl-state]")?.replaceChildren("The crawl's state is unknown.");
+}
+keepFresh();
 
 function offerCompletions(form) {
   const box = form.elements.q;
