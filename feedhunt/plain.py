@@ -9,6 +9,8 @@ from feedhunt.times import iso
 
 # Control characters, and the marks that reorder the text around them.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Where the comma is the decimal mark, a spreadsheet starts a new cell at each semicolon.
+_FORMULA_AFTER_SEMICOLON = re.compile(r';(?="*[=+@-][^)\s])')
 TIME_FIELDS = frozenset(
     {
         "published",
@@ -42,7 +44,7 @@ def one_line(text: str) -> str:
 def for_spreadsheet(value: object) -> object:
     if not isinstance(value, str):
         return value
-    text = one_line(value)
+    text = _FORMULA_AFTER_SEMICOLON.sub(";'", one_line(value))
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

@@ -13,7 +13,7 @@ ORDER = [
         "version", "errors", "times", "urls", "domains", "files", "plain", "logs", "progress", "settings", "config",
         "feeds", "fetch", "privacy", "discovery", "links", "store", "locks", "indexing", "meaning", "crawl",
         "naming", "search", "stories", "sources", "moderation", "sites", "alerts", "admin", "app",
-        "web", "demo", "cli", "__init__", "__main__",
+        "web", "assistants", "demo", "cli", "__init__", "__main__",
     )),
 ]  # fmt: skip
 STANDALONE = ("seeds", "spamfilter", "index")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from feedhunt.alerts.service import SavedSearch, saved_searches
 from feedhunt.errors import StoreError
 from feedhunt.indexing import StoreIndex
 from feedhunt.locks import living_crawlers
@@ -53,6 +54,7 @@ class Status:
     frontier: int
     failing: int
     failures: list[Failure]  # the latest few
+    failing_alerts: list[SavedSearch]  # those that are refused, or have failed for an hour
     today: dict[str, int]
     disk_bytes: int
     free_bytes: int
@@ -94,6 +96,7 @@ def status_of(
             frontier=frontier.size(connection),
             failing=tasks.count_failing(connection),
             failures=[Failure(redact(task.url), task.error, task.failing_since or 0) for task in latest],
+            failing_alerts=[search for search in saved_searches(connection) if search.needs_attention],
             today=meta.counts_today(connection, now),
             disk_bytes=disk_bytes,
             free_bytes=shutil.disk_usage(data).free,

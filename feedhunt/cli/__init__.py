@@ -17,7 +17,7 @@ GC_THRESHOLD = 100_000
 COMMANDS = {
     "run": "service", "serve": "service", "demo": "service", "login": "service", "service": "install",
     "add": "sources", "sources": "sources", "crawl": "crawl", "discover": "crawl",
-    "site": "sites", "backfill": "sites", "alerts": "alerts",
+    "site": "sites", "backfill": "sites", "alerts": "alerts", "mcp": "mcp",
     "search": "search", "blogs": "search", "show": "posts", "similar": "search", "meaning": "meaning",
     "stories": "stories", "trend": "stories",
     "cited": "links", "feeds": "feeds", "spam": "spam", "forget": "posts", "export": "posts",

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -58,6 +58,7 @@ class QueryCommand(Command):
 @click.option("--before", metavar="DATE", help="Only posts before this date.")
 @click.option("--counts", is_flag=True, help="Also count the results by language, blog and month.")
 @click.option("--follow", "-f", is_flag=True, help="Print new matches as they arrive, until Ctrl-C.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
 @json_option
 def search(
     words: Sequence[str],
@@ -68,6 +69,7 @@ def search(
     sort: Any,
     counts: bool,
     follow: bool,
+    as_csv: bool,
     as_json: bool,
     **filters: str,
 ) -> int:
@@ -81,10 +83,13 @@ def search(
     Also: prefix*, title:, author:, tag:, site:, link:, before:, has:audio.
     """
     app, is_batch, status = open_app(), tuple(words) == ("-",), 0
+    if as_csv and (as_json or counts):
+        raise click.UsageError("--csv cannot be combined with --json or --counts.")
+    print_data = _csv_printer() if as_csv else (lambda answer: print_json([answer])) if as_json else None
     if follow:
         if is_batch:
             raise click.UsageError("--follow takes one query, not `-`.")
-        return _follow(app, narrowed(" ".join(words), **filters), any_word or match == "any", as_json)
+        return _follow(app, narrowed(" ".join(words), **filters), any_word or match == "any", print_data or print_hits)
     for query in _lines() if is_batch else [" ".join(words).strip()]:
         whole = narrowed(query, **filters)
         try:
@@ -101,8 +106,10 @@ def search(
             )
             status = 2
             continue
-        if as_json:
-            print_json([answer])
+        if print_data:
+            print_data(answer)
+            if as_csv and page == 1 and limit < answer.results:
+                warn(f"These are {len(answer.hits):,} of {answer.results:,} results; --limit gives more.")
         else:
             _print_notes(answer)
             print_hits(answer)
@@ -115,16 +122,19 @@ def search(
     return status
 
 
-def _follow(app: "Feedhunt", query: str, any_word: bool, as_json: bool) -> int:
+def _follow(app: "Feedhunt", query: str, any_word: bool, show: Callable[["Answer"], None]) -> int:
     arriving = app.alerts.follow(query, any_word=any_word)
     warn("Waiting for new matches, which `feedhunt run` or `feedhunt crawl` brings in. Ctrl-C stops.")
     with suppress(KeyboardInterrupt):
         for answer in arriving:
-            if as_json:
-                print_json([answer])
-            else:
-                print_hits(answer)
+            show(answer)
     return 0
+
+
+def _csv_printer() -> Callable[["Answer"], None]:
+    from feedhunt.cli.hits_csv import HitsCsv
+
+    return HitsCsv().print
 
 
 def _lines() -> Iterator[str]:

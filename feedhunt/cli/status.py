@@ -44,3 +44,5 @@ def status(as_json: bool) -> None:
     )
     for failure in state.failures:
         print_fields({"": f"{failure.url}: {failure.error}"})
+    for alert in state.failing_alerts:
+        print_fields({"alert": f"{alert.label} is {alert.state}: {alert.to}: {alert.error}; see `feedhunt alerts`"})

@@ -24,6 +24,8 @@ _SCHEDULED = (
     tables.misses.c.expires,
     web_tables.tokens.c.expires,
     web_tables.saved_searches.c.next_call,
+    web_tables.saved_searches.c.next_digest,
+    web_tables.saved_searches.c.retry_at,
     web_tables.deliveries.c.due,
     web_tables.subscriptions.c.due,
 )
@@ -35,6 +37,7 @@ _PAST = (
     tables.quotas.c.since,
     tables.crawlers.c.seen_at,
     web_tables.saved_searches.c.saved_at,
+    web_tables.saved_searches.c.failing_since,
     web_tables.pings.c.at,
 )
 

@@ -13,6 +13,7 @@ from feedhunt.store import posts as post_rows
 from feedhunt.store.records import Origin
 from feedhunt.store.sql import chunked
 from feedhunt.store.tables import feeds, posts, tasks
+from feedhunt.store.web_tables import deliveries, saved_searches
 
 POSTS_CHECKED = 20
 _NEW_TRACKING = ("sessionid", "srsltid", "dclid", "gbraid", "wbraid", "mkt_tok", "_ga", "_gl")
@@ -39,6 +40,10 @@ def upgrade(connection: Connection) -> None:
     _add_columns(connection, tables.changes, "consumer")
     _add_columns(connection, posts, "edited")
     _add_columns(connection, feeds, "added_today", "original_title")
+    _add_columns(connection, deliveries, "held")
+    _add_columns(connection, saved_searches, "service", "name", "private", "retry_at", "refused", "failing_since")
+    _add_columns(connection, saved_searches, "digest", "digest_at", "next_digest")
+    connection.execute(update(deliveries).values(attempts=0))  # What a chat refused one by one can now go as lists.
     _add_columns(connection, tasks, "privacy", "is_personal", "sitemap_queue")
     connection.exec_driver_sql("CREATE INDEX changes_consumer ON changes (consumer, id)")
     connection.exec_driver_sql("CREATE INDEX samples_unembedded ON samples (feed_id) WHERE embedded IS NULL")

@@ -29,18 +29,27 @@ saved_searches = Table(
     required("query", Text),
     required("any_word", Boolean),
     Column("blog", BigInteger),
-    required("webhook", Text),
+    required("webhook", Text),  # the destination's address, of either kind
     required("saved_at", Double),
     required("last_arrival", BigInteger),  # the arrivals up to this one have been matched
-    required("next_call", Double, 0),  # a pause after a failure, or the lease of whoever is calling the webhook
+    required("next_call", Double, 0),  # a pause after a failure, or the lease of whoever is sending
     required("failures", Integer, 0),
     required("error", Text, ""),
     required("sent", BigInteger, 0),
     Column("delivered_at", Double),
+    required("service", Text, ""),  # what the destination is called, if it was given as one of Apprise's
+    required("name", Text, ""),
+    required("digest", Text, "none"),
+    required("digest_at", Text, "08:00"),
+    Column("next_digest", Double),
+    required("private", Boolean, False),  # private blogs' posts were asked for
+    required("retry_at", Double, 0),  # as the destination's Retry-After has it
+    required("refused", Boolean, False),  # the error is one that waiting will not mend
+    Column("failing_since", Double),
     sqlite_autoincrement=True,
 )
 
-# The matches that their webhook has yet to accept.
+# The matches that their destination has yet to accept.
 deliveries = Table(
     "deliveries",
     metadata,
@@ -50,6 +59,7 @@ deliveries = Table(
     required("body", Text),
     required("due", Double),
     required("attempts", Integer, 0),
+    required("held", Boolean, False),  # until the next digest
     Index("deliveries_due", "search_id", "due", "post_id"),
 )
 

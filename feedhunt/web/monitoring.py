@@ -44,7 +44,8 @@ class _State(Collector):
             ("due_urls", "URLs that are due now.", status.due),
             ("frontier_urls", "Discovered URLs that wait their turn.", status.frontier),
             ("failing_urls", "Sources and feeds whose last fetch failed.", status.failing),
-            ("waiting_alerts", "Matches that webhooks have yet to accept.", sum(one.waiting for one in alerts)),
+            ("waiting_alerts", "Matches that alerts have yet to deliver.", sum(one.waiting for one in alerts)),
+            ("failing_alerts", "Alerts that are refused, or have failed for an hour.", len(status.failing_alerts)),
             ("disk_bytes", "Size of the data directory.", status.disk_bytes),
             ("disk_free_bytes", "Free space beside it.", status.free_bytes),
         ):

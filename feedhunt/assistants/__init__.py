@@ -1,0 +1,1 @@
+"""Read-only tools for AI assistants, served over the Model Context Protocol."""
