@@ -67,7 +67,7 @@ def test_a_list_cannot_name_a_local_file(app, site, tmp_path):
 
 def test_a_search_is_saved_with_its_filters(app, blogs, site):
     admin = site.as_admin()
-    form = admin.page(admin.page("/?q=quince&lang=en").select_one("a:-soup-contains('webhook')")["href"])
+    form = admin.page(admin.page("/?q=quince&lang=en").select_one("a:-soup-contains('Make an alert')")["href"])
     query = form.select_one("form[method=post] [name=q]")["value"]
     assert admin.submit("/admin/alerts", q=query, webhook="ftp://hook.test/").status_code == 400
     assert "hunter2" not in admin.submit("/admin/alerts", q=query, webhook="http://hook.test/hunter2").text

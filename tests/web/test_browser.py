@@ -67,10 +67,10 @@ def test_uploading_sources_and_saving_a_search(app, web, site, new_page):
     expect(page.locator(".tile", has_text="searchable posts").locator("b")).to_have_text("2")  # with no reload
 
     page.goto(f"{site.address}/?q=quince")
-    page.get_by_role("link", name="Send to a webhook").click()
-    page.get_by_label("Webhook").fill("http://hook.test/")
+    page.get_by_role("link", name="Make an alert").click()
+    page.get_by_label("Destination", exact=True).fill("http://hook.test/")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("td.first")).to_have_text("quince")
+    expect(page.locator("article h3")).to_have_text("quince")
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
