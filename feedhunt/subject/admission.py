@@ -1,0 +1,115 @@
+"""Applies the stored subject to one blog: grades its posts, decides, and hides or shows them."""
+
+import random
+import time
+from functools import lru_cache
+
+from msgspec import json
+from sqlalchemy import Connection
+
+from feedhunt.settings import Settings
+from feedhunt.store import documents, feeds, meta, tasks
+from feedhunt.store import subject as stored
+from feedhunt.store.records import Feed, FeedState, Origin
+from feedhunt.store.subject import LEFT, Decision
+from feedhunt.subject.decisions import decide, limit_broken
+from feedhunt.subject.model import Subject
+from feedhunt.times import DAY
+
+SUBJECT = "subject"
+LOOK_AGAIN_AFTER = 14 * DAY  # at a blog that has had nothing on the subject
+
+
+def current(connection: Connection) -> Subject | None:
+    """The subject that the store goes by."""
+    return _decode(text) if (text := meta.read(connection, SUBJECT)) else None
+
+
+@lru_cache(maxsize=2)
+def _decode(text: str) -> Subject:
+    return json.decode(text, type=Subject)
+
+
+def next_look() -> float:
+    return time.time() + LOOK_AGAIN_AFTER * random.uniform(0.75, 1.25)
+
+
+def is_named(connection: Connection, feed: Feed) -> bool:
+    """By the operator. A blog that has moved goes by its present feed too."""
+    task = tasks.get(connection, feed.task_id)
+    return any(each and each.origin is Origin.OPERATOR for each in (task, tasks.destination(connection, task)))
+
+
+def is_left_by_subject(connection: Connection, settings: Settings, feed: Feed) -> bool:
+    """Whether a blog is out only until it writes on the subject, or the subject changes."""
+    if feed.state is not FeedState.OFF_SUBJECT or feed.ruling == "block":
+        return False
+    decision = stored.decision_on(connection, feed.id)
+    if decision and decision.choice:
+        return False
+    return bool(decision and decision.was_followed) or not limit_broken(settings, feed.site, feed.language)
+
+
+def let_in(connection: Connection, settings: Settings, feed: Feed) -> None:
+    """Follow a blog that the subject had left out, or hold it if it has yet to be approved."""
+    decision = stored.decision_on(connection, feed.id)
+    feeds.change(connection, feed, state=FeedState.HELD if is_held(settings, decision) else FeedState.ACTIVE)
+
+
+def is_held(settings: Settings, decision: Decision | None) -> bool:
+    return settings.hold_for_approval and not (decision and decision.was_followed)
+
+
+def grade(connection: Connection, subject: Subject, feed_id: int, *, ungraded: bool = False) -> dict[int, int]:
+    from feedhunt.subject import relevance
+
+    rows = stored.posts_of(connection, feed_id, ungraded=ungraded)
+    return {row.id: relevance.of_document(subject, documents.document_of(row)) for row in rows}
+
+
+def settle(
+    connection: Connection, settings: Settings, feed: Feed, *, is_graded: bool = False, choice: str | None = None
+) -> Decision:
+    """Decide on a blog by its stored posts, and make their states and its own agree.
+
+    `is_graded` says that the posts' grades are by the current subject. `choice` replaces the operator's last word.
+    """
+    subject, before = current(connection), stored.decision_on(connection, feed.id)
+    grades = stored.count_grades(connection, feed.id)
+    is_graded = is_graded or bool(subject and before and before.subject == subject.key)
+    if subject and (grades[None] or not is_graded):
+        stored.set_grades(connection, grade(connection, subject, feed.id, ungraded=is_graded))
+        grades = stored.count_grades(connection, feed.id)
+    if choice is None:
+        choice = before.choice if before else ""
+    decision = decide(subject, feed, grades, is_named=is_named(connection, feed), choice=choice)
+    decision = decision._replace(was_followed=feed.state is FeedState.ACTIVE or bool(before and before.was_followed))
+    stored.keep(connection, decision)
+    _align_polling(connection, settings, feed, decision)
+    stored.align_posts(connection, feed, decision)
+    return decision
+
+
+def settle_if_subject(connection: Connection, settings: Settings, feed_id: int) -> None:
+    """For posts that have been added or changed outside a poll."""
+    if current(connection):
+        for feed in feeds.get_many(connection, [feed_id]).values():
+            settle(connection, settings, feed)
+
+
+def read_again(connection: Connection, settings: Settings, feed: Feed) -> None:
+    """Have a blog polled that was left out with no post stored, as only that can tell whether it is wanted now."""
+    if is_left_by_subject(connection, settings, feed):
+        tasks.reschedule(connection, feed.task_id, time.time(), **tasks.FORGET_CONTENT)
+
+
+def _align_polling(connection: Connection, settings: Settings, feed: Feed, decision: Decision) -> None:
+    if decision.outcome == LEFT:
+        if feed.state in (FeedState.ACTIVE, FeedState.HELD):
+            feeds.change(connection, feed, state=FeedState.OFF_SUBJECT)
+        if feed.state is FeedState.OFF_SUBJECT:
+            due = next_look() if is_left_by_subject(connection, settings, feed) else None
+            tasks.reschedule(connection, feed.task_id, due, **tasks.FORGET_CONTENT)
+    elif is_left_by_subject(connection, settings, feed):
+        let_in(connection, settings, feed)
+        tasks.reschedule(connection, feed.task_id, time.time() if feed.is_polled else None, **tasks.FORGET_CONTENT)
