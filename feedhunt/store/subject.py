@@ -150,9 +150,8 @@ def count_blogs_after(connection: Connection, after: int) -> int:
 
 
 def count_hidden_posts(connection: Connection) -> int:
-    hidden = select(func.sum(_DECIDED.posts - feeds.c.posts - feeds.c.rejected_posts)).where(
-        _DECIDED.feed_id == feeds.c.id, _IS_LISTED, _DECIDED.reason.in_(_LEAST_KEPT)
-    )
+    cut = select(_DECIDED.feed_id).where(_DECIDED.reason.in_(_LEAST_KEPT))
+    hidden = select(func.count()).where(posts.c.feed_id.in_(cut), _IS_HIDDEN)
     return int(connection.scalar(hidden) or 0)
 
 

@@ -32,9 +32,7 @@ def make(connection: Connection, text: str) -> Subject | None:
     if (kind := words.kind_of(text)) == "query":
         return Subject(text)
     others = stored.honest_ids(connection, named=False if kind == "sources" else None)
-    background = fitting.Background(
-        document for key in spread(others, BLOGS_SAMPLED) for document in _documents(connection, key, POSTS_SAMPLED)
-    )
+    background = [each for key in spread(others, BLOGS_SAMPLED) for each in _documents(connection, key, POSTS_SAMPLED)]
     if kind == "sentence":
         return Subject(text, kind, fitting.of_sentence(text, background), posts.last_id(connection))
     named = spread(stored.honest_ids(connection, named=True), SOURCES_SAMPLED)

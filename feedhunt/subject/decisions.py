@@ -102,7 +102,7 @@ def _explain(decision: Decision) -> str:
         Reason.NO_SUBJECT: "No subject is set.",
         Reason.LARGELY: f"{counts}.",
         Reason.DESCRIBED: f"Its name or description gives the subject; {counts}.",
-        Reason.OFTEN: f"{counts}. It keeps those; the rest are hidden.",
+        Reason.OFTEN: f"{counts}. Those are kept, and the rest hidden.",
         Reason.SOMETIMES: f"{about}. The rest are hidden.",
         Reason.NOTHING: f"None of the {decision.posts:,} posts that were read is on the subject"
         + (f"; {mentions}." if decision.mentions else "."),

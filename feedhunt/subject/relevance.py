@@ -3,6 +3,10 @@
 import math
 import re
 import time
+import string
+from index.analysis import words
+from index.query import Prefix
+from index.stemming import stems
 from bisect import bisect_left
 from collections import Counter
 from functools import lru_cache
@@ -26,6 +30,9 @@ SCATTERED = 0.2  # what the words of a query count for where they do not stand t
 VERB_FORM = 0.4  # what `rusting` counts for as a mention of `rust`
 MENTION = 0.6  # the share of a subject's weight at which a post touches on it
 
+_REWRITING = frozenset({"ar", "el", "fa", "ga", "hr", "id", "nl", "sr", "ta", "yi"})  # stemmers that change more than endings
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]{1,12}")
+_PUNCTUATION = string.punctuation.encode()
 _parse = lru_cache(maxsize=8)(parse)
 
 
@@ -84,8 +91,8 @@ class _QueryScorer:
     """Scores 0 where a search would not find the post, and 1 or more where the post dwells on the query."""
 
     def __init__(self, document: Document) -> None:
-        self._document, scope = document, scope_of(document.language)
-        self._fields = [(text, Text(text, scope), worth) for text, worth in _fields(document) if text]
+        self._document, self._scope = document, scope_of(document.language)
+        self._fields = [(text, _letters(text), worth) for text, worth in _fields(document) if text]
         self._found: dict[Term, list[dict[int, float]]] = {}
 
     def score(self, query: Query) -> float:
@@ -96,8 +103,8 @@ class _QueryScorer:
                 for part in parts:
                     if not (least := min(least, self.score(part))):
                         return 0
-                words = [part for part in parts if isinstance(part, Word)]
-                return min(least, self._together(words)) if words[1:] else least
+                plain = [part for part in parts if isinstance(part, Word)]
+                return min(least, self._together(plain)) if plain[1:] else least
             case Or(parts):
                 return sum(map(self.score, parts))
             case Not(part):
@@ -108,11 +115,11 @@ class _QueryScorer:
                 return math.inf if document.published is not None and start <= document.published < end else 0
         return sum(sum(mentions.values()) for mentions in self._mentions(query))
 
-    def _together(self, words: list[Word]) -> float:
+    def _together(self, plain: list[Word]) -> float:
         """`machine learning` is meant where both words stand close, and hardly where each has a paragraph."""
-        rarest, total = min(words, key=self.score), 0.0
+        rarest, total = min(plain, key=self.score), 0.0
         for field, mentions in enumerate(self._mentions(rarest)):
-            others = [sorted(self._mentions(word)[field]) for word in words]
+            others = [sorted(self._mentions(word)[field]) for word in plain]
             for start, worth in mentions.items():
                 is_close = all(bisect_left(at, start - NEARBY) < bisect_left(at, start + NEARBY) for at in others)
                 total += worth if is_close else worth * SCATTERED
@@ -121,13 +128,39 @@ class _QueryScorer:
     def _mentions(self, term: Term) -> list[dict[int, float]]:
         """For each field, where the term is found, and what each place is worth."""
         if term not in self._found:
-            self._found[term] = [
-                {start: worth * _likeness(term, raw[start:end]) for start, end, _ in text.find([term])}
-                if raw is self._document.title or not term.in_title
-                else {}
-                for raw, text, worth in self._fields
-            ]
+            self._found[term] = [self._find(term, *field) for field in self._fields]
         return self._found[term]
+
+    def _find(self, term: Term, text: str, letters: bytes, worth: float) -> dict[int, float]:
+        if term.in_title and text is not self._document.title:
+            return {}
+        if not any(start in letters for start in _beginnings(term, self._scope)):
+            return {}
+        found = Text(text, self._scope).find([term])
+        return {start: worth * _likeness(term, text[start:end]) for start, end, _ in found}
+
+
+def _letters(text: str) -> bytes:
+    """Folded as words are, with no ASCII punctuation, so that one look can tell that a word is absent."""
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda run: _folded(run[0]), text)
+    return text.encode(errors="replace").lower().translate(None, _PUNCTUATION)
+
+
+@lru_cache(maxsize=20_000)
+def _folded(run: str) -> str:
+    return "".join(words(run))
+
+
+@lru_cache(maxsize=1000)
+def _beginnings(term: Term, scope: str) -> tuple[bytes, ...]:
+    """A text that has the term has one of these."""
+    if isinstance(term, Word):
+        starts = ["" if scope in _REWRITING else stem[:-2] or stem[:1] for stem in stems(term.form, scope)]
+    else:
+        starts = [term.start if isinstance(term, Prefix) else term.words[0]]
+    others = (start for variant in term.variants for start in _beginnings(variant, scope))
+    return (*map(_letters, starts), *others)
 
 
 def _likeness(term: Term, found: str) -> float:

@@ -22,15 +22,16 @@ topics subject related including especially mainly mostly want like interested p
 artikel beiträge beitrag thema themen rund alles billets sujet tout artículos entradas tema temas artigos articoli
 artikelen блог блоги статьи посты про
 """
+_BETWEEN_TOPICS = re.compile(r"[,;、，和与與]|以及|\s(?:and|or|&|und|oder|et|ou|y|e|en|och|og|és|и|или)\s")
 _UNSPACED_FILLERS = re.compile(
-    "关于|關於|有关|相关|博客|文章|以及|について|に関する|ブログ|記事|에 관한|에 대한|블로그|[的和与與及、，]|(?<![ぁ-ゖ])[のとやをでは](?![ぁ-ゖ])"
+    "关于|關於|有关|相关|博客|文章|について|に関する|ブログ|記事|에 관한|에 대한|블로그|的|(?<![ぁ-ゖ])[のとやをでは](?![ぁ-ゖ])"
 )
 
 
 def kind_of(text: str) -> Literal["query", "sentence", "sources"]:
     if _LIKE_MY_SOURCES.fullmatch(text):
         return "sources"
-    if _OPERATOR.search(text) or not words_of_sentence(text):
+    if _OPERATOR.search(text) or not topics_of(text):
         return "query"
     found = [form for form in forms(text) if form != BREAK]
     spaced = [form for form in found if not is_unspaced(form)]
@@ -39,11 +40,11 @@ def kind_of(text: str) -> Literal["query", "sentence", "sources"]:
     return "sentence" if is_long or has_small_words or re.search("[,;、，]", text) else "query"
 
 
-def words_of_sentence(text: str) -> list[str]:
-    """The words that name its subject."""
-    found = words_of(_UNSPACED_FILLERS.sub(" ", text))
-    small = max(_stop_lists(), key=lambda words: len(words.intersection(found)))
-    return [word for word in found if word not in small and word not in _FILLERS.split()]
+def topics_of(sentence: str) -> list[list[str]]:
+    """The things that a sentence lists, each as the words that name it."""
+    small = max(_stop_lists(), key=lambda words: len(words.intersection(forms(sentence)))) | set(_FILLERS.split())
+    parts = (words_of(_UNSPACED_FILLERS.sub(" ", part)) for part in _BETWEEN_TOPICS.split(sentence))
+    return [topic for words in parts if (topic := [word for word in words if word not in small])]
 
 
 def words_of(text: str) -> Counter[str]:
