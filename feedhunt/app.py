@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from feedhunt.sources.service import Sources
     from feedhunt.stories.service import Stories
     from feedhunt.stories.trends import Trends
+    from feedhunt.subject.service import Subjects
 
 
 class Feedhunt:
@@ -112,6 +113,12 @@ class Feedhunt:
         from feedhunt.moderation.service import Moderation
 
         return Moderation(self.settings, self.store, self.index)
+
+    @cached_property
+    def subject(self) -> "Subjects":
+        from feedhunt.subject.service import Subjects
+
+        return Subjects(self.settings, self.store, self.index, self.configure)
 
     @cached_property
     def sites(self) -> "Sites":

@@ -33,8 +33,9 @@ class Settings:
 
     languages: tuple[str, ...] = setting((), "keep only discovered blogs in these languages")
     domains: tuple[str, ...] = setting((), "keep only discovered blogs at or below these domains")
-    subject: str = setting("", "keep only discovered blogs with a post that matches this query")
+    subject: str = setting("", "what discovered blogs must be about: a query, a sentence, or `blogs like my sources`")
     hold_for_approval: bool = setting(False, "hold discovered blogs until `feedhunt feeds approve`")
+    suggestions: bool = setting(False, "show visitors a form to suggest a blog")
 
     spam_filter: bool = setting(True, "false accepts every blog")
     spam_suspect_at: float | None = setting(None, "the score from which a blog is suspect; unset for the model's own")

@@ -11,8 +11,8 @@ ORDER = [
     "seeds", "spamfilter", "index",
     *(f"feedhunt.{name}" for name in (
         "version", "errors", "times", "urls", "domains", "files", "plain", "logs", "progress", "settings", "config",
-        "feeds", "fetch", "privacy", "discovery", "links", "store", "locks", "indexing", "meaning", "crawl",
-        "naming", "search", "stories", "sources", "moderation", "sites", "alerts", "admin", "app",
+        "feeds", "fetch", "privacy", "discovery", "links", "store", "locks", "indexing", "meaning",
+        "naming", "subject", "crawl", "search", "stories", "sources", "moderation", "sites", "alerts", "admin", "app",
         "web", "assistants", "demo", "cli", "__init__", "__main__",
     )),
 ]  # fmt: skip

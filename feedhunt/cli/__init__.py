@@ -20,7 +20,7 @@ COMMANDS = {
     "site": "sites", "backfill": "sites", "alerts": "alerts", "mcp": "mcp",
     "search": "search", "blogs": "search", "show": "posts", "similar": "search", "meaning": "meaning",
     "stories": "stories", "trend": "stories",
-    "cited": "links", "feeds": "feeds", "spam": "spam", "forget": "posts", "export": "posts",
+    "cited": "links", "feeds": "feeds", "spam": "spam", "subject": "subject", "forget": "posts", "export": "posts",
     "status": "status", "config": "config", "reindex": "data", "backup": "data", "restore": "data", "reset": "data",
     "migrate": "migrate", "doctor": "doctor",
 }  # fmt: skip

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 PLAIN_PROGRESS_EVERY = 10.0
 TALLIED = (
+    "posts off the subject",
     "posts edited",
     "posts withdrawn",
     "blogs rejected",

@@ -8,6 +8,7 @@ from feedhunt.fetch.transport import Request
 from feedhunt.privacy import Privacy
 from feedhunt.store import feeds, posts, visibility
 from feedhunt.store.memos import Article
+from feedhunt.subject import admission
 from feedhunt.urls import site_key
 
 
@@ -25,6 +26,7 @@ def visit_article(visit: Visit) -> None:
             if not is_redirected or is_drawn_from(row.text or row.title, text)
         }
         posts.edit(connection, edits)
+        admission.settle_if_subject(connection, visit.settings, article.feed)
         if edits and response.private:
             for feed in feeds.get_many(connection, [article.feed]).values():
                 visibility.change_feed(connection, feed, Privacy.SECRET)

@@ -24,6 +24,7 @@ from feedhunt.store import clock, crawlers, feeds, frontier, lanes, meta, tasks
 from feedhunt.store.database import ConflictError, LockMode, Store
 from feedhunt.store.hosts import StoredHostState
 from feedhunt.store.records import Task
+from feedhunt.subject import admission
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,8 @@ LANE_SECONDS = 20.0
 READING_SECONDS = 120.0
 READING_MEGABYTES = 1500
 BACKLOG = 1000
+# With a subject, a limited budget is spent in rounds. The service's must leave room for its polls.
+ROUNDS, LEAST_ROUND, LEAST_ROUND_OF_SERVICE = 10, 8, 200
 STOP_SECONDS = 2.0
 # Millions of feeds take a while to count, so a count stands for this many times as long as it took.
 RECOUNT_AFTER = 100
@@ -118,6 +121,7 @@ class Crawler:
             lanes.renew(connection, leases, now)
             crawlers.beat(connection, self.name, now, is_service=self._is_service, paused_by=self.paused_by)
             meta.count(connection, counts - self._reported, now)
+            self._shared.subject = admission.current(connection)
         self._reported = counts
         if time.monotonic() >= self._recount_at:
             self._count_feeds()
@@ -141,9 +145,14 @@ class Crawler:
             due = tasks.count_due(connection, now, 20 * BACKLOG)
             free = lanes.count_free(connection, now, BACKLOG)
             room = min(BACKLOG - free, 20 * BACKLOG - due, self._tasks_left - due, self._shared.room_for_feeds)
+            budget = self._tasks_left
             if self._is_service:
-                room = min(room, self._settings.daily_pages - meta.counts_today(connection, now).get(ADMITTED, 0))
-        if room <= 0 or free > BACKLOG / 2:
+                budget = self._settings.daily_pages - meta.counts_today(connection, now).get(ADMITTED, 0)
+            room = min(room, budget)
+            if self._shared.subject:  # What one round finds may be likelier than all that waits now.
+                least = LEAST_ROUND_OF_SERVICE if self._is_service else LEAST_ROUND
+                room = min(room, max(budget / ROUNDS, least) - due)
+        if room < 1 or free > BACKLOG / 2:
             return 0
         with self._store.write() as connection:
             admitted = frontier.admit(connection, int(room), now)

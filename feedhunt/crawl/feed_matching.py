@@ -16,10 +16,12 @@ from feedhunt.feeds.identity import identity_of
 from feedhunt.fetch import robots
 from feedhunt.privacy import Privacy
 from feedhunt.settings import Settings
-from feedhunt.store import evidence, feeds, frontier, posts, rules, tasks, visibility
+from feedhunt.store import evidence, feeds, frontier, posts, rules, subject, tasks, visibility
 from feedhunt.store.memos import unpack
-from feedhunt.store.records import Feed, FeedState, Origin, Task, task_id
-from feedhunt.urls import holds_secret, host_of, is_below, is_on_host, site_key
+from feedhunt.store.records import Feed, FeedState, Origin, Reason, Task, task_id
+from feedhunt.subject.decisions import limit_broken
+from feedhunt.subject.model import Relevance
+from feedhunt.urls import holds_secret, host_of, is_below, site_key
 
 log = logging.getLogger(__name__)
 
@@ -206,6 +208,8 @@ class FeedMatcher:
         if task.origin is not Origin.OPERATOR and not self.has_moved:
             feed.state = screen(self._visit.settings, feed, reading)
         feeds.add(self._connection, feed)
+        if old and self.has_moved and (decision := subject.decision_on(self._connection, old.id)):
+            subject.keep(self._connection, decision._replace(feed_id=feed.id))
         self._visit.shared.room_for_feeds += not feed.is_polled
         self._visit.counts["feeds found"] += 1
         return feed
@@ -214,7 +218,10 @@ class FeedMatcher:
 def reactivate(connection: Connection, feed: Feed) -> None:
     if feed.state is FeedState.MERGED:  # it has come apart from the blog whose rules it shared
         judging.apply_ruling(connection, feed, rules.ruling_on(connection, feed), time.time())
+    is_approved = feed.is_screened_out
     feeds.change(connection, feed, state=FeedState.ACTIVE, muted=feed.muted and feed.state is not FeedState.NOINDEX)
+    if is_approved:
+        subject.take_whole(connection, feed, Reason.ADDED)
 
 
 def is_dying(connection: Connection, feed: Feed) -> bool:
@@ -242,16 +249,12 @@ def merge(connection: Connection, old: Feed, new: Feed) -> None:
         tasks.change(connection, task, due=None, leads_to=new.task_id, failing_since=None)
 
 
-def is_within_domains(settings: Settings, url: str) -> bool:
-    return not settings.domains or any(is_on_host(url, domain) for domain in settings.domains)
-
-
 def screen(settings: Settings, feed: Feed, reading: FeedReading) -> FeedState:
     """The state of a discovered blog: whether it is wanted, and wants to be."""
     if opts_out(reading):
         return FeedState.NOINDEX
-    in_language = not settings.languages or reading.feed.language in settings.languages
-    if not (in_language and is_within_domains(settings, feed.site) and reading.on_subject):
+    is_off_subject = reading.context.subject and Relevance.ABOUT not in reading.relevance
+    if is_off_subject or limit_broken(settings, feed.site, reading.feed.language):
         return FeedState.OFF_SUBJECT
     return FeedState.HELD if settings.hold_for_approval else FeedState.ACTIVE
 

@@ -23,6 +23,7 @@ from feedhunt.privacy import Privacy
 from feedhunt.store import feeds, posts, tasks, visibility
 from feedhunt.store.memos import PollState, Rhythm, pack
 from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, task_id
+from feedhunt.subject import admission
 from feedhunt.urls import clean_url, holds_secret
 
 MAX_DESCRIPTION = 500
@@ -100,9 +101,7 @@ class _Poll:
         feeds.change(connection, feed, **visibility.columns_of(level))
         if feed.is_polled and self._task.origin is not Origin.OPERATOR and opts_out(self._reading):
             feeds.change(connection, feed, state=FeedState.NOINDEX, muted=True)
-        new = self._posts.store(is_moved=is_moved) if feed.is_polled else []
-        if feed.state is FeedState.HELD:
-            feeds.change(connection, feed, **self._posts.verdict(parsed.posts))
+        new = self._posts.store(is_moved=is_moved)
         if feed.is_polled and feed.effective_verdict == "accepted":
             leads.follow_posts(connection, self._visit, self._task, feed, self._reading)
         if feed.is_polled and parsed.expired:
@@ -160,6 +159,8 @@ class _Poll:
         due = _next_poll(self._feed, rhythm, response)
         if not self._feed.is_polled:
             content = tasks.FORGET_CONTENT
+            if admission.is_left_by_subject(self._connection, self._visit.settings, self._feed):
+                due = admission.next_look()
         elif self._posts.is_over_quota:  # What was left out is read again tomorrow.
             content, due = (
                 {**tasks.FORGET_CONTENT, "digest": 0, "items": task.items},

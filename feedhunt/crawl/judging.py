@@ -11,7 +11,7 @@ import spamfilter
 from feedhunt.crawl import schedule
 from feedhunt.errors import UsageError
 from feedhunt.settings import Settings
-from feedhunt.store import evidence, feeds, learned, meta, posts, tasks, verdicts
+from feedhunt.store import evidence, feeds, learned, meta, posts, subject, tasks, verdicts
 from feedhunt.store.database import ConflictError, LockMode, Store
 from feedhunt.store.records import Feed
 from feedhunt.store.sql import chunked
@@ -98,6 +98,7 @@ def verdict_columns(feed: Feed, verdict: Verdict, now: float) -> dict[str, Any]:
 def align_posts(connection: Connection, feed: Feed) -> None:
     """Reject the posts that the verdict covers or, if it covers none, bring back those that were."""
     posts.apply_rejection(connection, feed.id, None if feed.ruling == "allow" else feed.rejected_since)
+    subject.align_posts(connection, feed, subject.decision_on(connection, feed.id))
 
 
 def align_polling(connection: Connection, feed: Feed, now: float) -> None:

@@ -1,12 +1,12 @@
 """Adds the links of pages, posts and lists to the frontier."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection
 
 from feedhunt import privacy
-from feedhunt.crawl.feed_matching import is_within_domains
 from feedhunt.crawl.reading import FeedReading
 from feedhunt.crawl.visit import Visit
 from feedhunt.discovery import hints
@@ -20,6 +20,8 @@ from feedhunt.settings import Settings
 from feedhunt.store import evidence, feeds, frontier
 from feedhunt.store.memos import Article, Hints
 from feedhunt.store.records import Feed, Lead, Origin, Role, Task, task_id
+from feedhunt.subject import promise
+from feedhunt.subject.decisions import is_within_domains
 from feedhunt.urls import clean_url, endpoint_of
 
 BLOGROLL_RANK = 1
@@ -34,7 +36,11 @@ def follow_posts(connection: Connection, visit: Visit, task: Task, feed: Feed, r
     targets = {(target["host"], target["folder"]) for target in map(feeds.host_and_folder, reading.links)}
     evidence.add_links(connection, feed.id, sorted(targets))
     blogroll = [url] if reading.feed.blogroll and (url := clean_url(reading.feed.blogroll)) else []
-    follow(connection, visit.settings, task, reading.links, blogroll, Origin.POST)
+    promises = promise.of_links(connection, visit.shared.subject, feed, dict.fromkeys([*reading.links, *blogroll], ""))
+    if promises:
+        grades = {post.url: grade for post, grade in zip(reading.feed.posts, reading.relevance, strict=False)}
+        promises.update({link: promise.OF_POST[grades.get(holder, 0)] for link, holder in reading.links.items()})
+    follow(connection, visit.settings, task, reading.links, blogroll, Origin.POST, promises)
 
 
 def follow(
@@ -44,6 +50,7 @@ def follow(
     links: Mapping[str, str],
     blogrolls: Sequence[str],
     origin: Origin,
+    promises: Counter[str],
 ) -> None:
     """Put links in the frontier. Each comes with the address of the post or page that holds it."""
     if task.reach < 1 or not (links or blogrolls):
@@ -54,8 +61,11 @@ def follow(
             known = None if reach and origin is Origin.PAGE else blog_around(connection, link)
             # A link into a blog does not show that its feed's address is known.
             url, level = (known.url, Privacy.PRIVATE) if known else (link, None)
-            leads.append(Lead(url, origin, reach, task.trust, rank_of(link), privacy=level, via=holder))
-    leads += [Lead(url, origin, reach, task.trust, BLOGROLL_RANK, memo=Hints(is_blogroll=True)) for url in blogrolls]
+            rank = frontier.promoted(rank_of(link), promises[link])
+            leads.append(Lead(url, origin, reach, task.trust, rank, privacy=level, via=holder))
+    for url in blogrolls:
+        rank = frontier.promoted(BLOGROLL_RANK, promises[url])
+        leads.append(Lead(url, origin, reach, task.trust, rank, memo=Hints(is_blogroll=True)))
     referrer = frontier.Referrer.of(task)
     if origin is Origin.POST:
         referrer = referrer._replace(privacy=privacy.of_posts(task.privacy))

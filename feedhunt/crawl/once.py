@@ -15,6 +15,7 @@ from feedhunt.settings import Settings
 from feedhunt.store import clock, frontier, lanes, sources, tasks
 from feedhunt.store.database import Store
 from feedhunt.store.records import Task
+from feedhunt.subject import applying
 from feedhunt.urls import redact
 
 TICK = 0.05
@@ -55,6 +56,8 @@ def crawl_once(
         clock.check(store)
         with store.write() as connection:
             sources.force_polls(connection, time.time())
+    applying.follow_setting(settings, store)
+    applying.keep_up(settings, store)
     summary, started = CrawlSummary(), time.monotonic()
     own_failures: list[Failure] = []
     dead_links: list[Failure] = []
@@ -84,6 +87,7 @@ def crawl_once(
         while _step(crawler, store) or _review(crawler, settings, store, indexer):
             time.sleep(TICK)
             if time.monotonic() > beaten + BEAT_EVERY:
+                applying.keep_up(settings, store, seconds=1)
                 crawler.beat()
                 beaten = time.monotonic()
             if time.monotonic() > reported + REPORT_EVERY:
@@ -117,8 +121,10 @@ def _step(crawler: Crawler, store: Store) -> bool:
 
 def _review(crawler: Crawler, settings: Settings, store: Store, indexer: Indexer) -> bool:
     """Judge again the blogs that the crawl has shed new light on. Returns whether that made more work."""
-    if not (crawler.counts["posts added"] or crawler.counts["posts rejected"]):
+    if not any(crawler.counts[name] for name in ("posts added", "posts rejected", "posts off the subject")):
         return False
+    applying.keep_up(settings, store, growth=1.1)
+    crawler.beat()
     indexer.start_catching_up()
     judging.count_inlinks(store)
     while settings.spam_filter and judging.judge_again(store, judging.policy_of(settings)):

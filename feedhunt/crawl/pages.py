@@ -22,8 +22,9 @@ from feedhunt.fetch.transport import Request
 from feedhunt.privacy import Privacy
 from feedhunt.store import feeds, frontier, misses, posts, sources, tasks, visibility
 from feedhunt.store.records import Feed, FeedState, Origin, Role, Task, task_id
+from feedhunt.subject import promise
 from feedhunt.times import DAY
-from feedhunt.urls import is_below, redact, with_credentials_of
+from feedhunt.urls import is_below, redact, with_credentials_of, without_tracking
 
 GUESS_MISSED_FOR = 365 * DAY
 FEED_MISSED_FOR = DAY
@@ -104,7 +105,10 @@ def record_page(visit: Visit, reading: PageReading, response: Response) -> None:
             frontier.put_back(connection, visit.task)
             return
         if not feed or (feed.is_polled and feed.effective_verdict == "accepted"):
-            leads.follow(connection, visit.settings, visit.task, onward, page.blogrolls, Origin.PAGE)
+            labels = {without_tracking(anchor.url): anchor.label for anchor in page.anchors if visit.shared.subject}
+            labelled = {url: labels.get(url, "") for url in [*onward, *page.blogrolls]}
+            promises = promise.of_links(connection, visit.shared.subject, feed, labelled)
+            leads.follow(connection, visit.settings, visit.task, onward, page.blogrolls, Origin.PAGE, promises)
         if feed:
             lead_to(connection, visit, feed, Role.PAGE, None, **validators_of(response))
             return

@@ -7,7 +7,6 @@ from xxhash import xxh3_64_intdigest
 
 from feedhunt import privacy
 from feedhunt.crawl import schedule
-from feedhunt.crawl.feed_matching import is_within_domains
 from feedhunt.crawl.leads import blog_around, with_fallback
 from feedhunt.discovery import hints
 from feedhunt.discovery.findings import Ping
@@ -16,6 +15,7 @@ from feedhunt.settings import Settings
 from feedhunt.store import feeds, frontier, tasks
 from feedhunt.store.memos import Hints
 from feedhunt.store.records import Feed, Lead, Origin, Task
+from feedhunt.subject.decisions import is_within_domains
 from feedhunt.times import DAY, day_of
 
 PING_RANK = 0

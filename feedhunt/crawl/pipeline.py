@@ -205,8 +205,7 @@ def _pass_over(visit: Visit, due: float | None = None) -> None:
 def _context(visit: Visit, feed: Feed | None = None, has_moved: bool = False) -> Context:
     settings, task, now = visit.settings, visit.task, int(time.time())
     if feed is None:
-        subject = "" if task.origin is Origin.OPERATOR else settings.subject
-        return Context(now, take_sample=settings.spam_filter, subject=subject)
+        return Context(now, take_sample=settings.spam_filter, subject=visit.shared.subject)
     # Each batch of a feed gets a time of its own, since a verdict covers the posts that arrived from a time on.
     now = max(now, (feed.updated_at or 0) + 1)
     items = NO_HASHES if has_moved else task.items
@@ -217,4 +216,5 @@ def _context(visit: Visit, feed: Feed | None = None, has_moved: bool = False) ->
         live=task.digest is not None,
         take_sample=settings.spam_filter,
         with_unchanged=task.poll_state.lacks_links,
+        subject=visit.shared.subject,
     )

@@ -8,10 +8,10 @@ from feedhunt.discovery import kinds, links
 from feedhunt.discovery.findings import Page, PingList, UrlList
 from feedhunt.feeds import ParsedFeed, Post, parse_feed
 from feedhunt.feeds.identity import identity_of
-from feedhunt.feeds.model import without_boilerplate
 from feedhunt.fetch.response import Response
 from feedhunt.store.memos import NO_HASHES, Hashes, unpack
 from feedhunt.store.records import digest_of
+from feedhunt.subject.model import Subject
 from feedhunt.urls import without_credentials
 
 
@@ -25,7 +25,7 @@ class Context:
     live: bool = False  # what is new has appeared since the last poll
     take_sample: bool = True
     with_unchanged: bool = False  # the items that the last poll saw are read too, for their links
-    subject: str = ""
+    subject: Subject | None = None
 
 
 @dataclass
@@ -37,7 +37,7 @@ class FeedReading:
     sample: spamfilter.Sample = field(default_factory=spamfilter.Sample)
     links: dict[str, str] = field(default_factory=dict)  # a few for each blog that is linked, each with its post's URL
     unchanged: list[Post] = field(default_factory=list)
-    on_subject: bool = True
+    relevance: list[int] = field(default_factory=list)  # of each post, if there is a subject
 
 
 Reading = FeedReading | Page | UrlList | PingList
@@ -64,13 +64,16 @@ def read_feed(response: Response, context: Context) -> FeedReading:
         reading.unchanged = [post for post in whole.posts if identity_of(post) not in fresh]
     if context.take_sample:
         reading.sample = sample_of(feed.posts, context.now, live=context.live)
+    posts = feed.posts
+    if context.subject:
+        reading.relevance = grades_of(context.subject, posts)
+        # A link counts as its most relevant post's.
+        posts = [post for _, post in sorted(zip(reading.relevance, posts, strict=True), key=lambda pair: -pair[0])]
     outlinks: dict[str, str] = {}
-    for post in feed.posts:
+    for post in posts:
         for link in links.post_links(post, feed.home):
             outlinks.setdefault(link, post.url)
     reading.links = {link: outlinks[link] for link in links.few_for_each_blog(outlinks)}
-    if context.subject:
-        reading.on_subject = any(_matches(context.subject, post, context.now) for post in feed.posts)
     return reading
 
 
@@ -80,19 +83,7 @@ def sample_of(posts: Iterable[Post], arrived: int, *, live: bool) -> spamfilter.
     ])  # fmt: skip
 
 
-def _matches(query: str, post: Post, now: int) -> bool:
-    import index
+def grades_of(subject: Subject, posts: Iterable[Post]) -> list[int]:
+    from feedhunt.subject import relevance  # It loads the stemmers, which a crawl with no subject can do without.
 
-    document = index.Document(
-        id=0,
-        blog=0,
-        url=post.url,
-        title=post.title,
-        text=without_boilerplate(post.text),
-        language=post.language,
-        published=post.published,
-        author=post.author,
-        tags=post.tags,
-        has_audio=post.enclosure_type.startswith("audio"),
-    )
-    return index.matches(query, document, now)
+    return [int(relevance.of_post(subject, post)) for post in posts]

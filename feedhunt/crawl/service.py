@@ -23,6 +23,7 @@ from feedhunt.settings import Settings
 from feedhunt.store import retention
 from feedhunt.store.database import Store
 from feedhunt.store.records import Task
+from feedhunt.subject import applying
 from feedhunt.times import HOUR, MINUTE
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,7 @@ def running_service(
     It yields a function to be called every second or so, which gets the jobs going again if the clock has gone back.
     """
     policy = judging.policy_of(settings)
+    applying.follow_setting(settings, store)
 
     def review() -> None:
         while settings.spam_filter and judging.judge_again(store, policy):
@@ -59,6 +61,7 @@ def running_service(
             ("crawl the frontier", 1, crawler.admit),
             ("commit the index", 1, indexer.catch_up),
             ("check the index", 10 * MINUTE, lambda: indexer.catch_up(verify=True)),
+            ("apply the subject", 5, lambda: applying.keep_up(settings, store, seconds=4)),
             ("judge again", 10, review),
             ("count inlinks", HOUR, lambda: judging.count_inlinks(store)),
             ("delete what has expired", HOUR, lambda: retention.tidy(settings, store, time.time())),

@@ -20,6 +20,7 @@ from feedhunt.settings import Settings
 from feedhunt.store import lanes, tasks
 from feedhunt.store.database import LockMode, Store
 from feedhunt.store.records import Role, Task
+from feedhunt.subject.model import Subject
 
 MAX_VALIDATOR = 1000
 
@@ -35,6 +36,7 @@ class Shared:
     may_fetch: Callable[[], bool]  # a visit of many URLs asks before each one after its first
     visitors: "Visitors"
     room_for_feeds: int = 0
+    subject: Subject | None = None  # as of the last heartbeat
 
 
 @dataclass

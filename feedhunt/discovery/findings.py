@@ -8,6 +8,7 @@ class Anchor(NamedTuple):
     url: str
     follow: bool
     says_feed: bool
+    label: str = ""
 
 
 @dataclass

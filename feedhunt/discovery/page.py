@@ -23,6 +23,7 @@ MAX_CHARACTERS = 4 * 2**20
 MAX_ANCHORS = 20_000
 MAX_FRAMES = 4
 LABEL_PARTS = 8
+LABEL_CHARACTERS = 120
 FEED_TYPE = re.compile(r"rss|atom|rdf|feed\+json")
 PLAIN_TYPES = {"", "application/xml", "text/xml", "application/json"}
 NOT_FEEDS = re.compile(r"oembed|/wp-json/|rest_route=|sitemap|opensearch|xmlrpc|manifest", re.IGNORECASE)
@@ -86,6 +87,7 @@ class _Reader:
             url,
             follow=self.may_follow(rels) or bool(seen and seen.follow),
             says_feed=says_feed or bool(seen and seen.says_feed),
+            label=f"{seen.label if seen else ''} {label}".strip()[:LABEL_CHARACTERS],
         )
 
 

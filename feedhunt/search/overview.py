@@ -111,7 +111,7 @@ class Overview:
 
 def _blog(connection: Connection, key: int, public: bool) -> Feed:
     feed = feeds.get_many(connection, [key]).get(key)
-    if feed is None or feed.state is FeedState.REMOVED or (public and feed.private):
+    if feed is None or feed.state is FeedState.REMOVED or (public and (feed.private or feed.is_screened_out)):
         raise NotFoundError(f"there is no blog {key}")
     return feed
 

@@ -19,6 +19,7 @@ from feedhunt.store import archives, feeds
 from feedhunt.store.archives import SitemapQueue
 from feedhunt.store.memos import NO_HASHES, Backfill, Hashes, pack, unpack
 from feedhunt.store.records import Feed
+from feedhunt.subject import admission
 from feedhunt.urls import with_credentials_of, without_credentials
 
 MOST_FEED_PAGES = 10_000
@@ -83,6 +84,7 @@ def _save(
 ) -> None:
     with visit.recording() as connection:
         added = archives.add_posts(connection, progress.feed, posts)
+        admission.settle_if_subject(connection, visit.settings, progress.feed)
         progress.added += added
         progress.is_done = is_done
         if queue or is_done:

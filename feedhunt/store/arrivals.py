@@ -1,10 +1,11 @@
 """Which posts are new, in the order in which they first became searchable."""
 
+import time
 from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from feedhunt.store.direct import among
 from feedhunt.store.sql import upsert
@@ -14,7 +15,9 @@ from feedhunt.times import DAY
 
 # A blog is often discovered through its latest post, which is news though it comes in a first batch.
 _IS_FRESH = posts.c.published.between(posts.c.seen - DAY, posts.c.seen)
-_NEWS = select(posts.c.id).where(among(posts.c.id, "ids"), ~posts.c.is_page, posts.c.live | _IS_FRESH)
+# What the subject has hidden for days is no news when a change of subject brings it back.
+_IS_TIMELY = posts.c.relevance.is_(None) | (posts.c.seen > bindparam("lately"))
+_NEWS = select(posts.c.id).where(among(posts.c.id, "ids"), ~posts.c.is_page, posts.c.live | _IS_FRESH, _IS_TIMELY)
 
 
 @upsert(arrivals)
@@ -24,7 +27,7 @@ def _add(insert: Any) -> Any:
 
 def record(connection: Connection, indexed: Collection[int]) -> None:
     """Note the posts that the index has just taken. A post arrives once, however often it is indexed."""
-    connection.execute(_add(connection), {"ids": indexed})
+    connection.execute(_add(connection), {"ids": indexed, "lately": int(time.time() - DAY)})
 
 
 def latest(connection: Connection) -> int:

@@ -80,6 +80,11 @@ def searchable(connection: Connection, ids: Sequence[int]) -> list[PostRow]:
     return list(map(PostRow._make, direct.run(connection, _BY_IDS, {"ids": ids})))
 
 
+def stored(connection: Connection, ids: Sequence[int]) -> list[PostRow]:
+    """As `searchable`, but also the posts that are rejected or hidden."""
+    return _where(connection, posts.c.id.in_(ids) & IS_KEPT, posts.c.id, limit=len(ids))
+
+
 def find(connection: Connection, name: str, *, public: bool = False) -> list[PostRow]:
     """The searchable posts that go by an id or a URL, in blogs that are not hidden; with `public`, nor private."""
     shown = feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, func, select, tuple_, upda
 from feedhunt.domains import owner_of
 from feedhunt.store import direct
 from feedhunt.store import feeds as feed_rows
-from feedhunt.store.records import Feed
+from feedhunt.store.records import Feed, FeedState
 from feedhunt.store.sql import insert_new, insert_or_set
 from feedhunt.store.tables import feeds, fingerprints, links, samples
 from spamfilter import PostVector, Sample, Sighting
@@ -49,7 +49,8 @@ _LINKS = (
     .where((feeds.c.folder == "") | (feeds.c.folder == links.c.folder), links.c.feed_id != feeds.c.id)
 )
 _INLINKS = _LINKS.where(
-    (_linking.c.ruling == "allow") | ((_linking.c.ruling == "") & (_linking.c.verdict == "accepted"))
+    (_linking.c.ruling == "allow") | ((_linking.c.ruling == "") & (_linking.c.verdict == "accepted")),
+    _linking.c.state != FeedState.OFF_SUBJECT,
 )
 
 

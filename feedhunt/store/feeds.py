@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 from feedhunt.store import direct, meta, posts, tables, tasks
 from feedhunt.store.records import Feed, FeedState, digest_of, status_of_feed
 from feedhunt.store.sql import chunked, for_change, lock_names
+from feedhunt.store.subject_tables import subject_decisions
 from feedhunt.store.tables import feeds
 from feedhunt.store.web_tables import subscriptions
 from feedhunt.urls import bare_host, site_key
@@ -191,6 +192,7 @@ def erase(connection: Connection, ids: Iterable[int], *, keep_row: bool = False)
         posts.erase(connection, tables.posts.c.feed_id.in_(chunk))
         for table in (tables.samples, tables.fingerprints, tables.links):
             connection.execute(delete(table).where(table.c.feed_id.in_(chunk)))
+        connection.execute(delete(subject_decisions).where(subject_decisions.c.feed_id.in_(chunk)))
         if not keep_row:
             connection.execute(delete(feeds).where(feeds.c.id.in_(chunk)))
     meta.standing_changed(connection)

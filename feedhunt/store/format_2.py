@@ -38,7 +38,7 @@ def upgrade(connection: Connection) -> None:
     _add_columns(connection, tables.fingerprints, "seen")
     _add_columns(connection, tables.hosts, "updated_at", "spacing", "pause", "refused_at", "refusals")
     _add_columns(connection, tables.changes, "consumer")
-    _add_columns(connection, posts, "edited")
+    _add_columns(connection, posts, "relevance", "edited")
     _add_columns(connection, feeds, "added_today", "original_title")
     _add_columns(connection, deliveries, "held")
     _add_columns(connection, saved_searches, "service", "name", "private", "retry_at", "refused", "failing_since")

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, update
 
 from feedhunt import privacy
 from feedhunt.domains import lane_of, owner_of
 from feedhunt.fetch.guard import PUBLIC_ONLY
 from feedhunt.privacy import Privacy
-from feedhunt.store import direct, lanes, tables, tasks, visibility
+from feedhunt.store import direct, lanes, subject, tables, tasks, visibility
 from feedhunt.store.records import Lead, Origin, Role, Task
 from feedhunt.store.sql import chunked, insert_new, insert_or_set, is_concurrent
 from feedhunt.store.tables import quotas, trails
 from feedhunt.urls import endpoint_of, host_of
+
+_RANKS = 5  # that a link can have by its looks alone, from 0 on
 
 _USED = select(quotas.c.owner, quotas.c.links).where(direct.among(quotas.c.owner, "owners"))
 _ANY_WAITING = select(tables.tasks.c.rank).where(tables.tasks.c.rank.is_not(None)).limit(1)
@@ -117,6 +119,8 @@ def _promote(connection: Connection, task: Task, lead: Lead, now: float) -> None
         changes |= {"trust": lead.trust}
     if lead.reach > task.reach:
         changes |= {"reach": lead.reach}
+    if task.rank is not None and lead.rank is not None and lead.rank < min(task.rank, 0):
+        changes |= {"rank": lead.rank}
     if not changes:
         return
     is_polled = task.role is Role.FEED and task.due is not None
@@ -127,6 +131,8 @@ def _promote(connection: Connection, task: Task, lead: Lead, now: float) -> None
         elif task.due is None:
             changes |= {"rank": lead.rank}
     tasks.change(connection, task, **changes)
+    if changes.get("origin") is Origin.OPERATOR:
+        subject.take_named(connection, task.id)
 
 
 def _update_privacy(connection: Connection, task: Task, level: Privacy) -> None:
@@ -155,6 +161,17 @@ def admit(connection: Connection, most: int, now: float) -> int:
     column = tables.tasks.c
     best = select(column.id).where(column.rank.is_not(None)).order_by(column.rank).limit(most)
     return tasks.change_all(connection, column.id.in_(best), now)
+
+
+def promoted(rank: int, promise: int) -> int:
+    """The rank of a link that shows some promise of being on the subject: before all that show less."""
+    return rank - _RANKS * promise
+
+
+def drop_promise(connection: Connection) -> None:
+    """Rank the waiting links by their looks again, as their promise was for another subject."""
+    rank = tables.tasks.c.rank
+    connection.execute(update(tables.tasks).where(rank < 0).values(rank=(rank % _RANKS + _RANKS) % _RANKS))
 
 
 def size(connection: Connection) -> int:

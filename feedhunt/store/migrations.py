@@ -11,6 +11,7 @@ from feedhunt.store import (  # noqa: F401 - each adds to the schema
     link_tables,
     meta,
     site_tables,
+    subject_tables,
     tables,
     vector_tables,
     web_tables,

@@ -170,10 +170,10 @@ def add(connection: Connection, feed_id: int, rows: Sequence[dict[str, Any]], **
 
 
 def edit(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> None:
-    """A deleted post stays deleted."""
+    """A deleted post stays deleted. An edited one is to be graded again."""
     if rows:
         for key, row in rows.items():
-            direct.run(connection, _UPDATE, {"key": key, **row})
+            direct.run(connection, _UPDATE, {"key": key, "relevance": None, **row})
         direct.run(connection, _QUEUE_THESE, {"ids": rows})
 
 
@@ -183,6 +183,7 @@ def apply_rejection(connection: Connection, feed_id: int, since: int | None) -> 
     if since is None:
         set_state(connection, own, PostState.SEARCHABLE)
     else:
+        own |= (posts.c.feed_id == feed_id) & (posts.c.state == PostState.OFF_SUBJECT.value)
         set_state(connection, own & (func.coalesce(posts.c.edited, posts.c.seen) >= since), PostState.REJECTED)
 
 

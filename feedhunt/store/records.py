@@ -58,11 +58,26 @@ class FeedState(StrEnum):
     REMOVED = "removed"  # its row remains, so that it does not return
 
 
+class Reason(StrEnum):
+    """Why a blog is taken whole, in part or not at all."""
+
+    ADDED = "added"  # by the operator, as is the next
+    REFUSED = "refused"
+    NAMED = "named"
+    NO_SUBJECT = "no subject"
+    LARGELY = "largely"
+    DESCRIBED = "described"
+    OFTEN = "often"
+    SOMETIMES = "sometimes"
+    NOTHING = "nothing"
+
+
 class PostState(IntEnum):
     SEARCHABLE = 0
     REJECTED = 1
     DELETED = 2  # only its hashes remain, so that it does not return as new
     WITHDRAWN = 3  # its feed has deleted or blocked it
+    OFF_SUBJECT = 4  # hidden until the subject, or what was decided of its blog, changes
 
 
 STATUSES = [

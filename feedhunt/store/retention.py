@@ -47,7 +47,8 @@ def _unkept(settings: Settings, now: float) -> Iterator[Select[int]]:
     if settings.keep_days:
         yield select(_POST.id).where(posts.IS_KEPT, now - settings.keep_days * DAY > _DATE)
     if settings.keep_megabytes:
-        running = func.sum(_POST.size).over(order_by=(_DATE.desc(), _POST.id.desc())).label("running")
+        is_hidden = _POST.state == PostState.OFF_SUBJECT.value  # These go first.
+        running = func.sum(_POST.size).over(order_by=(is_hidden, _DATE.desc(), _POST.id.desc())).label("running")
         sized = select(_POST.id, running).where(posts.IS_KEPT).subquery()
         yield select(sized.c.id).where(sized.c.running > settings.keep_megabytes * 10**6)
 

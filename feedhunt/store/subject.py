@@ -12,9 +12,9 @@ from feedhunt.store import feeds as feed_rows
 from feedhunt.store import posts as post_rows
 from feedhunt.store import tasks as task_rows
 from feedhunt.store.documents import PostRow
-from feedhunt.store.records import Feed, FeedState, Origin, PostState
+from feedhunt.store.records import Feed, FeedState, Origin, PostState, Reason
 from feedhunt.store.sql import chunked, insert_or_set
-from feedhunt.store.subject_tables import Reason, subject_decisions
+from feedhunt.store.subject_tables import subject_decisions
 from feedhunt.store.tables import feeds, posts, tasks
 
 WHOLE, PART, LEFT = "whole", "part", "left"
@@ -115,7 +115,9 @@ def set_grades(connection: Connection, grades: Mapping[int, int]) -> None:
         connection.execute(update(posts).where(changed).values(relevance=grade), {"ids": ids})
 
 
-def posts_of(connection: Connection, feed_id: int, *, ungraded: bool = False, most: int | None = None) -> Iterator[PostRow]:
+def posts_of(
+    connection: Connection, feed_id: int, *, ungraded: bool = False, most: int | None = None
+) -> Iterator[PostRow]:
     """A blog's stored posts, hidden and rejected ones included."""
     which = (posts.c.feed_id == feed_id) & post_rows.IS_KEPT & (posts.c.relevance.is_(None) if ungraded else true())
     ids = connection.scalars(select(posts.c.id).where(which).order_by(posts.c.id).limit(most)).all()

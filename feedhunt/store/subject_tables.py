@@ -1,25 +1,9 @@
 """The tables of the subject: what was decided of each blog, and what visitors have suggested."""
 
-from enum import StrEnum
-
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
 
+from feedhunt.store.records import Reason
 from feedhunt.store.tables import Key, metadata, required, word
-
-
-class Reason(StrEnum):
-    """Why a blog is taken whole, in part or not at all."""
-
-    ADDED = "added"  # by the operator, as is the next
-    REFUSED = "refused"
-    NAMED = "named"
-    NO_SUBJECT = "no subject"
-    LARGELY = "largely"
-    DESCRIBED = "described"
-    OFTEN = "often"
-    SOMETIMES = "sometimes"
-    NOTHING = "nothing"
-
 
 subject_decisions = Table(
     "subject_decisions",

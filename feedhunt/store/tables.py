@@ -258,6 +258,7 @@ posts = Table(
     Column("edited", BigInteger),  # when its text was last replaced
     required("live", Boolean),  # it appeared between two polls, rather than in a first batch or an archive
     required("is_page", Boolean, False),
+    Column("relevance", SmallInteger),  # to the subject; null until it is graded
     required("size", Integer),
     required("language", Text),
     required("url", Text),

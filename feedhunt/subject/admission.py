@@ -105,7 +105,8 @@ def read_again(connection: Connection, settings: Settings, feed: Feed) -> None:
 
 def _align_polling(connection: Connection, settings: Settings, feed: Feed, decision: Decision) -> None:
     if decision.outcome == LEFT:
-        if feed.state in (FeedState.ACTIVE, FeedState.HELD):
+        is_refused = decision.choice and feed.state not in (FeedState.MERGED, FeedState.AGGREGATOR)
+        if is_refused or feed.state in (FeedState.ACTIVE, FeedState.HELD):
             feeds.change(connection, feed, state=FeedState.OFF_SUBJECT)
         if feed.state is FeedState.OFF_SUBJECT:
             due = next_look() if is_left_by_subject(connection, settings, feed) else None

@@ -4,9 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from feedhunt.settings import Settings
-from feedhunt.store.records import Feed, FeedState
+from feedhunt.store.records import Feed, FeedState, Reason
 from feedhunt.store.subject import LEFT, WHOLE, Decision
-from feedhunt.store.subject_tables import Reason
 from feedhunt.subject.model import Relevance, Subject
 from feedhunt.urls import is_on_host
 
@@ -92,7 +91,9 @@ def blog_of(feed: Feed, decision: Decision, outcome: str, kept: int, why: str = 
 
 
 def _explain(decision: Decision) -> str:
-    about = f"{decision.about:,} of its {decision.posts:,} posts {'is' if decision.about == 1 else 'are'} on the subject"
+    about = (
+        f"{decision.about:,} of its {decision.posts:,} posts {'is' if decision.about == 1 else 'are'} on the subject"
+    )
     mentions = f"{decision.mentions:,} {'mentions' if decision.mentions == 1 else 'mention'} it in passing"
     counts = f"{about}, and {mentions}" if decision.mentions else about
     return {

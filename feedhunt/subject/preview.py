@@ -58,7 +58,9 @@ def preview(settings: Settings, store: Store, text: str, seconds: float = math.i
             before, is_named = stored.decision_on(connection, key), admission.is_named(connection, feed)
             is_out = feed.state is FeedState.HELD or (
                 feed.state is FeedState.OFF_SUBJECT
-                and (not admission.is_left_by_subject(connection, settings, feed) or admission.is_held(settings, before))
+                and (
+                    not admission.is_left_by_subject(connection, settings, feed) or admission.is_held(settings, before)
+                )
             )
             graded = [
                 (row.state, row.title, relevance.of_document(subject, documents.document_of(row)) if subject else 0)

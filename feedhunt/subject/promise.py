@@ -8,8 +8,7 @@ from urllib.parse import unquote
 from sqlalchemy import Connection
 
 from feedhunt.store import subject as stored
-from feedhunt.store.records import Feed
-from feedhunt.store.subject_tables import Reason
+from feedhunt.store.records import Feed, Reason
 from feedhunt.subject.model import Subject
 
 NAMES_SUBJECT = 3  # in the link's address or label

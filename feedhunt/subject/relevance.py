@@ -2,25 +2,22 @@
 
 import math
 import re
-import time
 import string
-from index.analysis import words
-from index.query import Prefix
-from index.stemming import stems
+import time
 from bisect import bisect_left
 from collections import Counter
 from functools import lru_cache
-from urllib.parse import unquote
 
 from feedhunt.feeds.model import Post, without_boilerplate
 from feedhunt.subject.model import Relevance, Subject
 from feedhunt.subject.words import CHARACTERS_READ, stem_of, words_of
 from index import Document
+from index.analysis import words
 from index.labels import labels_of
 from index.matching import Text
 from index.parser import parse
-from index.query import And, Label, Not, Or, Period, Query, Term, Word
-from index.stemming import scope_of
+from index.query import And, Label, Not, Or, Period, Prefix, Query, Term, Word
+from index.stemming import scope_of, stems
 
 BYTES_A_MENTION = 600  # One mention makes a post of this size relevant. Four times the size takes two.
 MOST_MENTIONS_NEEDED = 6
@@ -30,7 +27,9 @@ SCATTERED = 0.2  # what the words of a query count for where they do not stand t
 VERB_FORM = 0.4  # what `rusting` counts for as a mention of `rust`
 MENTION = 0.6  # the share of a subject's weight at which a post touches on it
 
-_REWRITING = frozenset({"ar", "el", "fa", "ga", "hr", "id", "nl", "sr", "ta", "yi"})  # stemmers that change more than endings
+_REWRITING = frozenset(
+    {"ar", "el", "fa", "ga", "hr", "id", "nl", "sr", "ta", "yi"}
+)  # stemmers that change more than endings
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]{1,12}")
 _PUNCTUATION = string.punctuation.encode()
 _parse = lru_cache(maxsize=8)(parse)

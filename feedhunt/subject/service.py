@@ -19,8 +19,7 @@ from feedhunt.settings import Settings
 from feedhunt.store import feeds, frontier, rules, sources, suggestions, tasks
 from feedhunt.store import subject as stored
 from feedhunt.store.database import Store
-from feedhunt.store.records import Feed, FeedState, Lead, Origin, task_id
-from feedhunt.store.subject_tables import Reason
+from feedhunt.store.records import Feed, FeedState, Lead, Origin, Reason, task_id
 from feedhunt.store.suggestions import Suggestion
 from feedhunt.subject import admission, applying, preview
 from feedhunt.subject.decisions import Blog, blog_of, limit_broken, outcome_of

@@ -63,6 +63,7 @@ class Gate:
             "completion": RateLimit(5 * site.app.settings.rate_limit, BURST),
             "ping": RateLimit(1, 30),
             "sign-in": RateLimit(0.2, 20),
+            "suggestion": RateLimit(1 / 600, 10),
         }
 
     def guarding(self, endpoint: Endpoint) -> Callable[[Request], Awaitable[Response]]:

@@ -11,7 +11,7 @@ from feedhunt.errors import NotFoundError
 from feedhunt.web.parameters import ParameterError, convert
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
-Budget = Literal["search", "completion", "ping", "sign-in", "none"]
+Budget = Literal["search", "completion", "ping", "sign-in", "suggestion", "none"]
 Id = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
 FORM_BYTES = 64 * 2**10

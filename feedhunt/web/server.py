@@ -31,6 +31,7 @@ from feedhunt.web.pages import (
     sites,
     sources,
     spam,
+    subject,
 )
 from feedhunt.web.pages import settings as settings_page
 from feedhunt.web.protocol import BoundedProtocol
@@ -52,6 +53,7 @@ MODULES = (
     openapi,
     login,
     spam,
+    subject,
     about,
     operations,
     sources,
