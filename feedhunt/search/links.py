@@ -15,12 +15,12 @@ from feedhunt.search.neighbours import Neighbours, neighbours_of
 from feedhunt.search.results import BlogName, FullPost, Hit, hit_of, opening_of, shown_links
 from feedhunt.search.standings import Standings
 from feedhunt.search.visitors import for_visitors
-from feedhunt.store import citations, documents
+from feedhunt.store import citations, documents, meta
 from feedhunt.store.citations import Citation, Scope
 from feedhunt.store.database import Store
 from feedhunt.store.documents import PostRow
 from feedhunt.store.records import Feed
-from feedhunt.times import DAY
+from feedhunt.times import DAY, MINUTE
 from feedhunt.urls import is_on_host, redact
 from index.filters import moment
 from index.links import link_key, without_tracking
@@ -28,6 +28,7 @@ from index.links import link_key, without_tracking
 MAX_LIMIT = 1000
 MOST_POSTS_SCANNED = 10_000
 MOST_CITATIONS_MATCHED = 20_000  # against a query that has more matches than are scanned
+ANSWERS_KEPT = 50
 BLOGS_NAMED = 3
 CITATIONS_READ = 50  # of a link, to name its blogs and spell its address
 PERIODS = {"today": DAY, "week": 7 * DAY, "month": 30 * DAY, "year": 365 * DAY, "all": None}
@@ -61,6 +62,7 @@ class Links:
 
     def __init__(self, store: Store, store_index: StoreIndex, standings: Standings) -> None:
         self._store, self._index, self._standings = store, store_index, standings
+        self._counted: dict[object, list[Cited]] = {}
 
     def linking_to(self, url: str, *, limit: int = 20, public: bool = False) -> Backlinks:
         """The posts of other blogs that link to a page, however they spell its address."""
@@ -70,7 +72,7 @@ class Links:
         target, scope = citations.target_of(key), Scope(public)
 
         def ask(connection: Connection) -> Backlinks:
-            found = _in_turns(citations.of(connection, [target], scope, MAX_LIMIT))[:limit]
+            found = _in_turns(citations.of(connection, target, scope, MAX_LIMIT))[:limit]
             rows = _rows(connection, [each.post_id for each in found])
             count = citations.count_owners(connection, [target], scope).get(target, 0)
             return Backlinks(url, count, [hit_of(row, index.Hit(row.id, 0, opening_of(row.text))) for row in rows])
@@ -128,13 +130,22 @@ class Links:
         if period not in PERIODS:
             raise UsageError(f"the period is one of {', '.join(PERIODS)}, not {period[:60]!r}")
 
-        def ask(connection: Connection) -> list[Cited]:
+        def count(connection: Connection) -> list[Cited]:
             scope = _scope(PERIODS[period], after, before, public)
             if query.strip():
                 scope = scope._replace(ids=self._matching(connection, query, scope, limit))
             best = _best(connection, scope, limit)
-            cited = filter(None, (_describe(connection, target, count, scope) for target, count in best))
+            cited = filter(None, (_describe(connection, target, blogs, scope) for target, blogs in best))
             return _with_posts(connection, list(cited), public)
+
+        def ask(connection: Connection) -> list[Cited]:
+            state = meta.read(connection, meta.STANDING), meta.read(connection, meta.INDEX_STAMP), time.time() // MINUTE
+            key = state, query, period, after, before, limit, public
+            if (found := self._counted.get(key)) is None:
+                if len(self._counted) >= ANSWERS_KEPT:
+                    self._counted.clear()
+                found = self._counted[key] = count(connection)
+            return list(found)
 
         return self._index.query(ask) if limit else []
 
@@ -150,7 +161,8 @@ class Links:
         if total <= len(ids):
             return ids
         leading = [target for target, _ in islice(_candidates(connection, scope._replace(ids=ids)), 2 * limit)]
-        citing = {each.post_id for each in citations.of(connection, leading, scope, MOST_CITATIONS_MATCHED)}
+        most = MOST_CITATIONS_MATCHED // max(len(leading), 1)
+        citing = {each.post_id for target in leading for each in citations.of(connection, target, scope, most)}
         return {*ids, *sample(len(citing), citing)[1]} if citing else ids
 
 
@@ -196,7 +208,7 @@ def _best(connection: Connection, scope: Scope, limit: int) -> list[tuple[int, i
 
 def _describe(connection: Connection, target: int, count: int, scope: Scope) -> Cited | None:
     """None if no post that is still searchable gives an address that may be shown."""
-    latest = {each.owner: each for each in _in_turns(citations.of(connection, [target], scope, CITATIONS_READ))[::-1]}
+    latest = {each.owner: each for each in _in_turns(citations.of(connection, target, scope, CITATIONS_READ))[::-1]}
     rows = _rows(
         connection, [each.post_id for each in sorted(latest.values(), key=lambda each: -each.at)[:BLOGS_NAMED]]
     )

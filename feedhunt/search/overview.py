@@ -13,10 +13,10 @@ from feedhunt.search.neighbours import Neighbour
 from feedhunt.search.posts import Posts
 from feedhunt.search.results import BlogName, Hit
 from feedhunt.search.rhythm import usual_gap
-from feedhunt.store import feeds, meta, posts, tasks
+from feedhunt.store import feeds, posts, tasks
 from feedhunt.store.database import Store
 from feedhunt.store.records import Feed, FeedState
-from feedhunt.times import HOUR, relative
+from feedhunt.times import relative
 from feedhunt.urls import redact
 
 NEWS_SHOWN = 10
@@ -52,7 +52,6 @@ class Overview:
 
     def __init__(self, store: Store, searcher: Posts, links: Links) -> None:
         self._store, self._posts, self._links = store, searcher, links
-        self._cited: dict[bool, tuple[object, list[Cited]]] = {}
 
     def name(self, key: int, *, public: bool) -> BlogName:
         with self._store.read() as connection:
@@ -86,14 +85,7 @@ class Overview:
         return [hits[position] for position in sorted(position for *_, position in sorted(turns)[:NEWS_SHOWN])]
 
     def cited(self, *, public: bool) -> list[Cited]:
-        """This week's most cited links. They are counted again when a post or a blog's standing has changed."""
-        with self._store.read() as connection:
-            version = meta.read(connection, meta.STANDING), meta.read(connection, meta.INDEX_STAMP), time.time() // HOUR
-        kept_version, cited = self._cited.get(public, (None, []))
-        if kept_version != version:
-            cited = self._links.most_cited(after="7d", public=public)
-            self._cited[public] = version, cited
-        return cited
+        return self._links.most_cited(period="week", public=public)
 
     def first_seen(self, ids: Collection[int]) -> dict[int, int]:
         with self._store.read() as connection:

@@ -1,7 +1,7 @@
 """Keeps and counts citations. Whether a blog is shown and accepted is applied when they are read."""
 
 import struct
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,7 +9,6 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
-    Executable,
     and_,
     bindparam,
     case,
@@ -104,13 +103,15 @@ def _update_shared(connection: Connection, lost: set[int], added: Sequence[Mappi
 
 def count_owners(connection: Connection, targets: Collection[int], scope: Scope) -> dict[int, int]:
     """How many owners cite each target. Those that nobody cites are left out."""
-    return dict(_run(connection, _reads(scope.public, scope.ids is not None).counts, targets, scope))
+    values = {"targets": targets, **scope._asdict()}
+    return dict(direct.run(connection, _reads(scope.public, scope.ids is not None).counts, values))
 
 
-def of(connection: Connection, targets: Collection[int], scope: Scope, most: int) -> list[Citation]:
-    """The citations of these targets, newest first."""
-    found = _run(connection, _reads(scope.public, scope.ids is not None).newest, targets, scope, most=most)
-    return list(map(Citation._make, found))
+def of(connection: Connection, target: int, scope: Scope, most: int) -> list[Citation]:
+    """The citations of a target that were stored last, newest first."""
+    values = {"target": target, "most": most, **scope._asdict()}
+    found = map(Citation._make, direct.run(connection, _reads(scope.public, scope.ids is not None).latest, values))
+    return sorted(found, key=lambda citation: -citation.at)
 
 
 def citing_owners(connection: Connection, scope: Scope, most: int) -> list[tuple[int, Sequence[int]]] | None:
@@ -135,10 +136,6 @@ def most_shared(connection: Connection, scope: Scope, start: int, stop: int) -> 
 def targets_of(connection: Connection, ids: Collection[int]) -> dict[int, Sequence[int]]:
     """What each of these posts cites. Those that cite nothing are left out."""
     return {key: _unpack(row[-1]) for key, *row in direct.run(connection, _writes().stored, {"ids": ids})}
-
-
-def _run(connection: Connection, query: Executable, targets: Iterable[int], scope: Scope, **more: int) -> list[Any]:
-    return direct.run(connection, query, {"targets": targets, **scope._asdict(), **more})
 
 
 def _pack(targets: Sequence[int]) -> bytes:
@@ -168,14 +165,16 @@ class _reads:
         counted = (
             select(*(link[name] for name in Citation._fields))
             .join_from(backlinks, feeds, feeds.c.id == link.feed_id)
-            .where(among(link.target, "targets"), _in_period(link.at, bindparam("start"), bindparam("end")))
+            .where(_in_period(link.at, bindparam("start"), bindparam("end")))
             .where(feed_rows.IS_ACCEPTED, feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN)
             .where(link.url_hash.is_(None) | ~original.exists())
         )
         if by_ids:  # `+ 0` keeps SQLite from looking up every pair of target and post.
             counted = counted.where(among(link.post_id + 0, "ids"))
-        self.counts = counted.with_only_columns(link.target, func.count(link.owner.distinct())).group_by(link.target)
-        self.newest = counted.order_by(link.at.desc(), link.post_id.desc()).limit(bindparam("most"))
+        counts = counted.with_only_columns(link.target, func.count(link.owner.distinct())).group_by(link.target)
+        self.counts = counts.where(among(link.target, "targets"))
+        latest = counted.where(link.target == bindparam("target")).order_by(link.post_id.desc())
+        self.latest = latest.limit(bindparam("most"))
 
 
 @cache

@@ -95,11 +95,16 @@ def test_links_last_as_long_as_their_posts(app, web, talk):
 
 
 def test_one_owner_and_an_aggregators_copy_are_one_voice(app, web):
-    original = post(ANN, 1, link(VIDEO))
+    original = post(ANN, 1, link(VIDEO) + link(f"{ANN}about"))
     homes = [f"http://{name}.farm.test/" for name in "ab"]
     farm = [publish(web, home, link("http://shop.test/a") + link("http://farm.test/b")) for home in homes]
     crawl(app, publish(web, ANN, posts=[original]), publish(web, "http://planet.test/", posts=[original]), *farm)
-    assert [app.links.linking_to(url).blogs for url in (VIDEO, "shop.test/a", "farm.test/b")] == [1, 1, 0]
+    assert [app.links.linking_to(url).blogs for url in (VIDEO, "shop.test/a", "farm.test/b", f"{ANN}about")] == [
+        1,
+        1,
+        0,
+        0,
+    ]
     assert app.links.most_cited(period="all") == []
 
 
