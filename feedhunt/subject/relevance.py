@@ -14,6 +14,7 @@ from feedhunt.subject.words import CHARACTERS_READ, stem_of, words_of
 from index import Document
 from index.analysis import words
 from index.labels import labels_of
+from index.links import link_key
 from index.matching import Text
 from index.parser import parse
 from index.query import And, Label, Not, Or, Period, Prefix, Query, Term, Word
@@ -37,9 +38,11 @@ _parse = lru_cache(maxsize=8)(parse)
 
 def of_post(subject: Subject, post: Post) -> Relevance:
     text, has_audio = without_boilerplate(post.text), post.enclosure_type.startswith("audio")
+    may_name_a_link = subject.kind == "query" and "." in subject.text
+    links = tuple(map(link_key, (*post.other_links, *post.links))) if may_name_a_link else ()
     document = Document(
         0, 0, post.url, post.title, text, post.language, post.published,
-        author=post.author, tags=post.tags, has_audio=has_audio,
+        author=post.author, tags=post.tags, has_audio=has_audio, links=links,
     )  # fmt: skip
     return of_document(subject, document)
 
