@@ -23,7 +23,7 @@ from spamfilter.learning import likenesses
 
 VERDICTS = ("accepted", "suspect", "rejected")
 DOUBTFUL = ("suspect", "rejected")
-SAMPLE_POSTS = 5
+SAMPLE_POSTS, SAMPLED_FROM = 5, 1000
 EXCERPT = 240
 # A reason that adds less than this to the log-odds is not counted against a blog.
 NOTABLE_WEIGHT = 0.5
@@ -120,7 +120,7 @@ class Reports:
     def why(self, name: str | int) -> tuple[Case, list[SamplePost]]:
         with self._store.read() as connection:
             feed = find_blog(connection, name)
-            rows = posts.newest(connection, feed.id, SAMPLE_POSTS)
+            rows = posts.newest(connection, feed.id, SAMPLE_POSTS, of_last=SAMPLED_FROM)
             (case,) = _cases(connection, [feed])
         return case, [
             SamplePost(

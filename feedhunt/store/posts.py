@@ -130,10 +130,13 @@ def first_seen(connection: Connection, ids: Collection[int]) -> dict[int, int]:
     return dict(connection.execute(select(posts.c.id, posts.c.seen).where(posts.c.id.in_(ids))).all())
 
 
-def newest(connection: Connection, feed_id: int, most: int) -> Sequence[Any]:
-    """A feed's newest posts, rejected ones included."""
+def newest(connection: Connection, feed_id: int, most: int, *, of_last: int | None = None) -> Sequence[Any]:
+    """A feed's newest posts, rejected ones included. With `of_last`, only so many of those stored last are read."""
     order = posts.c.seen.desc(), posts.c.published.desc().nulls_last(), posts.c.id
-    ids = select(posts.c.id).where(posts.c.feed_id == feed_id, IS_KEPT).order_by(*order).limit(most)
+    own = select(posts.c.id).where(posts.c.feed_id == feed_id, IS_KEPT)
+    if of_last:
+        own = select(posts.c.id).where(posts.c.id.in_(own.order_by(posts.c.id.desc()).limit(of_last)))
+    ids = own.order_by(*order).limit(most)
     return connection.execute(select(posts).where(posts.c.id.in_(ids)).order_by(*order)).all()
 
 

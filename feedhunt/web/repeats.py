@@ -27,7 +27,8 @@ class Repeats:
         if call.request.method != "POST" or FIELD not in fields:
             return await act()
         key = _digest(call, fields)
-        if key not in self._answers:
+        is_first = key not in self._answers
+        if is_first:
             self._answers[key] = asyncio.ensure_future(act())
             if len(self._answers) > MOST_KEPT:
                 self._answers.popitem(last=False)
@@ -38,6 +39,8 @@ class Repeats:
         finally:
             if not is_done and self._answers.get(key) is answer:
                 del self._answers[key]
+        if not is_done:
+            return response if is_first else await act()  # Two cannot read one download.
         # Each sending adds headers of its own.
         vars(response).pop("_headers", None)
         response.raw_headers = list(response.raw_headers)

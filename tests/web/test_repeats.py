@@ -1,6 +1,10 @@
 """A double click sends a form twice, and must act once."""
 
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+from zipfile import ZipFile
+
+from tests.support.cluster import embedded_only
 
 
 def fields_of(form):
@@ -31,3 +35,12 @@ def test_a_form_that_was_refused_can_be_sent_again(app, blogs, site):
     app.spam.decisions.decide("block", orchard)
     assert admin.post("/admin/spam", fields).ok
     assert app.spam.decisions.rules() == []
+
+
+@embedded_only
+def test_a_download_that_is_asked_for_twice_comes_whole_both_times(blogs, site):
+    admin = site.as_admin()
+    fields = fields_of(admin.page("/admin/maintenance").select_one("form[action$=backup]"))
+    with ThreadPoolExecutor(2) as clicks:
+        sent = [clicks.submit(admin.post, "/admin/backup", fields) for _ in range(2)]
+    assert [ZipFile(BytesIO(one.result().content)).testzip() for one in sent] == [None, None]
