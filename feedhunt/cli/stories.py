@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from feedhunt.stories.trends import RisingWords, Trend
 
 POSTS_SHOWN = 4
+ROWS_IN_FULL, MOST_BARS = 62, 120
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -97,13 +98,17 @@ def _print_trends(trends: Sequence["Trend"]) -> None:
     for trend in trends:
         for row, point in zip(rows, trend.points, strict=True):
             row += [point.mentions, f"{percent(point.share):>6}"]
+    if is_long := len(rows) > ROWS_IN_FULL:
+        rows = [row for row in rows if any(row[2::2])]
     names = [shortened(one_line(trend.query), 24) for trend in trends]
-    print_table((trends[0].by, "all posts", *(cell for name in names for cell in (name, " share"))), rows, "")
-    click.echo()
+    print_table(
+        (trends[0].by, "all posts", *(cell for name in names for cell in (name, " share"))), rows, "No mentions."
+    )
+    say(f"From {trends[0].after[:10]}, without the {trends[0].by}s that have no mention." if is_long else "")
     peak = max(point.mentions for trend in trends for point in trend.points)
     for name, trend in zip(names, trends, strict=True):
         bars = (_BARS[(len(_BARS) * point.mentions - 1) // peak] if point.mentions else "·" for point in trend.points)
-        say(f"{''.join(bars)}  {name}: {counted(trend.total, 'post')}")
+        say(f"{''.join(bars) + '  ' if len(trend.points) <= MOST_BARS else ''}{name}: {counted(trend.total, 'post')}")
 
 
 def _print_rising(rising: "RisingWords") -> None:

@@ -5,22 +5,29 @@ import threading
 import time
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, Protocol, TypeAlias, TypeVar
 
 from feedhunt.store import meta, stories
 from feedhunt.store.database import Store
+from feedhunt.times import HOUR
 
 log = logging.getLogger(__name__)
 
-Value = TypeVar("Value")
+
+class Answer(Protocol):
+    @property
+    def total(self) -> int:
+        """How many posts its period has."""
+
+
+Value = TypeVar("Value", bound=Answer)
 Maker: TypeAlias = Callable[[], tuple[Value, Collection[int]]]
 """Works out a value, and gives it with the ids of the posts that it rests on."""
 
 MOST_KEPT = 64
-QUICK_SECONDS = 0.1
-# While posts keep arriving, a slow answer is kept for this many times as long as it took.
-KEPT_FOR = 200
-LONGEST_KEPT = 300  # seconds; "today" moves on even if no post arrives
+FEW_POSTS = 300  # An answer from no more is quick to make, and so is never behind the index.
+KEPT_WHILE_BUSY = 120  # seconds, while posts keep arriving
+KEPT_WHILE_IDLE = 600  # "today" moves on even if no post arrives
 
 
 @dataclass(frozen=True)
@@ -29,11 +36,15 @@ class _Entry(Generic[Value]):
     posts: Collection[int]
     version: object
     made: float
-    took: float
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.made
 
     def is_fresh(self, version: object) -> bool:
-        lifetime = LONGEST_KEPT if self.version == version else KEPT_FOR * self.took * (self.took > QUICK_SECONDS)
-        return time.monotonic() - self.made < min(lifetime, LONGEST_KEPT)
+        if self.version == version:
+            return self.age < KEPT_WHILE_IDLE
+        return self.value.total > FEW_POSTS and self.age < KEPT_WHILE_BUSY
 
 
 class Cache(Generic[Value]):
@@ -60,7 +71,7 @@ class Cache(Generic[Value]):
                 thread = threading.Thread(target=self._refresh, args=(key, public, version, make), daemon=True)
                 self._threads[key, public] = thread
                 thread.start()
-        if not entry or entry.took <= QUICK_SECONDS or time.monotonic() - entry.made > 10 * LONGEST_KEPT:
+        if not entry or entry.value.total <= FEW_POSTS or entry.age > HOUR:
             thread.join(wait)
             entry, _ = self._look_up(key, public)
         return entry.value if entry else None
@@ -80,9 +91,9 @@ class Cache(Generic[Value]):
             log.warning("could not find the stories: %s", error)
 
     def _make(self, key: Hashable, public: bool, version: object, make: Maker[Value]) -> Value:
-        started, work = time.monotonic(), time.thread_time()
+        started = time.monotonic()
         value, posts = make()
-        entry = _Entry(value, set(posts), version, started, time.thread_time() - work)
+        entry = _Entry(value, set(posts), version, started)
         with self._lock:
             self._entries.pop((key, public), None)
             self._entries[key, public] = entry

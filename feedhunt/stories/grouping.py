@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from feedhunt.stories.clustering import clusters
-from feedhunt.stories.independence import independent
+from feedhunt.stories.independence import independent, networks_among
 from feedhunt.stories.posts import Post
 from feedhunt.stories.similarity import Links, Weights, similarity
 from index.arrays import Array, starts_of
@@ -16,6 +16,7 @@ from index.arrays import Array, starts_of
 FEWEST_BLOGS = 2
 _PAIR = 1.4  # how alike the posts must be if there are only two blogs
 _SAME_STORY = 0.5
+_IF_NAMED = 0.5  # how alike a post must be whose title names the story
 _WORDS = 4
 _LONGEST_TITLE = 110
 _SECTION = re.compile(r"^[^›»«]{2,25} [›»] (?=.{15})")
@@ -32,20 +33,24 @@ class Group:
     closeness: float
 
 
-def groups(posts: Sequence[Post], weights: Weights, vectors: Mapping[int, Array], links: Links) -> list[Group]:
-    """The stories among some posts, those with the most blogs first."""
+def groups(
+    posts: Sequence[Post], weights: Weights, vectors: Mapping[int, Array], links: Links, *, is_whole: bool
+) -> list[Group]:
+    """The stories among some posts, those with the most blogs first. `is_whole` says that none were left out."""
     if len(posts) < FEWEST_BLOGS:
         return []
     scores = similarity(posts, weights, vectors, links)
     owners = np.unique([post.owner for post in posts], return_inverse=True)[1]
     # One owner's posts are alike in style and boilerplate, which says nothing of their subjects.
     counted = owners[:, None] != owners
+    clustered = _by_name(_joined(clusters(scores, counted, 1), scores, counted), posts, scores, weights)
+    networks = networks_among(posts, ([posts[row] for row in rows] for rows in clustered)) if is_whole else {}
     found = []
-    for rows in _joined(clusters(scores, counted, 1), scores, counted):
+    for rows in clustered:
         members = [posts[row] for row in rows]
         pairs = counted[np.ix_(rows, rows)]
         centrality = (scores[np.ix_(rows, rows)] * pairs).sum(axis=1) / pairs.sum(axis=1)
-        blogs = independent(members)
+        blogs = independent(members, networks)
         if len(blogs) > FEWEST_BLOGS or (len(blogs) == FEWEST_BLOGS and centrality.mean() >= _PAIR):
             found.append(_group(dict(zip(members, centrality.tolist(), strict=True)), blogs, weights))
     return sorted(found, key=lambda group: (-group.blogs, -len(group.posts), -group.closeness))
@@ -66,6 +71,31 @@ def _joined(parts: Sequence[list[int]], scores: Array, counted: Array) -> list[l
     joined = clusters(likeness, ~np.eye(len(parts), dtype=bool), _SAME_STORY)
     alone = set(range(len(parts))).difference(*joined)
     return [[row for part in group for row in parts[part]] for group in (*joined, *([part] for part in sorted(alone)))]
+
+
+def _by_name(parts: Sequence[list[int]], posts: Sequence[Post], scores: Array, weights: Weights) -> list[list[int]]:
+    """Adds to a large cluster the lone posts and smaller clusters that have its two main terms in their titles."""
+    parts = sorted(map(list, parts), key=len, reverse=True)
+    part_of = {row: part for part in parts for row in part}
+    titled = defaultdict(set)
+    for row, post in enumerate(posts):
+        for term in filter(None, post.title_pieces):
+            titled[term.key].add(row)
+    for part in parts:
+        main = _main_terms(_shared_terms([posts[row] for row in part], weights)) if len(part) > FEWEST_BLOGS else []
+        named = titled[main[0]] & titled[main[1]] if len(main) > 1 else set()
+        for row in sorted(named):
+            other = part_of.get(row, [row])
+            is_named = len(other) < len(part) and 2 * len(named.intersection(other)) > len(other)
+            if is_named and scores[np.ix_(part, other)].mean() >= _IF_NAMED:
+                part += other
+                part_of |= dict.fromkeys(other, part)
+                other.clear()
+    return [part for part in parts if part]
+
+
+def _main_terms(shared: Mapping[str, float]) -> list[str]:
+    return sorted(shared, key=lambda key: (-shared[key], key))[:_WORDS]
 
 
 def _group(centrality: Mapping[Post, float], blogs: Sequence[Post], weights: Weights) -> Group:
@@ -92,7 +122,7 @@ def _group(centrality: Mapping[Post, float], blogs: Sequence[Post], weights: Wei
     written = {
         term.key: term.written for post in centrality for term in (*post.title_pieces, *post.text_pieces) if term
     }
-    words = [written[key] for key in sorted(shared, key=lambda key: (-shared[key], key))[:_WORDS]]
+    words = [written[key] for key in _main_terms(shared)]
     closeness = sum(centrality.values()) / len(centrality)
     return Group(_title(lead), lead.language, len(blogs), sorted(order, key=order.__getitem__), words, closeness)
 

@@ -6,6 +6,7 @@ from index import QueryError
 from index.filters import moment
 
 LENGTHS = {"today": DAY, "week": 7 * DAY, "month": 30 * DAY}
+FOREVER = 2**50
 _EARLIEST, _LATEST = -30_610_224_000, 253_402_214_400  # the years 1000 to 9999
 
 

@@ -18,6 +18,7 @@ from feedhunt.search.visitors import for_visitors
 from feedhunt.store import citations, documents, vectors
 from feedhunt.store.citations import Scope
 from feedhunt.store.database import Store
+from feedhunt.store.posts import last_id
 from feedhunt.stories.cache import Cache
 from feedhunt.stories.grouping import Group, groups
 from feedhunt.stories.periods import LENGTHS, length_of, period_of
@@ -30,12 +31,15 @@ from index.arrays import Array
 from index.links import link_key
 from index.snippets import make_snippet
 
-MOST_POSTS = 1500
+MOST_POSTS = 1000
 """How many of a period's posts are compared. A period with more is sampled."""
 MOST_STORIES = 100
 # In a sampled period, so many of the largest stories are each looked up in the index, for so many more posts.
 STORIES_FILLED, POSTS_ADDED = 10, 40
 LATEST_SHOWN, FEWEST_TODAY = 5, 3
+NEWEST_POSTS = 600
+# The front page waits for its first stories only where they are soon found.
+SMALL_STORE, SECONDS_WAITED = 50_000, 2
 
 
 @dataclass(frozen=True)
@@ -85,17 +89,25 @@ class Stories:
         found = self._cache.get(key, public, lambda: _with_ids(self._find(query, start, end, limit, public)))
         return self._shown(found, public)
 
-    def latest(self, *, public: bool = False, wait: float = 0.5) -> StoryList | None:
-        """A few of today's stories, or of this week's if today has too few. None if that takes over `wait` seconds."""
+    def latest(self, *, public: bool = False, wait: bool = True) -> StoryList | None:
+        """A few of today's stories. If today has too few, this week's; failing those, the newest posts'.
+
+        They are found in the background, and kept. None if they are not ready; in a small store it can `wait`.
+        """
 
         def make() -> tuple[StoryList, list[int]]:
             end = int(time.time()) + 1
             found = self._find("", end - LENGTHS["today"], end, LATEST_SHOWN, public)
             if len(found.stories) < FEWEST_TODAY:
                 found = self._find("", end - LENGTHS["week"], end, LATEST_SHOWN, public)
+            if not found.stories and found.total < NEWEST_POSTS:
+                start = ask(self._index, self._standings, public, lambda view: view.start_of_last(NEWEST_POSTS, end))
+                found = self._find("", start, end, LATEST_SHOWN, public) if start < found.since else found
             return _with_ids(found)
 
-        found = self._latest.get_soon(None, public, make, wait)
+        with self._store.read() as connection:
+            is_small = last_id(connection) <= SMALL_STORE
+        found = self._latest.get_soon(None, public, make, SECONDS_WAITED if wait and is_small else 0)
         return found and self._shown(found, public)
 
     def _find(self, query: str, start: int, end: int, limit: int, public: bool) -> StoryList:
@@ -103,10 +115,10 @@ class Stories:
             total, ids = view.sample(query, start, end, MOST_POSTS)
             sample = view.load(ids)
             weights = Weights(sample)
-            found = _groups(view, sample, weights)
+            found = _groups(view, sample, weights, is_whole=total <= MOST_POSTS)
             if is_sampled := total > MOST_POSTS:
                 cited = self._links.most_cited(query, after=start, before=end, limit=STORIES_FILLED, public=public)
-                found = _groups(view, _filled(view, found, cited, query, start, end), weights)
+                found = _groups(view, _filled(view, found, cited, query, start, end), weights, is_whole=False)
             return StoryList(start, end, total, is_sampled, _stories(view.connection, found[:limit]))
 
         return ask(self._index, self._standings, public, find)
@@ -122,9 +134,9 @@ def _with_ids(found: StoryList) -> tuple[StoryList, list[int]]:
     return found, [post.id for story in found.stories for post in story.posts]
 
 
-def _groups(view: View, posts: Sequence[Post], weights: Weights) -> list[Group]:
+def _groups(view: View, posts: Sequence[Post], weights: Weights, *, is_whole: bool) -> list[Group]:
     links = link_weights(view.connection, posts, public=view.public)
-    return groups(posts, weights, _vectors(view.connection, posts), links)
+    return groups(posts, weights, _vectors(view.connection, posts), links, is_whole=is_whole)
 
 
 def _filled(view: View, found: Sequence[Group], cited: Sequence[Cited], query: str, start: int, end: int) -> list[Post]:

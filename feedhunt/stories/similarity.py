@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +15,8 @@ from index.arrays import Array, ranges, runs
 Links: TypeAlias = Mapping[int, Mapping[int, float]]
 
 _IN_TITLE, _NAME = 2.0, 1.3  # what a term's weight is multiplied by
-_SMOOTHING = 50  # posts, by which a small sample's rare words still count as rare
+_FEWEST_POSTS = 400  # a smaller sample is taken for part of so many, so that its rare words still count as rare
+_COMMON = 0.02
 _SHORT = 12.0  # added to each post's length, so that a post of three words is not like all that hold them
 _WORDS = 0.12  # the overlap of words that is enough
 _ONE_TERM = 0.5  # the share that it loses if it all comes from one term
@@ -22,9 +24,9 @@ _NAMES_ONLY = 1.5  # what it is multiplied by between languages, which share lit
 _UNRELATED, _MEANING = 0.3, 0.62  # the cosines of vectors that say nothing, and that are enough
 _MEANING_ALONE = 0.72  # between languages
 _BESIDE_MEANING = 0.6  # what words count for where there are vectors
-_LINK = 1.5  # what a shared link of full weight gives
+_LINK = 1.3  # what a shared link of full weight gives
 _MOST = 2.5
-_NEAR, _FAR = 3 * DAY, 20 * DAY
+_NEAR, _FADING, _FADED = 3 * DAY, 20 * DAY, 0.3  # posts that are further apart in time are less alike
 _FREQUENT = 30  # posts, from which a term is quicker to compare in a dense array
 
 
@@ -49,45 +51,64 @@ class Weights:
         worth = {term.key: _NAME if term.is_capitalised else 1 for term in post.text_pieces if term}
         worth |= {term.key: _IN_TITLE * worth.get(term.key, 1) for term in post.title_pieces if term}
         holders, size, usual = self._holders[post.language], self._sizes[post.language], self._habits[post.feed_id]
-        weights = {
-            key: value * math.log((size + _SMOOTHING) / (holders.get(key, 0) + 1))
-            for key, value in worth.items()
-            if key not in usual
-        }
+        rarity = _rarities(size)
+        weights = {key: value * rarity[holders.get(key, 0)] for key, value in worth.items() if key not in usual}
         length = math.hypot(_SHORT, *weights.values())
         return {key: weight / length for key, weight in weights.items()}
 
 
+@lru_cache(maxsize=64)
+def _rarities(posts: int) -> list[float]:
+    """The idf for each number of holders. A large story makes its terms common, so the later ones count little."""
+    holders, posts = np.arange(posts + 1), max(posts, _FEWEST_POSTS)
+    excess = np.maximum(holders - _COMMON * posts, 0)
+    return list(np.log(posts / (holders + 1 - excess + excess**0.6)).tolist())
+
+
 def similarity(posts: Sequence[Post], weights: Weights, vectors: Mapping[int, Array], links: Links) -> Array:
-    """A square array. `vectors` and `links` are by id, for the posts that have any."""
+    """A square array. `vectors` and `links` are by id, for the posts that have any.
+
+    The arrays are large, so they are changed in place.
+    """
     terms = _Sparse(list(map(weights.of, posts)))
-    scores: Array = (terms.products() - np.float32(_ONE_TERM) * np.sqrt(terms.products(power=2))) / np.float32(_WORDS)
+    scores, spare = terms.products(1 / _WORDS), terms.products((_ONE_TERM / _WORDS) ** 2, power=2)
+    scores -= np.sqrt(spare, out=spare)
     languages = np.unique([post.language for post in posts], return_inverse=True)[1].astype(np.int16)
     is_foreign = languages[:, None] != languages
-    np.multiply(scores, _NAMES_ONLY, out=scores, where=is_foreign)
+    scores *= _either(is_foreign, _NAMES_ONLY, 1, spare)
     if vectors:
-        scores = _with_meaning(scores, is_foreign, posts, vectors)
-    if links:
-        scores += np.minimum(_Sparse([links.get(post.id, {}) for post in posts]).products(), 1) * np.float32(_LINK)
-    dates = np.array([post.date - posts[0].date for post in posts], np.float32)
-    if np.ptp(dates) > _NEAR:
-        scores *= np.clip((_FAR + _NEAR - np.abs(dates[:, None] - dates)) / _FAR, 0.3, 1)
+        _add_meaning(scores, is_foreign, posts, vectors, spare)
+    if rows := [row for row, post in enumerate(posts) if post.id in links]:
+        scores[np.ix_(rows, rows)] += _Sparse([links[posts[row].id] for row in rows]).products(_LINK).clip(max=_LINK)
+    dates = np.array([(post.date - posts[0].date) / _FADING for post in posts], np.float32)
+    if np.ptp(dates) > _NEAR / _FADING:
+        gaps = np.abs(np.subtract(dates[:, None], dates, out=spare), out=spare)
+        scores *= np.subtract(1 + _NEAR / _FADING, gaps, out=spare).clip(_FADED, 1, out=spare)
     # One very close pair must not carry a whole group's mean.
     return scores.clip(max=_MOST, out=scores)
 
 
-def _with_meaning(by_words: Array, is_foreign: Array, posts: Sequence[Post], vectors: Mapping[int, Array]) -> Array:
+def _add_meaning(
+    scores: Array, is_foreign: Array, posts: Sequence[Post], vectors: Mapping[int, Array], spare: Array
+) -> None:
     """Within a language, posts on one story share words as well as meaning. Between languages, meaning is enough."""
     blank = np.zeros_like(next(iter(vectors.values())))
     rows = np.array([vectors.get(post.id, blank) for post in posts])
-    closeness = np.maximum(rows @ rows.T - np.float32(_UNRELATED), 0)
-    blended = np.where(
-        is_foreign,
-        by_words * _BESIDE_MEANING + closeness / (_MEANING_ALONE - _UNRELATED),
-        by_words * _BESIDE_MEANING + closeness * ((1 - _BESIDE_MEANING) / (_MEANING - _UNRELATED)),
+    closeness = rows @ rows.T
+    closeness -= _UNRELATED
+    closeness.clip(min=0, out=closeness)
+    closeness *= _either(
+        is_foreign, 1 / (_MEANING_ALONE - _UNRELATED), (1 - _BESIDE_MEANING) / (_MEANING - _UNRELATED), spare
     )
     has_vector = np.array([post.id in vectors for post in posts])
-    return blended if has_vector.all() else np.where(has_vector[:, None] & has_vector, blended, by_words)
+    scores *= _either(has_vector[:, None] & has_vector, _BESIDE_MEANING, 1, spare)
+    scores += closeness
+
+
+def _either(condition: Array, yes: float, no: float, out: Array) -> Array:
+    np.multiply(condition, np.float32(yes - no), out=out)
+    out += no
+    return out
 
 
 class _Sparse:
@@ -107,12 +128,12 @@ class _Sparse:
         rare = ((sizes > 1) & (sizes < _FREQUENT)).nonzero()[0]
         self._first, self._second = rare.repeat(sizes[rare]), ranges(starts[rare], sizes[rare])
 
-    def products(self, power: int = 1) -> Array:
+    def products(self, factor: float, power: int = 1) -> Array:
         """The dot product of each two, with their values raised to a power. The diagonal means nothing."""
-        values, rows = self._values**power, self._rows
-        dense = np.zeros((self._size, self._columns.max(initial=0) + 1), np.float32)
+        values, rows = self._values**power * np.float32(factor**0.5), self._rows
+        dense = np.zeros((self._size, self._columns.max(initial=0) + 2), np.float32)
         dense[rows[self._frequent], self._columns] = values[self._frequent]
-        products: Array = dense @ dense.T
+        products: Array = dense @ dense.T.copy()  # numpy's way with an array and its own transpose is slower
         cells = rows[self._first] * self._size + rows[self._second]
         np.add.at(products.ravel(), cells, values[self._first] * values[self._second])
         return products

@@ -67,6 +67,9 @@ class _Chunks(dict[str, tuple[Piece, ...]]):
 
     def __init__(self, language: str) -> None:
         self._scope = scope_of(language)
+        self._date_stems = {
+            stem(word, self._scope) for word in _date_words(language) if len(word) > 4 and not word.isascii()
+        }
         self._is_chinese = language == "zh"
         # Where there is no list of function words, the short words are taken for them.
         self._shortest = 2 if _stopwords(language) or language == "und" else 4
@@ -81,6 +84,8 @@ class _Chunks(dict[str, tuple[Piece, ...]]):
         return found
 
     def _split(self, chunk: str) -> tuple[Piece, ...]:
+        if chunk[-1] in ",.:;!?" and chunk[:-1].isalpha():
+            return (*self[chunk[:-1]], None)
         if chunk.isascii() and _ADDRESS.search(chunk):
             return (None,)
         found: list[Piece] = []
@@ -113,7 +118,8 @@ class _Chunks(dict[str, tuple[Piece, ...]]):
             return None
         if written[0].isupper() and (word := fold(form)).isascii():
             return Term(stem(word, "en"), written, True)
-        return Term(stem(form, self._scope), written, written[0].isupper())
+        key = stem(form, self._scope)
+        return None if key in self._date_stems else Term(key, written, written[0].isupper())
 
 
 _chunks = lru_cache(maxsize=16)(_Chunks)

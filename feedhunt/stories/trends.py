@@ -12,7 +12,7 @@ from feedhunt.indexing import StoreIndex
 from feedhunt.search.standings import Standings
 from feedhunt.store.database import Store
 from feedhunt.stories.cache import Cache
-from feedhunt.stories.periods import length_of, period_of
+from feedhunt.stories.periods import FOREVER, length_of, period_of
 from feedhunt.stories.rising import RisingWord, rising
 from feedhunt.stories.view import View, ask
 from feedhunt.times import DAY
@@ -21,14 +21,14 @@ Unit = Literal["day", "week", "month"]
 
 MOST_QUERIES = 6
 MOST_POINTS = 1000
-USUAL_POINTS = 120  # the most in a chart whose unit or start was not given
+MOST_POINTS_UNASKED = 366  # if no start is given
+USUAL_POINTS = 120  # from which a longer unit is chosen
 FEWEST_POINTS = 7
 MOST_WORDS = 100
-POSTS_READ = 1000
+POSTS_READ = 800
 """How many of a period's posts are read for its rising words, and as many earlier ones."""
 EARLIER_PERIODS = 4
 _EPOCH = date(1970, 1, 1).toordinal()
-_FOREVER = 2**50
 
 
 @dataclass(frozen=True)
@@ -77,15 +77,15 @@ class Trends:
     ) -> list[Trend]:
         """How many posts match each query in each day, week or month, in UTC. All have the same points.
 
-        Without `after` or `period` it starts at the first mention, and without `before` it ends at the newest post.
-        Without `by`, the unit suits the period's length.
+        Without `after` or `period` it starts at the first mention, and without `before` it ends at the newest post, or
+        in a long span at the last mention. Without `by`, the unit suits the period's length.
         """
         if not 0 < len(queries) <= MOST_QUERIES or not all(query.strip() for query in queries):
             raise UsageError(f"a trend takes from 1 to {MOST_QUERIES} queries, and none may be empty")
         if by is not None and by not in get_args(Unit):
             raise UsageError(f"a trend is by day, week or month, not {by!r}")
         now = int(time.time())
-        start, end = period_of(after, before, length_of(period) if period else _FOREVER, now)
+        start, end = period_of(after, before, length_of(period) if period else FOREVER, now)
         has_start = bool(after.strip() or period)
 
         def count(view: View) -> list[dict[int, int]]:
@@ -93,8 +93,12 @@ class Trends:
 
         everything, *matching = ask(self._index, self._standings, public, count)
         last = (min(end, now + 1) - 1) // DAY if before.strip() or not everything else max(everything)
-        first = start // DAY if has_start else min((min(days) for days in matching if days), default=last)
-        unit, numbers = _axis(first, max(first, last), by, is_start_given=has_start)
+        mentioned = [day for days in matching for day in days] or [last]
+        first = start // DAY if has_start else min(mentioned)
+        unit = by or _unit_for(last - first)
+        if not (has_start or before.strip()) and _number(last, unit) - _number(first, unit) >= USUAL_POINTS:
+            last = max(mentioned)
+        numbers = _axis(_number(first, unit), _number(max(first, last), unit) + 1, unit, has_start=has_start)
         totals = _by_unit(everything, unit)
         span = (
             _moment(max(start, _first_day(numbers[0], unit) * DAY)),
@@ -128,24 +132,21 @@ class Trends:
 
 def _earlier(view: View, start: int, end: int) -> list[int]:
     """A sample of the posts before a period. Where they are few, it reaches further back."""
-    since, days, posts = start - EARLIER_PERIODS * (end - start), view.days("", -_FOREVER, start), 0
-    for day in sorted(days, reverse=True):
-        if posts < POSTS_READ:
-            since, posts = min(since, day * DAY), posts + days[day]
+    since = min(start - EARLIER_PERIODS * (end - start), view.start_of_last(POSTS_READ, start))
     return view.sample("", since, start, POSTS_READ)[1]
 
 
-def _axis(first: int, last: int, by: Unit | None, *, is_start_given: bool) -> tuple[Unit, range]:
-    """The unit, and the numbers of those days, weeks or months that are shown."""
-    unit: Unit = by or (
-        "day" if last - first < USUAL_POINTS else "week" if last - first < 7 * USUAL_POINTS else "month"
-    )
-    start, stop = _number(first, unit), _number(last, unit) + 1
-    if not is_start_given:
-        start = max(min(start, stop - FEWEST_POINTS), stop - USUAL_POINTS, _number(1 - _EPOCH, unit))
+def _unit_for(days: int) -> Unit:
+    return "day" if days < USUAL_POINTS else "week" if days < 7 * USUAL_POINTS else "month"
+
+
+def _axis(start: int, stop: int, unit: Unit, *, has_start: bool) -> range:
+    """The numbers of the days, weeks or months that are shown."""
+    if not has_start:
+        start = max(min(start, stop - FEWEST_POINTS), stop - MOST_POINTS_UNASKED)
     elif stop - start > MOST_POINTS:
         raise UsageError(f"that is {stop - start:,} {unit}s, and a trend has at most {MOST_POINTS:,} points")
-    return unit, range(start, stop)
+    return range(start, stop)
 
 
 def _number(day: int, unit: Unit) -> int:

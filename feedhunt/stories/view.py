@@ -11,6 +11,8 @@ import index
 from feedhunt.indexing import StoreIndex
 from feedhunt.search.standings import Standings
 from feedhunt.stories import posts
+from feedhunt.stories.periods import FOREVER
+from feedhunt.times import DAY
 
 Value = TypeVar("Value")
 
@@ -27,6 +29,14 @@ class View:
     def days(self, query: str, start: int, end: int) -> dict[int, int]:
         """How many posts match on each day that has any. Days are counted from 1970."""
         return self.engine.days(index.Request(query, now=int(time.time())), start, end, self.standing)
+
+    def start_of_last(self, count: int, end: int) -> int:
+        """The latest midnight from which there are so many posts up to `end`, or all that there are."""
+        start, days = end, self.days("", -FOREVER, end)
+        for day in sorted(days, reverse=True):
+            if count > 0:
+                start, count = day * DAY, count - days[day]
+        return start
 
     def sample(self, query: str, start: int, end: int, most: int) -> tuple[int, list[int]]:
         """How many posts match, and the ids of some from across the period."""

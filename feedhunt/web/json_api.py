@@ -14,9 +14,12 @@ from feedhunt.search.overview import Profile
 from feedhunt.search.results import Answer, BlogCount, FullPost
 from feedhunt.sources.feeds import FeedInfo
 from feedhunt.sources.service import Added, SourceInfo
+from feedhunt.stories.service import StoryList
+from feedhunt.stories.trends import RisingWords, Trend
 from feedhunt.web.call import Call
 from feedhunt.web.routing import ById, Id, Routes
 from feedhunt.web.searching import Limit, Search, like_text, post_of, similar_to
+from feedhunt.web.trending import COST, WhichStories, WhichTrends, WhichWords
 
 routes = Routes()
 
@@ -109,6 +112,24 @@ def similar_to_text(call: Call, given: Text) -> Answer:
 def cited_links(call: Call) -> list[Cited]:
     """The links that blogs cite most this week."""
     return call.app.links.most_cited(after="7d", public=call.public)
+
+
+@routes.get("/api/stories", cost=COST)
+def stories(call: Call, wanted: WhichStories) -> StoryList:
+    """What several blogs wrote about in a period, the stories with the most blogs first."""
+    return wanted.answer(call)
+
+
+@routes.get("/api/trends", cost=COST)
+def trends(call: Call, wanted: WhichTrends) -> list[Trend]:
+    """The mentions of each query by day, week or month, as counts and as a share of all posts."""
+    return wanted.answer(call)
+
+
+@routes.get("/api/rising", cost=COST)
+def rising_words(call: Call, wanted: WhichWords) -> RisingWords:
+    """The words that several blogs use much more in a period than before it."""
+    return wanted.answer(call)
 
 
 @routes.get("/api/status", admin=True)

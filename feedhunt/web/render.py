@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 from xxhash import xxh3_64_hexdigest
 
 from feedhunt import times
-from feedhunt.plain import for_terminal
+from feedhunt.plain import for_terminal, percent
 from feedhunt.urls import clean_url, without_credentials
 from feedhunt.web.languages import NAMES
 
@@ -122,6 +122,7 @@ _FILTERS: list[Any] = [
     ago,
     due,
     counted,
+    percent,
     prose,
     sentence,
     times.iso,

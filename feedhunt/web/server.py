@@ -31,6 +31,7 @@ from feedhunt.web.pages import (
     sites,
     sources,
     spam,
+    stories,
     subject,
 )
 from feedhunt.web.pages import settings as settings_page
@@ -45,6 +46,7 @@ MODULES = (
     json_api,
     search,
     blog,
+    stories,
     assets,
     syndication,
     pings,
@@ -162,7 +164,8 @@ class WebServer:
         public = self._site.is_open_to_others
         self._site.overview.news(public=public)
         self._site.overview.cited(public=public)
-        render.prepare("base.html", "parts.html", "home.html")
+        render.prepare("base.html", "parts.html", "story_parts.html", "home.html")
+        self._site.app.stories.latest(public=public, wait=False)
 
     def stop(self) -> None:
         self._is_stopped = self._server.should_exit = True

@@ -21,7 +21,10 @@ BLOGS_LISTED = 30
 def results(call: Call, search: Search) -> Response:
     overview, public = call.site.overview, call.public
     if search.is_blank:
-        return call.page("home.html", search=search, news=news(call), cited=overview.cited(public=public))
+        latest = call.app.stories.latest(public=public)
+        return call.page(
+            "home.html", search=search, latest=latest, news=news(call), cited=overview.cited(public=public)
+        )
     search = replace(search, limit=search.limit or Search.limit)
     try:
         answer = replace(search, facets=True).answer(call)
