@@ -11,6 +11,7 @@ from feedhunt import UsageError
 from feedhunt.assistants.server import mcp_server
 from feedhunt.cli.mcp import mcp
 from tests.support.blogs import post, prose, publish
+from tests.support.cluster import embedded_only
 
 ORCHARD, CIDER, PRESS, MEMBERS = (f"http://{name}.test/" for name in ("orchard", "cider", "press", "members"))
 SHOW, LONG = "http://show.test/2024/quince-fair", f"{ORCHARD}posts/0"
@@ -37,6 +38,7 @@ def answers(server, *calls):
     return asyncio.run(ask())
 
 
+@embedded_only
 def test_the_sdks_client_uses_every_tool_and_sees_nothing_private(blogs, cli):
     options = cli._popen_options(["mcp"])
     tools, *results = answers(

@@ -12,7 +12,9 @@ _SLACK_WEBHOOK = re.compile(r"https?://hooks\.slack(-gov)?\.com/services/(\w+/\w
 _DISCORD_WEBHOOK = re.compile(
     r"https?://(?:ptb\.|canary\.)?discord(?:app)?\.com/api/(?:v\d+/)?webhooks/(\d+/[\w-]+)(?:/slack|/github)?/?(?:\?|$)"
 )
-_EXAMPLES = "such as mailtos://USER:PASSWORD@HOST?to=ADDRESS, ntfys://TOPIC or a Slack or Discord webhook's address"
+_EXAMPLES = (
+    "such as a Slack or Discord webhook's address, ntfys://TOPIC, or a mailtos:// URL that names your mail server"
+)
 
 
 @dataclass(frozen=True)

@@ -146,8 +146,7 @@ def _filled(view: View, found: Sequence[Group], cited: Sequence[Cited], query: s
     for link in cited:
         target = citations.target_of(link_key(link.url))
         more.update(
-            each.post_id
-            for each in citations.of(view.connection, target, Scope(view.public, start, end), POSTS_ADDED)
+            each.post_id for each in citations.of(view.connection, target, Scope(view.public, start, end), POSTS_ADDED)
         )
     if more:
         more = set(view.among(more, query, start, end))

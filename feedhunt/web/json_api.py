@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from feedhunt.admin.status import Status
+from feedhunt.alerts.digests import Digest
 from feedhunt.alerts.service import SavedSearch
+from feedhunt.errors import FetchError
 from feedhunt.moderation.decisions import Outcome
 from feedhunt.moderation.reports import Case
 from feedhunt.search.links import Cited
@@ -62,8 +64,29 @@ class Decision:
 @dataclass(frozen=True)
 class NewSearch:
     query: str
-    webhook: str
+    webhook: Annotated[str, Meta(description="An address that gets each match as JSON.")] = ""
     any_word: bool = False
+    to: Annotated[str, Meta(description="In place of a webhook: Apprise's URL for e-mail, a chat or a push.")] = ""
+    name: str = ""
+    digest: Digest = "none"
+    at: Annotated[str, Meta(description="A digest's time of day on the server, as HH:MM.")] | None = None
+    private: Annotated[bool, Meta(description="Send private blogs' posts to a service too.")] = False
+
+
+@dataclass(frozen=True)
+class SearchChanges(ById):
+    webhook: str = ""
+    to: str = ""
+    name: str | None = None
+    digest: Digest | None = None
+    at: str | None = None
+    private: bool | None = None
+
+
+@dataclass(frozen=True)
+class TestSent:
+    accepted: bool
+    error: str = ""
 
 
 @routes.get("/api/search")
@@ -186,8 +209,24 @@ def list_alerts(call: Call) -> list[SavedSearch]:
 
 @routes.post("/api/alerts")
 def save_search(call: Call, new: NewSearch) -> SavedSearch:
-    """Save a search, whose new matches are then posted to a webhook."""
-    return call.app.alerts.save(new.query, new.webhook, any_word=new.any_word)
+    """Save a search, whose new matches are then sent to a webhook or a service."""
+    return call.app.alerts.save(**vars(new))
+
+
+@routes.post("/api/alerts/{id}")
+def edit_alert(call: Call, changes: SearchChanges) -> SavedSearch:
+    """Change a saved search's destination, name or digest. What is left out stays as it is."""
+    return call.app.alerts.edit(changes.id, **{name: value for name, value in vars(changes).items() if name != "id"})
+
+
+@routes.post("/api/alerts/{id}/test")
+def test_alert(call: Call, saved: ById) -> TestSent:
+    """Send a test message to a saved search's destination."""
+    try:
+        call.app.alerts.test(saved.id)
+    except FetchError as error:
+        return TestSent(False, str(error))
+    return TestSent(True)
 
 
 @routes.delete("/api/alerts/{id}")

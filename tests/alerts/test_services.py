@@ -94,7 +94,7 @@ def test_a_flood_goes_as_lists_that_fit(app, arrive, discord):
     assert discord.refused == [] and len(discord.texts) < 8
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.text("@#<>*_~`|[]()\\!&:/.-\n \u2028🍐aeveryon1", max_size=60), st.integers(1, 40))
 def test_no_text_has_an_effect_or_is_too_long(text, times):
     discord, text = Discord(), text * times

@@ -25,7 +25,7 @@ def test_every_answer_fits_the_description(blogs, site):
         for path, operations in description["paths"].items():
             if method in operations:
                 address = path.format(id=known.get(path.split("/")[2], 1))
-                answer = program.request(method, address, json=bodies[path] if method == "post" else None)
+                answer = program.request(method, address, json=bodies.get(path, {}) if method == "post" else None)
                 assert answer.status_code == 200, answer.text
                 schema = operations[method]["responses"]["200"]["content"]["application/json"]["schema"]
                 OAS31Validator(schema | {"components": description["components"]}).validate(answer.json())

@@ -2,6 +2,7 @@ import pytest
 
 from feedhunt import UsageError, load_settings
 from tests.support.blogs import publish
+from tests.support.cluster import embedded_only
 from tests.support.web import Reply, Web
 
 FRIEND = "https://friend.test"
@@ -17,6 +18,7 @@ def posts(app, web):
     app.crawl()
 
 
+@embedded_only
 def test_a_named_origin_reads_the_public_api_as_a_visitor(posts, serve):
     site = serve(api_origins="HTTPS://Friend.test:443/")
     assert site.total("quince") == 2
@@ -45,6 +47,7 @@ def test_only_an_origin_can_be_named(tmp_path, origin):
 
 
 @pytest.mark.browser
+@embedded_only
 def test_in_a_browser(posts, serve, new_page):
     with Web() as friend, Web() as stranger:
         friend.otherwise = stranger.otherwise = Reply("<p>Another site")
