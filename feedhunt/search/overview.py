@@ -103,9 +103,13 @@ class Overview:
 
 def _blog(connection: Connection, key: int, public: bool) -> Feed:
     feed = feeds.get_many(connection, [key]).get(key)
-    if feed is None or feed.state is FeedState.REMOVED or (public and (feed.private or feed.is_screened_out)):
+    if feed is None or feed.state is FeedState.REMOVED or (public and _is_kept_from_visitors(feed)):
         raise NotFoundError(f"there is no blog {key}")
     return feed
+
+
+def _is_kept_from_visitors(feed: Feed) -> bool:
+    return feed.private or feed.muted or feed.ruling == "block" or feed.is_screened_out
 
 
 def _name(feed: Feed) -> BlogName:
