@@ -157,6 +157,8 @@ def convert(name: str, value: object, origin: str = "") -> Any:
         converted = (_paragraphs if name in SEVERAL_LINES else CONVERTERS[TYPES[name]])(value)
         if type(converted) in (int, float) and converted < FIELDS[name].metadata["least"]:
             raise ValueError(f"it must be at least {FIELDS[name].metadata['least']}")
+        if name == "name" and not converted:  # Every page links home by it.
+            return default_of(name)
         return CHECKS[name](converted) if converted and name in CHECKS else converted
     except ValueError as error:
         raise UsageError(f"{origin}: " * bool(origin) + f"bad value for `{name}`: {error}") from None

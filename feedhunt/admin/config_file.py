@@ -1,5 +1,6 @@
 """Edits config.toml, keeping its comments, its order and its other lines."""
 
+import io
 import os
 import shutil
 import tempfile
@@ -21,7 +22,7 @@ def write(path: Path, values: Mapping[str, object]) -> None:
         with FileLock(path.with_name("config.lock")):
             config.read_file(path)  # names the fault in a file that is not TOML
             before = files.decode(files.read_bytes(path)) if path.is_file() else ""
-            document = tomlkit.parse(before.replace("\r\n", "\n"))
+            document = tomlkit.parse(io.StringIO(before, newline=None).read())
             for name, value in values.items():
                 _put(document, name, value)
             _replace(path.resolve(), tomlkit.dumps(document), "\r\n" if "\r\n" in before else "\n")

@@ -61,6 +61,8 @@ def run() -> None:
             say("There were no sources, so the starter pack was added.")
         if is_first:
             say(f"To set it up, open this within the hour: {Access(app.store).link(address)}&to=/admin/start")
+        elif sys.stdout.isatty():  # Later runs keep it out of logs.
+            say(f"To sign in, open this within the hour: {Access(app.store).link(address)}")
 
 
 @click.command(cls=Command)

@@ -147,7 +147,14 @@ class Feeds:
 
     def retry(self, name: str | int) -> None:
         """Try a failing feed now, even one that was given up. One that is paused or blocked stays so."""
-        (self.resume if self.get(name).status in (FeedState.GONE, FeedState.RETIRED) else self.poll_now)(name)
+        with self._store.write() as connection:
+            feed = find_blog(connection, name)
+            if feed.state in (FeedState.GONE, FeedState.RETIRED):
+                _resume(connection, feed)
+            elif feed.state is FeedState.AGGREGATOR:
+                tasks.reschedule(connection, feed.task_id, time.time())
+            else:
+                _poll_now(connection, feed)
 
     def rename(self, name: str | int, title: str) -> FeedInfo:
         """Show a blog under another name, whatever its feed says. An empty one brings its own back."""

@@ -260,9 +260,8 @@ def _digest(urls: Iterable[str]) -> int:
 def _find(connection: Connection, name: str | int) -> Any:
     name = str(name)
     keys = {task_id(address_from(name)), task_id(files.path_from(name).as_uri())}
-    rows = sources.listing(connection)
-    found = next((row for row in rows if row.task_id in keys or name == str(row.id)), None)
-    if found := found or next((row for row in rows if name == redact(row.location)), None):
+    found = sources.find(connection, int(name) if is_id(name) else None, keys)
+    if found := found or next((row for row in sources.listing(connection) if name == redact(row.location)), None):
         return found
     raise NotFoundError(f"{redact(name)} is not a source; `feedhunt sources` lists them")
 

@@ -7,10 +7,11 @@ from sqlalchemy import Connection, Row, Select, delete, func, insert, select, up
 
 from feedhunt.store import batches, direct
 from feedhunt.store import feeds as feed_rows
+from feedhunt.store import posts as post_rows
 from feedhunt.store import tasks as task_rows
 from feedhunt.store.records import FeedState, Role
 from feedhunt.store.sql import chunked
-from feedhunt.store.tables import feeds, sources, tasks, trails
+from feedhunt.store.tables import feeds, posts, sources, tasks, trails
 
 _LISTING_ROLES = (Role.UNKNOWN, Role.PAGE, Role.OPML, Role.LIST, Role.PINGS, Role.AGGREGATOR)
 
@@ -53,6 +54,11 @@ def listing(connection: Connection) -> Sequence[Row[*tuple[Any, ...]]]:
     return connection.execute(select(sources).order_by(sources.c.id)).all()
 
 
+def find(connection: Connection, key: int | None, task_ids: Collection[int]) -> Row[*tuple[Any, ...]] | None:
+    """By its id, or by any of these task ids."""
+    return connection.execute(select(sources).where((sources.c.id == key) | sources.c.task_id.in_(task_ids))).first()
+
+
 def reachable(start: Select[Any]) -> Select[Any]:
     """The ids of the tasks that trails lead to from those selected, themselves included."""
     found = start.cte(recursive=True)
@@ -80,11 +86,12 @@ def only_through(connection: Connection, *task_ids: int) -> list[int]:
 
 
 def count_held(connection: Connection, task_ids: Collection[int]) -> tuple[int, int]:
-    """The feeds of these tasks, and their posts, as `erase_tasks` would delete them."""
-    query = select(func.count(), func.sum(feeds.c.posts + feeds.c.rejected_posts))
-    theirs = query.where(direct.among(feeds.c.task_id, "ids"), feeds.c.state != FeedState.REMOVED)
-    number, posts = connection.execute(theirs, {"ids": task_ids}).one()
-    return number, int(posts or 0)
+    """The feeds of these tasks and their stored posts, in search or not, as `erase_tasks` would delete them."""
+    theirs = select(feeds.c.id).where(direct.among(feeds.c.task_id, "ids"), feeds.c.state != FeedState.REMOVED)
+    stored = select(posts.c.id).where(posts.c.feed_id.in_(theirs), post_rows.IS_KEPT)
+    counts = (select(func.count()).select_from(query.subquery()) for query in (theirs, stored))
+    feed_count, post_count = (connection.scalar(count, {"ids": task_ids}) or 0 for count in counts)
+    return feed_count, post_count
 
 
 def lower_reach(connection: Connection, task_id: int, depth: int) -> None:

@@ -28,6 +28,6 @@ async def static(call: Call, asset: Asset) -> Response:
 @routes.get("/robots.txt", budget="none")
 async def robots(call: Call) -> Response:
     """Search pages are endless, but the lists and feeds are there to be fetched."""
-    allowed = ("$", "changes.xml", "shortChanges.xml", "search.atom")
+    allowed = ("$", "about", "blogs.opml$", "changes.xml", "shortChanges.xml", "search.atom")
     rules = [f"Allow: {call.site.root}/{path}" for path in allowed]
     return Response("\n".join(["User-agent: *", *rules, "Disallow: /", ""]), media_type="text/plain")
