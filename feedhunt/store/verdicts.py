@@ -34,7 +34,7 @@ def _judged_between(since: float | None, until: float | None) -> ColumnElement[b
 
 
 def source_locations(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
-    return {key: location for key, location in direct.run(connection, _LOCATIONS, {"ids": list(ids)})}
+    return dict(direct.run(connection, _LOCATIONS, {"ids": list(ids)}))
 
 
 def blog_ids(connection: Connection) -> list[int]:

@@ -14,7 +14,7 @@ from feedhunt.admin.configuration import Watcher
 from feedhunt.app import Feedhunt
 from feedhunt.errors import FeedhuntError, StoreError
 from feedhunt.settings import Settings
-from feedhunt.web import cors, json_api, monitoring, openapi, pings, render, syndication, websub
+from feedhunt.web import cors, json_api, monitoring, openapi, pings, syndication, warm_up, websub
 from feedhunt.web.addresses import address_of, listen
 from feedhunt.web.gate import Gate
 from feedhunt.web.pages import (
@@ -148,7 +148,7 @@ class WebServer:
     def run(self) -> None:
         gc.freeze()  # Collections need not walk through all that was imported.
         gc.set_threshold(GC_THRESHOLD)
-        self._site.readers.submit(self._warm_up)
+        warm_up.start(self._site)
         while not self._is_stopped:
             served = self._socket
             self._server.run([served])
@@ -158,14 +158,6 @@ class WebServer:
             self._prepare(self._site.app)
         self._socket.close()
         self._site.ping_writer.shutdown()  # The pings that were answered are written first.
-
-    def _warm_up(self) -> None:
-        """Do the front page's work before anyone asks. An early visitor waits for it, so it does no more."""
-        public = self._site.is_open_to_others
-        self._site.overview.news(public=public)
-        self._site.overview.cited(public=public)
-        render.prepare("base.html", "parts.html", "story_parts.html", "home.html")
-        self._site.app.stories.latest(public=public, wait=False)
 
     def stop(self) -> None:
         self._is_stopped = self._server.should_exit = True
