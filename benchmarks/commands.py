@@ -25,6 +25,7 @@ from feedhunt.store.records import Feed, PostState, task_id
 
 LISTED_FEEDS = 36_000
 PAGES = ("/", "/?q=garden", "/?q=the", "/blogs?q=garden", "/blog/1", "/similar/5", "/search.atom?q=garden", "/metrics")
+PAGES += ("/stories", "/stories?period=today", "/stories?after=5y", "/trends", "/trends?q=garden,history")
 ADMIN_PAGES = ("/admin", "/admin/spam")
 
 
@@ -91,6 +92,7 @@ def time_commands(large: Path, scratch: Path) -> None:
     for line in (
         f"add {listed}", "status", "sources", "feeds", "feeds --json", "feeds show 1", "show 5", "similar 5",
         "search garden --counts", "search gardne", "blogs garden", "spam report", "spam report --all --html",
+        "stories", "stories today", "stories --after 5y", "trend garden history", "trend",
         "spam why 1", "spam block 2", "spam undo", "spam rescore", "export feeds", "export posts",
         f"sources remove {listed} --purge",
     ):  # fmt: skip

@@ -9,18 +9,25 @@ from index.query import And, Period, Query
 from index.searcher import Searcher
 
 DAY = 86_400
+_MOST_LISTED = 6000
 _A_SLICE = 200  # documents
 
 
 def sample(searcher: Searcher, query: Query, request: Request, period: Period) -> tuple[int, list[int]]:
     """How many documents match in a period, and the ids of up to `request.limit` of them.
 
-    If there are more, the period is cut into slices with equal numbers of matches, and each gives its newest.
+    If there are more, they are taken at even steps. If there are too many to list, the period is cut into slices with
+    equal numbers of matches, and each gives its newest. A small limit is filled with the newest.
     """
     matches = searcher.select(And((query, period)), request)
     slices = request.limit // _A_SLICE
     if matches.total <= request.limit or slices < 2:
         return matches.total, [each.id for each in matches.top(0, request.limit)]
+    if matches.total <= _MOST_LISTED:
+        listed = matches.top(0, matches.total)
+        return matches.total, [
+            listed[n * len(listed) // request.limit].id for n in range(min(request.limit, len(listed)))
+        ]
     ids: list[int] = []
     edges, left = _edges(matches.days(), period, slices), matches.total
     for start, end in pairwise(edges):

@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from feedhunt.stories.service import Story, StoryList
     from feedhunt.stories.trends import RisingWords, Trend
 
+PERIODS = ("today", "week", "month")
 POSTS_SHOWN = 4
 ROWS_IN_FULL, MOST_BARS = 62, 120
 _BARS = "▁▂▃▄▅▆▇█"
 
 
 def period_options(command: Callable[..., None]) -> Callable[..., None]:
-    lengths = click.Choice(["today", "week", "month"], case_sensitive=False)
+    lengths = click.Choice(PERIODS, case_sensitive=False)
     for option in (
         click.option("--before", default="", metavar="DATE", help="Only posts before this date."),
         click.option("--after", default="", metavar="DATE", help="Only posts from this date on: 2024-03-05, or 7d."),
@@ -40,10 +41,12 @@ def stories(words: Sequence[str], period: str | None, limit: int, in_full: bool,
     """Show what several blogs are writing about, this week or in any period.
 
     \b
-    feedhunt stories --period today
+    feedhunt stories today
     feedhunt stories --after 2026-02-14 --before 2026-02-20
     feedhunt stories lang:de
     """
+    if not period and len(words) == 1 and words[0] in PERIODS:
+        period, words = words[0], ()
     found = open_app().stories.find(" ".join(words).strip(), period=period or "week", limit=limit, **dates)
     if as_json:
         print_json(found.stories)

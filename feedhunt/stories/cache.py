@@ -26,7 +26,8 @@ Maker: TypeAlias = Callable[[], tuple[Value, Collection[int]]]
 
 MOST_KEPT = 64
 FEW_POSTS = 300  # An answer from no more is quick to make, and so is never behind the index.
-KEPT_WHILE_BUSY = 120  # seconds, while posts keep arriving
+# While posts keep arriving, a larger one is kept for longer the more posts it has, unless it is empty. In seconds.
+KEPT_A_POST, KEPT_WHILE_BUSY, KEPT_IF_EMPTY = 0.05, 120, 5
 KEPT_WHILE_IDLE = 600  # "today" moves on even if no post arrives
 
 
@@ -44,7 +45,8 @@ class _Entry(Generic[Value]):
     def is_fresh(self, version: object) -> bool:
         if self.version == version:
             return self.age < KEPT_WHILE_IDLE
-        return self.value.total > FEW_POSTS and self.age < KEPT_WHILE_BUSY
+        lifetime = min(KEPT_A_POST * self.value.total, KEPT_WHILE_BUSY) if self.posts else KEPT_IF_EMPTY
+        return self.value.total > FEW_POSTS and self.age < lifetime
 
 
 class Cache(Generic[Value]):
@@ -62,19 +64,26 @@ class Cache(Generic[Value]):
 
     def get_soon(self, key: Hashable, public: bool, make: Maker[Value], wait: float) -> Value | None:
         """As `get`, but a new value is made in the background. Meanwhile the old one serves, or after `wait`, None."""
+        deadline = time.monotonic() + wait
         entry, version = self._look_up(key, public)
-        if entry and entry.is_fresh(version):
-            return entry.value
+        for _ in range(2):  # A thread that was running already may have begun before the last change.
+            if entry and entry.is_fresh(version):
+                break
+            thread = self._refreshing(key, public, version, make)
+            if entry and entry.posts and entry.value.total > FEW_POSTS and entry.age < HOUR:
+                break
+            thread.join(deadline - time.monotonic())
+            entry, version = self._look_up(key, public)
+        return entry.value if entry else None
+
+    def _refreshing(self, key: Hashable, public: bool, version: object, make: Maker[Value]) -> threading.Thread:
         with self._lock:
             thread = self._threads.get((key, public))
             if not (thread and thread.is_alive()):
                 thread = threading.Thread(target=self._refresh, args=(key, public, version, make), daemon=True)
                 self._threads[key, public] = thread
                 thread.start()
-        if not entry or entry.value.total <= FEW_POSTS or entry.age > HOUR:
-            thread.join(wait)
-            entry, _ = self._look_up(key, public)
-        return entry.value if entry else None
+            return thread
 
     def _look_up(self, key: Hashable, public: bool) -> tuple[_Entry[Value] | None, object]:
         """The entry if it may still be shown, and what a new one would be made from."""

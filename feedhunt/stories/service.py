@@ -148,14 +148,13 @@ def _filled(view: View, found: Sequence[Group], cited: Sequence[Cited], query: s
         more.update(
             each.post_id for each in citations.of(view.connection, target, Scope(view.public, start, end), POSTS_ADDED)
         )
-    if more:
-        more = set(view.among(more, query, start, end))
     for group in found[:STORIES_FILLED]:
         if pairs := [f'("{first}" "{second}")' for first, second in combinations(group.words[:3], 2)]:
             dates = [post.date for post in group.posts]
             days = max(start, min(dates) - 2 * DAY), min(end, max(dates) + 2 * DAY)
             more.update(view.sample(f"({' OR '.join(pairs)}) {query}", *days, POSTS_ADDED)[1])
-    return sorted([*posts.values(), *view.load(sorted(more - posts.keys()))], key=lambda post: (post.date, post.id))
+    added = view.load(view.among(new, query, start, end)) if (new := more - posts.keys()) else []
+    return sorted([*posts.values(), *added], key=lambda post: (post.date, post.id))
 
 
 def _vectors(connection: Connection, posts: Sequence[Post]) -> dict[int, Array]:

@@ -1,7 +1,7 @@
 """Cuts a post's title and opening into the terms that tell its subject, in any language."""
 
 import runpy
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
@@ -63,7 +63,7 @@ def is_dense(written: str) -> bool:
 class _Chunks(dict[str, tuple[Piece, ...]]):
     """The pieces of each run of text between spaces. Most runs repeat, so each is analysed once."""
 
-    _MOST_KEPT = 50_000
+    _MOST_KEPT, _MOST_PIECES_KEPT = 30_000, 4
 
     def __init__(self, language: str) -> None:
         self._scope = scope_of(language)
@@ -80,7 +80,9 @@ class _Chunks(dict[str, tuple[Piece, ...]]):
     def __missing__(self, chunk: str) -> tuple[Piece, ...]:
         if len(self) >= self._MOST_KEPT:
             self.clear()
-        found = self[chunk] = (self._word(chunk),) if chunk.isascii() and chunk.isalpha() else self._split(chunk)
+        found = (self._word(chunk),) if chunk.isascii() and chunk.isalpha() else self._split(chunk)
+        if len(found) <= self._MOST_PIECES_KEPT:
+            self[chunk] = found
         return found
 
     def _split(self, chunk: str) -> tuple[Piece, ...]:
@@ -122,7 +124,7 @@ class _Chunks(dict[str, tuple[Piece, ...]]):
         return None if key in self._date_stems else Term(key, written, written[0].isupper())
 
 
-_chunks = lru_cache(maxsize=16)(_Chunks)
+_chunks = cache(_Chunks)
 
 
 @cache
