@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from html import escape
 from typing import Any
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat
@@ -21,6 +23,7 @@ from feedhunt.alerts.apprise_attempt import Attempt, watching
 from feedhunt.alerts.messages import Message, Post, Style, compose
 from feedhunt.errors import FetchError, UsageError
 from feedhunt.settings import Settings
+from feedhunt.urls import host_of
 
 STATE_FOLDER = "apprise"  # where a Matrix sign-in and the like outlast a restart
 SEND_SECONDS = 25
@@ -56,7 +59,9 @@ class Service:
         plugin.mark_delivered = note  # type: ignore[method-assign]
         time.sleep(max(_last_sent.get(self._url, 0) + SPACING.get(type(plugin), 0) - time.monotonic(), 0))
         with watching(Attempt(self._settings, self._url, partial(_amend, plugin))) as attempt:
-            sent = Apprise(plugin).notify(message.body, message.title, body_format="text", timeout=SEND_SECONDS)
+            sent = Apprise(plugin).notify(
+                message.body, message.title, body_format=_format_of(plugin), timeout=SEND_SECONDS
+            )
             plugin.flush_store()
         _last_sent[self._url] = time.monotonic()
         if sent:
@@ -110,11 +115,18 @@ def _load(settings: Settings, url: str) -> NotifyBase:
 
 
 def _style_of(plugin: NotifyBase) -> Style:
-    fits = partial(_fits, plugin)
-    if isinstance(plugin, NotifyEmail) or (_format_of(plugin) == NotifyFormat.HTML and plugin.title_maxlen > 0):
-        return Style(fits, markup.plain, is_mail=True, most_posts=POSTS_A_MAIL, most_snippets=POSTS_A_MAIL)
+    fits, written_in = partial(_fits, plugin), _format_of(plugin)
+    mail = Style(fits, markup.plain, is_mail=True, most_posts=POSTS_A_MAIL, most_snippets=POSTS_A_MAIL)
+    if isinstance(plugin, NotifyEmail):
+        return mail
+    if written_in == NotifyFormat.HTML:
+        return replace(
+            mail, escape=escape, link=lambda url: f'<a href="{escape(url)}">{escape(url)}</a>', line_break="<br>"
+        )
+    if written_in == NotifyFormat.MARKDOWN:
+        return Style(fits, markup.without_markup, link=lambda url: f"[{host_of(url)}]({url})", line_break="  \n")
     if isinstance(plugin, NotifyDiscord):
-        return Style(fits, markup.for_discord, link="<{}>")
+        return Style(fits, markup.for_discord, link="<{}>".format)
     is_literal = isinstance(plugin, NotifyTelegram | NotifyNtfy) or (
         isinstance(plugin, NotifyMatrix) and plugin.mode == "off"  # and not a bridge's webhook
     )
@@ -122,15 +134,20 @@ def _style_of(plugin: NotifyBase) -> Style:
 
 
 def _format_of(plugin: NotifyBase) -> NotifyFormat:
-    return plugin.resolve_format(NotifyFormat.TEXT)
+    """What we write in: text, or else the service's own format, as Apprise's conversions to those spoil links.
+
+    Where the title joins an HTML body, as in Telegram, it is left to Apprise to escape both.
+    """
+    taken = plugin.resolve_format(NotifyFormat.TEXT)
+    return NotifyFormat.TEXT if taken == NotifyFormat.HTML and plugin.title_maxlen <= 0 else taken
 
 
 def _fits(plugin: NotifyBase, title: str, body: str) -> bool:
     """Measured once escaped, and in UTF-16 units or bytes, as the services count. The title may join the body."""
-    text, body_format = f"{title}\n\n{body}" if title else body, _format_of(plugin)
+    text, taken = f"{title}\n\n{body}" if title else body, plugin.resolve_format(NotifyFormat.TEXT)
     if 0 < plugin.body_max_line_count <= text.count("\n"):
         return False
-    text = plugin.dialect_convert(convert_between(NotifyFormat.TEXT, body_format, text), body_format)
+    text = plugin.dialect_convert(convert_between(_format_of(plugin), taken, text), taken)
     size = len(text.encode()) if plugin.maxlen_in_bytes else len(text.encode("utf-16-le")) // 2
     longest = LONGEST_MAIL if _style_of(plugin).is_mail else LONGEST_CHAT_MESSAGE
     return size + plugin.body_reserved <= min(plugin.body_maxlen if plugin.body_maxlen > 0 else longest, longest)

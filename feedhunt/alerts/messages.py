@@ -26,7 +26,8 @@ class Style:
 
     fits: Callable[[str, str], bool]  # whether it takes a title and a body
     escape: Callable[[str], str]
-    link: str = "{}"
+    link: Callable[[str], str] = str
+    line_break: str = "\n"
     is_mail: bool = False
     most_posts: int = 20
     most_snippets: int = 5  # a longer list has none
@@ -37,7 +38,7 @@ def compose(style: Style, name: str, posts: Sequence[Post], digest: str = "") ->
     for count in range(min(len(posts), style.most_posts), 1, -1):
         title = _title(style, name, posts[:count], digest)
         for snippet in (SNIPPET_LENGTH, 0) if count <= style.most_snippets else (0,):
-            body = "\n\n".join(_entry(style, post, TITLE_LENGTH, snippet) for post in posts[:count])
+            body = (2 * style.line_break).join(_entry(style, post, TITLE_LENGTH, snippet) for post in posts[:count])
             if style.fits(title, body):
                 return Message(title, body, count)
     versions = list(_ever_shorter(style, Message(_title(style, name, posts[:1], digest), "", 1), posts[0]))
@@ -65,8 +66,8 @@ def _title(style: Style, name: str, posts: Sequence[Post], digest: str) -> str:
 def _entry(style: Style, post: Post, title_length: int, snippet_length: int) -> str:
     heading = " — ".join(filter(None, (_cut(post["title"], title_length), _cut(post["blog"], BLOG_LENGTH))))
     snippet = _cut(post["snippet"], snippet_length)
-    lines = style.escape(heading), style.escape(snippet), style.link.format(markup.safe_url(post["url"]))
-    return "\n".join(filter(None, lines))
+    lines = style.escape(heading), style.escape(snippet), style.link(markup.safe_url(post["url"]))
+    return style.line_break.join(filter(None, lines))
 
 
 def _cut(text: str, most: int) -> str:

@@ -99,8 +99,8 @@ def passage_around(snippet: str, text: str) -> str:
     text, core = " ".join(text.split()), snippet.strip("… ")
     if (at := text.find(core)) < 0:
         return visible(snippet, PASSAGE_LENGTH)
-    sentence = _SENTENCE_END.search(text, at - _LEAD_IN, at) if at > _LEAD_IN else None
-    start = sentence.end() if sentence else at if at > _LEAD_IN else 0
+    if start := max(min(at - _LEAD_IN, len(text) - PASSAGE_LENGTH), 0):
+        start = sentence.end() if (sentence := _SENTENCE_END.search(text, start, at)) else at
     end = start + PASSAGE_LENGTH
     if end < len(text):
         end = max((found.end() for found in _SENTENCE_END.finditer(text, at + len(core) - 1, end)), default=end)

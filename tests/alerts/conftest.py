@@ -7,7 +7,16 @@ from tests.support.chats import DISCORD, SLACK, Discord, Slack, mail_server
 from tests.support.web import certify
 
 HOME = "http://orchard.test/"
-HOSTS = ("hooks.slack.com", "slack.com", "discord.com", "api.telegram.org", "ntfy.sh", "matrix.test")
+HOSTS = (
+    "hooks.slack.com",
+    "slack.com",
+    "discord.com",
+    "api.telegram.org",
+    "ntfy.sh",
+    "matrix.test",
+    "chat.test",
+    "api.mailgun.net",
+)
 
 
 @pytest.fixture(autouse=True)

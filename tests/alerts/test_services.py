@@ -3,6 +3,7 @@ import logging
 import re
 import time
 from html import escape
+from urllib.parse import parse_qs
 
 import pytest
 from hypothesis import given, settings
@@ -83,6 +84,19 @@ def test_telegram_ntfy_and_matrix(app, arrive, web):
     assert room["m.mentions"] == {} and "formatted_body" not in room
     for text in (telegram["text"], ntfy["message"], room["body"]):
         assert "*bold*" in text and not re.search(r"@\w|evil\.com|://evil", text)
+
+
+@embedded_only
+def test_markdown_and_html_services_get_our_link_and_no_other_markup(app, arrive, web):
+    web.otherwise = as_json({"success": True})
+    for url in ("rockets://SECRET/SECRET@chat.test", "mailgun://ann@example.org/SECRET/reader@example.org"):
+        app.alerts.save("quince", to=url)
+    arrive(HOSTILE)
+    assert app.alerts.deliver() == 2
+    (chat,), link = bodies(web, "https://chat.test"), f"{HOME}a%3Eb/%2Ac%2A/%40everyone"
+    assert not re.search(r"[*`<\[|~]|@\w", chat["text"].removesuffix(f"[orchard.test]({link})"))
+    (mail,) = (parse_qs(seen.body.decode())["html"][0] for seen in web.log if "mailgun" in seen.url)
+    assert re.findall("<.*?>", mail) == ["<br>", "<br>", f'<a href="{link}">', "</a>"]
 
 
 @embedded_only
