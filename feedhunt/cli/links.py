@@ -41,6 +41,8 @@ def cited(words: Sequence[str], period: str | None, after: str, before: str, lim
         click.secho(one_line(link.url), fg="blue")
         names = [shortened(blog.title, 30) for blog in link.blogs] + ["…"] * (link.citations > len(link.blogs))
         click.secho(one_line(f"  {counted(link.citations, 'blog')}: {', '.join(names)}") + "\n", dim=True)
+    if any(link.is_sampled for link in found):
+        warn("So many posts match that only a sample of them was counted. A shorter period gives exact counts.")
     if limit and not found:
         is_this_week = not (query or period or after or before)
         hint = " this week. `--period all` looks further back." if is_this_week else " in those posts."

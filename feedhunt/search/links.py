@@ -4,13 +4,13 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from sqlalchemy import Connection
 
 import index
 from feedhunt.errors import UsageError
 from feedhunt.indexing import StoreIndex
+from feedhunt.search.most_cited import Count, in_matches, in_period
 from feedhunt.search.neighbours import Neighbours, neighbours_of
 from feedhunt.search.results import BlogName, FullPost, Hit, hit_of, opening_of, shown_links
 from feedhunt.search.standings import Standings
@@ -26,11 +26,8 @@ from index.filters import moment
 from index.links import link_key, without_tracking
 
 MAX_LIMIT = 1000
-MOST_POSTS_SCANNED = 10_000
-MOST_CITATIONS_MATCHED = 20_000  # against a query that has more matches than are scanned
 ANSWERS_KEPT = 50
 BLOGS_NAMED = 3
-CITATIONS_READ = 50  # of a link, to name its blogs and spell its address
 PERIODS = {"today": DAY, "week": 7 * DAY, "month": 30 * DAY, "year": 365 * DAY, "all": None}
 _ALWAYS = Scope(public=False)
 
@@ -45,6 +42,7 @@ class Cited:
     citations: int  # how many blogs cite it
     blogs: list[BlogName]  # the latest few of them
     post_id: int | None = None  # if it is a post that we hold
+    is_sampled: bool = False  # the query has so many matches that only some were counted
 
 
 @dataclass(frozen=True)
@@ -72,9 +70,9 @@ class Links:
         target, scope = citations.target_of(key), Scope(public)
 
         def ask(connection: Connection) -> Backlinks:
-            found = _in_turns(citations.of(connection, target, scope, MAX_LIMIT))[:limit]
-            rows = _rows(connection, [each.post_id for each in found])
-            count = citations.count_owners(connection, [target], scope).get(target, 0)
+            found = citations.of(connection, target, scope, MAX_LIMIT)
+            rows = _rows(connection, [each.post_id for each in _in_turns(found)[:limit]])
+            count = citations.count_owners(connection, [target], scope, is_bulk=len(found) == MAX_LIMIT).get(target, 0)
             return Backlinks(url, count, [hit_of(row, index.Hit(row.id, 0, opening_of(row.text))) for row in rows])
 
         found = self._index.query(ask)
@@ -130,40 +128,31 @@ class Links:
         if period not in PERIODS:
             raise UsageError(f"the period is one of {', '.join(PERIODS)}, not {period[:60]!r}")
 
-        def count(connection: Connection) -> list[Cited]:
-            scope = _scope(PERIODS[period], after, before, public)
-            if query.strip():
-                scope = scope._replace(ids=self._matching(connection, query, scope, limit))
-            best = _best(connection, scope, limit)
-            cited = filter(None, (_describe(connection, target, blogs, scope) for target, blogs in best))
-            return _with_posts(connection, list(cited), public)
-
         def ask(connection: Connection) -> list[Cited]:
             state = meta.read(connection, meta.STANDING), meta.read(connection, meta.INDEX_STAMP), time.time() // MINUTE
             key = state, query, period, after, before, limit, public
             if (found := self._counted.get(key)) is None:
                 if len(self._counted) >= ANSWERS_KEPT:
                     self._counted.clear()
-                found = self._counted[key] = count(connection)
+                found = self._counted[key] = self._count(
+                    connection, query, _scope(PERIODS[period], after, before, public), limit
+                )
             return list(found)
 
         return self._index.query(ask) if limit else []
 
-    def _matching(self, connection: Connection, query: str, scope: Scope, limit: int) -> Collection[int]:
-        """The posts that match a query. Of very many, a sample, and the others that cite what it cites most."""
-        standing = self._standings.current(connection, scope.public)
-
-        def sample(most: int, among: Collection[int] | None = None) -> tuple[int, list[int]]:
+    def _count(self, connection: Connection, query: str, scope: Scope, limit: int) -> list[Cited]:
+        def match(most: int, among: Collection[int] | None) -> tuple[int, list[int]]:
             request = index.Request(query, most, now=int(time.time()), ids=among)
+            standing = self._standings.current(connection, scope.public)
             return self._index.engine.sample(request, scope.start, scope.end, standing)
 
-        total, ids = sample(MOST_POSTS_SCANNED)
-        if total <= len(ids):
-            return ids
-        leading = [target for target, _ in islice(_candidates(connection, scope._replace(ids=ids)), 2 * limit)]
-        most = MOST_CITATIONS_MATCHED // max(len(leading), 1)
-        citing = {each.post_id for target in leading for each in citations.of(connection, target, scope, most)}
-        return {*ids, *sample(len(citing), citing)[1]} if citing else ids
+        if query.strip():
+            best, is_sampled = in_matches(connection, match, scope, limit)
+        else:
+            best, is_sampled = in_period(connection, scope, limit), False
+        cited = [replace(link, is_sampled=is_sampled) for link in _described(connection, best, scope)]
+        return _with_posts(connection, cited, scope.public)
 
 
 def usual_period(query: str, after: Moment, before: Moment) -> str:
@@ -180,45 +169,27 @@ def _scope(length: int | None, after: Moment, before: Moment, public: bool) -> S
     return Scope(public, start, end)
 
 
-def _candidates(connection: Connection, scope: Scope) -> Iterator[tuple[int, int]]:
-    """Targets, each with a count of owners that it cannot exceed in the scope, highest first."""
-    if (citing := citations.citing_owners(connection, scope, MOST_POSTS_SCANNED)) is not None:
-        pairs = {(target, owner) for owner, targets in citing for target in targets}
-        counts = Counter(target for target, _ in pairs)
-        yield from sorted((each for each in counts.items() if each[1] > 1), key=lambda each: (-each[1], each[0]))
-        return
-    start, stop = 0, 100
-    while page := citations.most_shared(connection, scope, start, stop):
-        yield from page
-        start, stop = stop, 4 * stop
+def _described(connection: Connection, counts: Sequence[Count], scope: Scope) -> Iterator[Cited]:
+    """Each with its address and latest blogs. One that no post now spells in a way that may be shown is left out."""
+    latest = {each.target: _latest_posts(connection, each, scope) for each in counts}
+    rows = {row.id: row for row in documents.searchable(connection, [key for ids in latest.values() for key in ids])}
+    for target, owners, _ in counts:
+        citing = [rows[key] for key in latest[target] if key in rows]
+        links = (link for row in citing for link in shown_links(row, scope.public).items())
+        if spellings := [without_tracking(url) for key, url in links if citations.target_of(key) == target]:
+            url = min(spellings, key=lambda url: (not url.startswith("https:"), len(url)))
+            yield Cited(url, "", owners, [BlogName(row.feed_id, row.blog or row.host) for row in citing])
 
 
-def _best(connection: Connection, scope: Scope, limit: int) -> list[tuple[int, int]]:
-    """Count candidates until none that is left could join the best (the threshold algorithm)."""
-    best: list[tuple[int, int]] = []
-    candidates, size = _candidates(connection, scope), limit
-    while True:
-        least = best[-1][1] if len(best) == limit else 1
-        if not (batch := [target for target, most in islice(candidates, size) if most > least]):
-            return best
-        counts = citations.count_owners(connection, batch, scope)
-        best += [(target, counts[target]) for target in batch if counts.get(target, 0) > 1]
-        best, size = sorted(best, key=lambda each: -each[1])[:limit], 2 * size
-
-
-def _describe(connection: Connection, target: int, count: int, scope: Scope) -> Cited | None:
-    """None if no post that is still searchable gives an address that may be shown."""
-    latest = {each.owner: each for each in _in_turns(citations.of(connection, target, scope, CITATIONS_READ))[::-1]}
-    rows = _rows(
-        connection, [each.post_id for each in sorted(latest.values(), key=lambda each: -each.at)[:BLOGS_NAMED]]
-    )
-    spellings = [
-        url for row in rows for key, url in shown_links(row, scope.public).items() if citations.target_of(key) == target
-    ]
-    if not spellings:
-        return None
-    url = min(map(without_tracking, spellings), key=lambda url: (not url.startswith("https:"), len(url)))
-    return Cited(url, "", count, [BlogName(row.feed_id, row.blog or row.host) for row in rows])
+def _latest_posts(connection: Connection, count: Count, scope: Scope) -> list[int]:
+    """A post from each of the few owners who cited a target last. One of them may cite it in every post."""
+    posts: dict[int, int] = {}
+    for most in (4 * BLOGS_NAMED, MAX_LIMIT):
+        for each in citations.of(connection, count.target, scope._replace(ids=count.posts), most):
+            posts.setdefault(each.owner, each.post_id)
+        if len(posts) >= min(count.owners, BLOGS_NAMED):
+            break
+    return list(posts.values())[:BLOGS_NAMED]
 
 
 def _with_posts(connection: Connection, links: Sequence[Cited], public: bool) -> list[Cited]:

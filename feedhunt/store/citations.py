@@ -9,6 +9,7 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
+    Select,
     and_,
     bindparam,
     case,
@@ -27,6 +28,7 @@ from feedhunt.store.records import digest_of
 from feedhunt.store.tables import feeds, posts
 
 POPULAR = 50  # owners
+PACKED = "<i8"  # how `post_links` holds a target
 
 
 class Citing(NamedTuple):
@@ -101,10 +103,12 @@ def _update_shared(connection: Connection, lost: set[int], added: Sequence[Mappi
         direct.run(connection, statement, {"targets": sorted(lost | (gained - popular))})
 
 
-def count_owners(connection: Connection, targets: Collection[int], scope: Scope) -> dict[int, int]:
-    """How many owners cite each target. Those that nobody cites are left out."""
-    values = {"targets": targets, **scope._asdict()}
-    return dict(direct.run(connection, _reads(scope.public, scope.ids is not None).counts, values))
+def count_owners(
+    connection: Connection, targets: Collection[int], scope: Scope, *, is_bulk: bool = False
+) -> dict[int, int]:
+    """How many owners cite each target, if any does. `is_bulk` says that they may have thousands of citations."""
+    reads = _reads(scope.public, scope.ids is not None, is_bulk and connection.dialect.name == "sqlite")
+    return dict(direct.run(connection, reads.counts, {"targets": targets, **scope._asdict()}))
 
 
 def of(connection: Connection, target: int, scope: Scope, most: int) -> list[Citation]:
@@ -114,15 +118,36 @@ def of(connection: Connection, target: int, scope: Scope, most: int) -> list[Cit
     return sorted(found, key=lambda citation: -citation.at)
 
 
-def citing_owners(connection: Connection, scope: Scope, most: int) -> list[tuple[int, Sequence[int]]] | None:
-    """The owner and targets of each post in scope, whether it is shown or not; None if there are over `most`."""
-    which = _in_period(post_links.c.at, scope.start, scope.end)
-    if scope.ids is not None:
-        which &= among(post_links.c.post_id, "ids")
-    elif connection.scalar(select(post_links.c.at).where(which).offset(most).limit(1)) is not None:
-        return None
-    rows = connection.execute(select(post_links.c.owner, post_links.c.targets).where(which), {"ids": scope.ids})
-    return [(owner, _unpack(targets)) for owner, targets in rows]
+def has_more_posts(connection: Connection, scope: Scope, most: int) -> bool:
+    """Whether over `most` posts of a period cite something. This and the next three take in hidden posts too."""
+    dates = select(post_links.c.at).where(_in_period(post_links.c.at, scope.start, scope.end))
+    return connection.scalar(dates.offset(most).limit(1)) is not None
+
+
+def posts_in(connection: Connection, scope: Scope) -> Sequence[tuple[int, int, bytes]]:
+    """The id, owner and packed targets of each post. If the scope has ids, its period is not checked."""
+    which = (
+        _in_period(post_links.c.at, scope.start, scope.end) if scope.ids is None else among(post_links.c.post_id, "ids")
+    )
+    query = select(post_links.c.post_id, post_links.c.owner, post_links.c.targets).where(which)
+    return connection.execute(query, {"ids": scope.ids}).all()
+
+
+def count(connection: Connection, targets: Collection[int], scope: Scope, most: int) -> int:
+    """How many citations these targets have in a period, up to `most`."""
+    return connection.scalar(select(func.count()).select_from(_pairs(targets, scope).limit(most).subquery())) or 0
+
+
+def pairs(connection: Connection, targets: Collection[int], scope: Scope) -> Sequence[tuple[int, int]]:
+    """The target and the post of each of those citations."""
+    return connection.execute(_pairs(targets, scope)).all()
+
+
+def _pairs(targets: Collection[int], scope: Scope) -> Select[int, int]:
+    link = backlinks.c
+    return select(link.target, link.post_id).where(
+        link.target.in_(targets), _in_period(link.at, scope.start, scope.end)
+    )
 
 
 def most_shared(connection: Connection, scope: Scope, start: int, stop: int) -> list[tuple[int, int]]:
@@ -154,21 +179,24 @@ def _in_period(column: ColumnElement[int], start: Any, end: Any) -> ColumnElemen
 class _reads:
     """The queries for one kind of scope, built on first use."""
 
-    def __init__(self, public: bool, by_ids: bool) -> None:
+    def __init__(self, public: bool, by_ids: bool, by_exclusion: bool = False) -> None:
         link, other = backlinks.c, backlinks.alias("other").c
         # An aggregator's copy of a post is no second voice.
-        original = select(posts.c.id).where(
-            posts.c.url_hash == link.url_hash,
-            (other.target == link.target) & (other.post_id == posts.c.id),
-            other.url_hash.is_(None) | (other.post_id < link.post_id),
+        same_address = select(posts.c.id).where(posts.c.url_hash == link.url_hash).correlate(backlinks)
+        original = select(other.post_id).where(
+            (other.target == link.target) & other.post_id.in_(same_address),
+            other.url_hash.is_(None) | (other.post_id + 0 < link.post_id),
         )
         counted = (
             select(*(link[name] for name in Citation._fields))
-            .join_from(backlinks, feeds, feeds.c.id == link.feed_id)
             .where(_in_period(link.at, bindparam("start"), bindparam("end")))
-            .where(feed_rows.IS_ACCEPTED, feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN)
             .where(link.url_hash.is_(None) | ~original.exists())
         )
+        is_counted = feed_rows.IS_ACCEPTED & (feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN)
+        if by_exclusion:  # One pass over a covering index, where SQLite's join would read a feed for each citation.
+            counted = counted.where(link.feed_id.not_in(select(feeds.c.id).where(~is_counted)))
+        else:
+            counted = counted.join_from(backlinks, feeds, feeds.c.id == link.feed_id).where(is_counted)
         if by_ids:  # `+ 0` keeps SQLite from looking up every pair of target and post.
             counted = counted.where(among(link.post_id + 0, "ids"))
         counts = counted.with_only_columns(link.target, func.count(link.owner.distinct())).group_by(link.target)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from sqlalchemy import func, select, update
 
 from feedhunt.errors import UsageError
-from feedhunt.search import links as service
+from feedhunt.search import most_cited
 from feedhunt.store import citations, feeds, link_tables, tables, tasks
 from tests.support.blogs import link, page, post, publish, rss
 from tests.support.cluster import embedded_only
@@ -122,8 +122,14 @@ def test_the_most_cited_agree_with_a_plain_count(open_app, web, monkeypatch):
         app.sources.add(publish(web, home, posts=posts), depth=0)
         if name in "dh":
             app.crawl()
-    for scanned, query, days in [(99, "", range(6)), (3, "", range(2, 4)), (99, "quince", (1, 3)), (3, "", range(6))]:
-        monkeypatch.setattr(service, "MOST_POSTS_SCANNED", scanned)
+    for scanned, query, days in [
+        (99, "", range(6)),
+        (3, "", range(2, 4)),
+        (99, "quince", (1, 3)),
+        (3, "", range(6)),
+        (3, "quince", (1, 3, 5)),
+    ]:
+        monkeypatch.setattr(most_cited, "MOST_POSTS_SCANNED", scanned)
         blogs = defaultdict(set)
         for home, day, url in said:
             blogs[url] |= {home} if day in days else set()
@@ -131,9 +137,8 @@ def test_the_most_cited_agree_with_a_plain_count(open_app, web, monkeypatch):
         found = counts(app.links.most_cited(query, limit=4, **period))
         assert found == {url: len(blogs[url]) for url in found}
         assert list(found.values()) == sorted(map(len, blogs.values()), reverse=True)[:4]
-    monkeypatch.setattr(service, "MOST_POSTS_SCANNED", 20)
-    [best] = app.links.most_cited("quince", limit=1)
-    assert best.citations == len({home for home, day, url in said if day % 2 and url == best.url})
+    monkeypatch.setattr(most_cited, "MOST_CITATIONS_MATCHED", 1)
+    assert {link.is_sampled for link in app.links.most_cited("quince")} == {True}
 
 
 @embedded_only
