@@ -42,6 +42,10 @@ class _Entry(Generic[Value]):
     def age(self) -> float:
         return time.monotonic() - self.made
 
+    @property
+    def may_stand_in(self) -> bool:
+        return bool(self.posts) and self.value.total > FEW_POSTS and self.age < HOUR
+
     def is_fresh(self, version: object) -> bool:
         if self.version == version:
             return self.age < KEPT_WHILE_IDLE
@@ -58,19 +62,25 @@ class Cache(Generic[Value]):
         self._threads: dict[tuple[Hashable, bool], threading.Thread] = {}
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, public: bool, make: Maker[Value]) -> Value:
+    def get(self, key: Hashable, public: bool, make: Maker[Value], *, may_lag: bool = False) -> Value:
+        """With `may_lag`, a large value that has aged serves on while a new one is made in the background."""
         entry, version = self._look_up(key, public)
-        return entry.value if entry and entry.is_fresh(version) else self._make(key, public, version, make)
+        if entry and entry.is_fresh(version):
+            return entry.value
+        if entry and may_lag and entry.may_stand_in:
+            self._refreshing(key, public, version, make)
+            return entry.value
+        return self._make(key, public, version, make)
 
     def get_soon(self, key: Hashable, public: bool, make: Maker[Value], wait: float) -> Value | None:
-        """As `get`, but a new value is made in the background. Meanwhile the old one serves, or after `wait`, None."""
+        """As `get` with `may_lag`, but it waits only so long for a new value, and may then give None."""
         deadline = time.monotonic() + wait
         entry, version = self._look_up(key, public)
         for _ in range(2):  # A thread that was running already may have begun before the last change.
             if entry and entry.is_fresh(version):
                 break
             thread = self._refreshing(key, public, version, make)
-            if entry and entry.posts and entry.value.total > FEW_POSTS and entry.age < HOUR:
+            if entry and entry.may_stand_in:
                 break
             thread.join(deadline - time.monotonic())
             entry, version = self._look_up(key, public)
@@ -97,7 +107,7 @@ class Cache(Generic[Value]):
         try:
             self._make(key, public, version, make)
         except Exception as error:  # Nobody may be waiting to be told.
-            log.warning("could not find the stories: %s", error)
+            log.warning("could not bring the stories or rising words up to date: %s", error)
 
     def _make(self, key: Hashable, public: bool, version: object, make: Maker[Value]) -> Value:
         started = time.monotonic()

@@ -86,7 +86,10 @@ class Stories:
             raise UsageError(f"the limit is from 0 to {MOST_STORIES} stories, not {limit}")
         start, end = period_of(after, before, length_of(period), int(time.time()))
         key = query, period, after, before, limit
-        found = self._cache.get(key, public, lambda: _with_ids(self._find(query, start, end, limit, public)))
+        may_lag = self._index.in_background and not (query or after or before)  # a server's usual pages
+        found = self._cache.get(
+            key, public, lambda: _with_ids(self._find(query, start, end, limit, public)), may_lag=may_lag
+        )
         return self._shown(found, public)
 
     def latest(self, *, public: bool = False, wait: bool = True) -> StoryList | None:

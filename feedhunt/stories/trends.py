@@ -127,7 +127,8 @@ class Trends:
             return words, [post.id for _, posts in found for post in posts]
 
         key = period, after, before, limit
-        return self._cache.get(key, public, lambda: ask(self._index, self._standings, public, find))
+        may_lag = self._index.in_background and not (after or before)  # a server's usual pages
+        return self._cache.get(key, public, lambda: ask(self._index, self._standings, public, find), may_lag=may_lag)
 
 
 def _earlier(view: View, start: int, end: int) -> list[int]:

@@ -1,7 +1,9 @@
 import pytest
 
+from feedhunt.stories import cache
 from tests.stories.news import BRIDGE, DAY, POET, blog, crawl, two_stories
 from tests.support.cluster import embedded_only
+from tests.support.command import eventually
 from tests.web.site import served
 
 pytestmark = embedded_only
@@ -47,3 +49,19 @@ def test_several_queries_share_one_chart_whose_numbers_lead_to_their_posts(app, 
     assert site.get("/api/trends?q=a,b,c,d,e,f,g").status_code == 400
     assert site.get("/api/rising").json()["words"] == []
     assert "No word is rising" in site.page("/trends").text
+
+
+def test_a_large_answer_serves_on_while_it_is_renewed_but_never_with_a_private_post(app, web, site, monkeypatch):
+    def blogs():
+        return [story["blogs"] for story in site.get("/api/stories").json()["stories"]]
+
+    monkeypatch.setattr(cache, "FEW_POSTS", 0)
+    monkeypatch.setattr(cache, "KEPT_A_POST", 0)
+    feeds = [blog(web, f"http://paper{n}.test/", BRIDGE[n]) for n in range(4)]
+    crawl(app, *feeds[:3])
+    assert blogs() == [3]
+    crawl(app, feeds[3])
+    assert blogs() == [3]
+    eventually(lambda: blogs() == [4])
+    app.feeds.make_private(feeds[0])
+    assert blogs() == [3]
