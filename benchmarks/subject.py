@@ -9,6 +9,7 @@ labels give no hint. A crawl starts from the three blogs with most posts on the 
 """
 
 import argparse
+import logging
 import math
 import random
 import threading
@@ -34,7 +35,7 @@ POSTS, CHARACTERS, NEIGHBOURS, SEEDS = 15, 3000, 10, 3
 
 def read_blogs(folder: Path) -> list[list[Post]]:
     blogs = []
-    for path in sorted(folder.rglob("*.xml")):
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         with suppress(ParseError):
             posts = parse_feed(path.read_bytes(), "http://blog.test/feed.xml", "", 2_000_000_000).posts[:POSTS]
             blogs.append([Post(title=p.title, text=p.text[:CHARACTERS], language=p.language) for p in posts])
@@ -110,6 +111,7 @@ def main() -> None:
     parser.add_argument("--alike", type=float, nargs="+", default=[0.5, 0], help="shares of links to similar blogs")
     parser.add_argument("--webs", type=int, default=2, help="how many are drawn for each share")
     options = parser.parse_args()
+    logging.disable(logging.WARNING)
     blogs = read_blogs(options.folder)
     nearest = nearest_blogs(blogs)
     server = ThreadingHTTPServer(("127.0.0.1", 0), Proxy)

@@ -160,7 +160,7 @@ class _Poll:
         if not self._feed.is_polled:
             content = tasks.FORGET_CONTENT
             if admission.is_left_by_subject(self._connection, self._visit.settings, self._feed):
-                due = admission.next_look()
+                due = admission.next_look(self._feed)
         elif self._posts.is_over_quota:  # What was left out is read again tomorrow.
             content, due = (
                 {**tasks.FORGET_CONTENT, "digest": 0, "items": task.items},

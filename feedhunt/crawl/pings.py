@@ -14,7 +14,7 @@ from feedhunt.privacy import Privacy
 from feedhunt.settings import Settings
 from feedhunt.store import feeds, frontier, tasks
 from feedhunt.store.memos import Hints
-from feedhunt.store.records import Feed, Lead, Origin, Task
+from feedhunt.store.records import Feed, FeedState, Lead, Origin, Task
 from feedhunt.subject.decisions import is_within_domains
 from feedhunt.times import DAY, day_of
 
@@ -72,3 +72,5 @@ def bring_forward(connection: Connection, feed: Feed, now: float) -> None:
         soon = schedule.after_ping(pings, task.fetched_at or 0, now)
         # One that is due already may be under way; a new time tells the visit that it has to come again.
         tasks.change(connection, task, due=soon if task.due <= now else min(task.due, soon))
+    elif feed.state is FeedState.OFF_SUBJECT and task and task.due is not None:  # It may have come to the subject.
+        tasks.change(connection, task, due=min(task.due, max(now, (task.fetched_at or 0) + LOOK_AGAIN_AFTER)))

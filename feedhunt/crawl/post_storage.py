@@ -22,7 +22,6 @@ from feedhunt.times import day_of
 
 log = logging.getLogger(__name__)
 
-POSTS_OF_A_LEFT_BLOG = 30  # They are stored hidden, so that another subject can be tried on them.
 POSTS_A_DAY = 1000  # after its first batch, from a feed that the operator did not name
 
 
@@ -54,7 +53,7 @@ class PostStorage:
                 feeds.change(connection, feed, **self.verdict(reading.feed.posts))
             return []
         before, is_first = feed.posts, feed.updated_at is None
-        new = self._store(None if feed.is_polled or has_relevant else POSTS_OF_A_LEFT_BLOG, is_moved=is_moved)
+        new = self._store(None if feed.is_polled or has_relevant else admission.posts_to_store(feed), is_moved=is_moved)
         if subject and (reading.feed.posts or reading.feed.deleted or reading.unchanged or is_first):
             admission.settle(connection, settings, feed, is_graded=is_first)
             shown = min(max(feed.posts - before, 0), self._hidden)

@@ -17,6 +17,7 @@ from feedhunt.subject.model import Subject
 from feedhunt.times import DAY
 
 SUBJECT = "subject"
+SAMPLE, SMALL_SAMPLE, BLOGS_FULLY_SAMPLED = 30, 3, 5000
 LOOK_AGAIN_AFTER = 14 * DAY  # at a blog that has had nothing on the subject
 
 
@@ -30,8 +31,15 @@ def _decode(text: str) -> Subject:
     return json.decode(text, type=Subject)
 
 
-def next_look() -> float:
-    return time.time() + LOOK_AGAIN_AFTER * random.uniform(0.75, 1.25)
+def next_look(feed: Feed) -> float:
+    """The gaps double, as the blogs that are left out have no ceiling."""
+    now = time.time()
+    return now + max(LOOK_AGAIN_AFTER, now - feed.found_at) * random.uniform(0.75, 1.25)
+
+
+def posts_to_store(feed: Feed) -> int:
+    """How many posts of a blog that is left out are stored, hidden, so that another subject can be tried on them."""
+    return SAMPLE if feed.id <= BLOGS_FULLY_SAMPLED else SMALL_SAMPLE
 
 
 def is_named(connection: Connection, feed: Feed) -> bool:
@@ -53,7 +61,8 @@ def is_left_by_subject(connection: Connection, settings: Settings, feed: Feed) -
 def let_in(connection: Connection, settings: Settings, feed: Feed) -> None:
     """Follow a blog that the subject had left out, or hold it if it has yet to be approved."""
     decision = stored.decision_on(connection, feed.id)
-    feeds.change(connection, feed, state=FeedState.HELD if is_held(settings, decision) else FeedState.ACTIVE)
+    state = FeedState.HELD if is_held(settings, decision) else FeedState.ACTIVE
+    feeds.change(connection, feed, state=state, needs_judging=True)  # The spam filter kept no sample of it.
 
 
 def is_held(settings: Settings, decision: Decision | None) -> bool:
@@ -105,12 +114,15 @@ def read_again(connection: Connection, settings: Settings, feed: Feed) -> None:
 
 def _align_polling(connection: Connection, settings: Settings, feed: Feed, decision: Decision) -> None:
     if decision.outcome == LEFT:
+        was_left = feed.state is FeedState.OFF_SUBJECT
         is_refused = decision.choice and feed.state not in (FeedState.MERGED, FeedState.AGGREGATOR)
         if is_refused or feed.state in (FeedState.ACTIVE, FeedState.HELD):
             feeds.change(connection, feed, state=FeedState.OFF_SUBJECT)
         if feed.state is FeedState.OFF_SUBJECT:
-            due = next_look() if is_left_by_subject(connection, settings, feed) else None
-            tasks.reschedule(connection, feed.task_id, due, **tasks.FORGET_CONTENT)
+            task = tasks.get(connection, feed.task_id)
+            due = (was_left and task and task.due) or next_look(feed)
+            is_due = is_left_by_subject(connection, settings, feed)
+            tasks.reschedule(connection, feed.task_id, due if is_due else None, **tasks.FORGET_CONTENT)
     elif is_left_by_subject(connection, settings, feed):
         let_in(connection, settings, feed)
         tasks.reschedule(connection, feed.task_id, time.time() if feed.is_polled else None, **tasks.FORGET_CONTENT)

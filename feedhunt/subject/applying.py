@@ -19,6 +19,7 @@ from index import Document
 APPLIED_UP_TO = "subject applied up to"  # a blog's id, while a change of subject is unfinished
 BLOGS_A_TRANSACTION = 20
 BLOGS_SAMPLED, POSTS_SAMPLED = 500, 8
+CHARACTERS_SAMPLED = 8000
 SOURCES_SAMPLED, POSTS_A_SOURCE = 100, 30
 WELL_FITTED = 20_000  # posts, from which more of them hardly change a word's weight
 GROWTH = 1.5
@@ -47,7 +48,8 @@ def spread(ids: Sequence[int], most: int) -> Sequence[int]:
 
 
 def _documents(connection: Connection, feed_id: int, most: int) -> list[Document]:
-    return list(map(documents.document_of, stored.posts_of(connection, feed_id, most=most)))
+    rows = stored.posts_of(connection, feed_id, most=most)
+    return [documents.document_of(row._replace(text=row.text[:CHARACTERS_SAMPLED])) for row in rows]
 
 
 def _sources_hash(connection: Connection) -> int:

@@ -13,7 +13,7 @@ from feedhunt.urls import is_on_host
 LARGELY = 0.5
 LARGELY_IF_DESCRIBED = 0.35
 LARGELY_IF_NAMED = 0.15
-OFTEN = 0.15  # From this share on, a blog's mentions of the subject are taken to be meant.
+OFTEN = 0.15  # Where this share of a blog's posts is on the subject, its passing mentions are kept too.
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def decide(subject: Subject | None, feed: Feed, grades: Counter[int], *, is_name
     ):
         reason = Reason.DESCRIBED
     else:
-        reason = Reason.OFTEN if about > 1 and share >= OFTEN else Reason.SOMETIMES
+        reason = Reason.OFTEN if about > 1 and about / (posts + 1) >= OFTEN else Reason.SOMETIMES
     return Decision(feed.id, subject.key if subject else 0, reason, posts, about, mentions)
 
 

@@ -16,12 +16,12 @@ Weights = tuple[tuple[str, float], ...]
 
 SMOOTHING = 20  # posts
 MOST_WORDS = 60
-SHARE_NEEDED = 0.55  # of a sentence's weight
-TOPIC_NEEDED = 0.9  # of one topic's
+SHARE_NEEDED, WORDS_NEEDED = 0.55, 3  # A post needs this share of what a sentence's rarest words weigh.
+TOPIC_NEEDED = 0.9  # or this share of one rare topic
 RELATED_WORDS, RELATED_BLOGS, RELATED_PRECISION, RELATED_WEIGHT = 30, 3, 0.25, 0.6
-RARE = 0.02  # A topic that fewer posts than this have is enough by itself, where a sentence lists several.
+RARE, RARE_IN_A_LIST = 0.02, 0.06  # One of several topics is enough by itself if fewer posts than this have it.
 COMMON = 0.1  # A word that more than this share of other blogs' posts have says nothing of the sources.
-LIKENESS = 0.5  # what a post must weigh, beside a usual one of the sources
+LIKENESS = 0.4  # what a post must weigh, beside a usual one of the sources
 
 
 class _Background:
@@ -30,9 +30,10 @@ class _Background:
     def __init__(self, documents: Iterable[Document]) -> None:
         self._sizes = Counter[str]()
         self._holders = defaultdict[str, Counter[str]](Counter)
-        for document in documents:
+        self.shares = [(document, shares_of(document)) for document in documents]
+        for document, shares in self.shares:
             self._sizes[document.language] += 1
-            self._holders[document.language].update(shares_of(document).keys())
+            self._holders[document.language].update(shares.keys())
 
     def holders(self, word: str, language: str) -> int:
         return self._holders[language][stem_of(word, scope_of(language))]
@@ -50,18 +51,30 @@ class _Background:
 def of_sentence(text: str, sample: Sequence[Document]) -> Weights:
     """Rare words count for most. Of the topics in a list, as in `knitting, crochet and lace`, a rare one will do."""
     background, topics = _Background(sample), topics_of(text)
-    words = list(dict.fromkeys(word for topic in topics for word in topic))
-    language = background.language_of(words)
-    rarity = {word: math.log(background.rate(word, language)) ** 2 for word in words}
-    weights, enough = dict.fromkeys(words, 0.0), SHARE_NEEDED * sum(rarity.values())
+    language = background.language_of([word for topic in topics for word in topic])
+    rates = {word: background.rate(word, language) for topic in topics for word in topic}
+    topics = [_without_straddlers(topic, rates) for topic in topics]
+    rarity = {word: math.log(rates[word]) ** 2 for topic in topics for word in topic}
+    rare = RARE_IN_A_LIST if topics[2:] else RARE
+    weights, enough = dict.fromkeys(rarity, 0.0), SHARE_NEEDED * sum(nlargest(WORDS_NEEDED, rarity.values()))
     for topic in topics:
-        is_rare = math.prod(background.rate(word, language) for word in topic) < RARE or len(sample) < 1 / RARE
+        is_rare = math.prod(rates[word] for word in topic) < rare or len(sample) < 1 / RARE
         needed = min(enough, TOPIC_NEEDED * sum(rarity[word] for word in topic)) if is_rare else enough
         for word in topic:
             weights[word] = max(weights[word], rarity[word] / needed)
     subject = Subject(text, "sentence", _scaled(weights, 1))
-    found = [document for document in sample if weight_of(subject, document) >= 1]
+    found = [post for post, shares in background.shares if weight_of(subject, shares, post.language) >= 1]
     return _scaled(_related_words(found, background) | weights, 1)
+
+
+def _without_straddlers(topic: list[str], rates: dict[str, float]) -> list[str]:
+    """In unspaced text, a pair of characters that is rarer than both that overlap it spans two words."""
+    straddlers = {
+        pair
+        for before, pair, after in zip(topic, topic[1:], topic[2:], strict=False)
+        if pair == before[-1] + after[0] and rates[pair] <= min(rates[before], rates[after])
+    }
+    return [word for word in topic if word not in straddlers]
 
 
 def _related_words(found: Sequence[Document], background: _Background) -> dict[str, float]:
@@ -85,7 +98,7 @@ def _content_words(document: Document, spelling: dict[str, str]) -> dict[str, fl
     shares, scope = shares_of(document), scope_of(document.language)
     words = {stem_of(word, scope): word for word in words_of(f"{document.title}\n{document.text}")}
     return {
-        spelling.setdefault(stem, word): shares.get(stem, 0)
+        spelling.setdefault(stem, word): min(shares.get(stem, 0), 1)
         for stem, word in words.items()
         if len(word) > 1 and word[0].isalpha() and word not in stop_words()
     }
@@ -109,7 +122,7 @@ def of_sources(blogs: Sequence[Sequence[Document]], sample: Sequence[Document]) 
     if not weights:
         return ()
     subject = Subject("", "sources", _scaled(weights, 1))
-    scores = [median(weight_of(subject, document) for document in documents) for documents in blogs]
+    scores = [median(weight_of(subject, shares_of(post), post.language) for post in posts) for posts in blogs]
     return _scaled(weights, max(median(scores) * LIKENESS, *weights.values()))
 
 

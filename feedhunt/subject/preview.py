@@ -44,11 +44,10 @@ class Preview:
 
 
 def preview(settings: Settings, store: Store, text: str, seconds: float = math.inf) -> Preview:
-    until = time.monotonic() + seconds
     with store.read() as connection:
         subject, ids = applying.make(connection, text), stored.honest_ids(connection)
     kind, words = (subject.kind, subject.words) if subject else ("", [])
-    result = Preview(text, kind, words, len(ids))
+    result, until = Preview(text, kind, words, len(ids)), time.monotonic() + seconds
     for key in sorted(ids, key=lambda key: key * 2654435761 % 2**32):  # so that any first part is a fair sample
         if result.blogs_read and time.monotonic() > until:
             break

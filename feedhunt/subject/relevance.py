@@ -5,7 +5,6 @@ import re
 import string
 import time
 from bisect import bisect_left
-from collections import Counter
 from functools import lru_cache
 
 from feedhunt.feeds.model import Post, without_boilerplate
@@ -51,7 +50,7 @@ def of_document(subject: Subject, document: Document) -> Relevance:
     if subject.kind == "query":
         score, least = _QueryScorer(document).score(_parse(subject.text, int(time.time()) // 3600 * 3600)), 0.0
     else:
-        score, least = weight_of(subject, document), MENTION
+        score, least = weight_of(subject, shares_of(document), document.language), MENTION
     return Relevance.ABOUT if score >= 1 else Relevance.MENTION if score > least else Relevance.NONE
 
 
@@ -62,18 +61,19 @@ def names(subject: Subject, text: str, language: str = "en") -> bool:
     return bool(text) and of_document(subject, Document(0, 0, "", text, "", language)) is Relevance.ABOUT
 
 
-def weight_of(subject: Subject, document: Document) -> float:
-    weights, shares = _by_stem(subject.weights, scope_of(document.language)), shares_of(document)
-    return sum(weights[stem] * shares[stem] for stem in weights.keys() & shares.keys())
+def weight_of(subject: Subject, shares: dict[str, float], language: str) -> float:
+    weights = _by_stem(subject.weights, scope_of(language))
+    return sum(weights[stem] * min(shares[stem], 1) for stem in weights.keys() & shares.keys())
 
 
 def shares_of(document: Document) -> dict[str, float]:
-    """How far a post dwells on each of its stems, up to 1."""
-    scope, shares = scope_of(document.language), Counter[str]()
+    """How far a post dwells on each of its stems: 1 is enough to be about it."""
+    scope, shares = scope_of(document.language), dict[str, float]()
     for text, worth in _fields(document):
         for word, count in words_of(text).items():
-            shares[stem_of(word, scope)] += count * worth  # type: ignore[assignment]
-    return {stem: min(share, 1) for stem, share in shares.items()}
+            stem = stem_of(word, scope)
+            shares[stem] = shares.get(stem, 0) + count * worth
+    return shares
 
 
 @lru_cache(maxsize=200)

@@ -14,6 +14,7 @@ LONGEST_QUERY = 3  # plain words; more are a sentence
 LONGEST_UNSPACED_QUERY = 6  # characters
 
 _LIKE_MY_SOURCES = re.compile(r"((more )?blogs )?like (my|the|our) sources\.?", re.IGNORECASE)
+_HYPHENATED = re.compile(r"(?<![\w-])[a-zA-Z]{1,20}+-[a-zA-Z]{2,20}+(?![\w-])")
 _OPERATOR = re.compile(r'["“”„«»「」(|]|\b(OR|AND|NOT)\b|(^|\s)-\w|\b[a-z]+:\S|\w\*')
 # What people say in asking for a subject, and which is no part of it.
 _FILLERS = """
@@ -44,14 +45,17 @@ def kind_of(text: str) -> Literal["query", "sentence", "sources"]:
 def topics_of(sentence: str) -> list[list[str]]:
     """The things that a sentence lists, each as the words that name it."""
     small = max(_stop_lists(), key=lambda words: len(words.intersection(forms(sentence)))) | set(_FILLERS.split())
+    sentence = _HYPHENATED.sub(lambda pair: pair[0].replace("-", ""), sentence)
     parts = (words_of(_UNSPACED_FILLERS.sub(" ", part)) for part in _BETWEEN_TOPICS.split(sentence))
     return [topic for words in parts if (topic := [word for word in words if word not in small])]
 
 
 def words_of(text: str) -> Counter[str]:
-    """Scripts without spaces give each pair of neighbouring characters."""
+    """`self-hosted` also gives `selfhosted`. Scripts without spaces give each pair of neighbouring characters."""
     found = forms(text[:CHARACTERS_READ])
     counts = Counter(found)
+    if "-" in text:
+        counts.update(pair.replace("-", "").lower() for pair in _HYPHENATED.findall(text[:CHARACTERS_READ]))
     if BREAK in counts:
         unspaced = set(filter(_is_unspaced, counts))
         for form in (BREAK, *unspaced):

@@ -1,10 +1,13 @@
+import time
+
 import pytest
 
 from feedhunt.errors import UsageError
 from feedhunt.store import tasks
 from feedhunt.store.records import task_id
-from tests.crawl.helpers import crawl, statuses, total
-from tests.support.blogs import link, page, ping_list, post, publish, spam_posts
+from feedhunt.times import DAY
+from tests.crawl.helpers import age_tasks, crawl, statuses, total
+from tests.support.blogs import START, link, page, ping_list, post, publish, spam_posts
 
 QUINCE, MIXED, MEDLAR, OWN = (f"http://{name}.test/" for name in ("jelly", "mixed", "bletted", "own"))
 PINGS = "http://pings.test/changes.xml"
@@ -153,3 +156,23 @@ def test_a_small_budget_goes_to_the_links_that_promise_most(open_app, web):
     app.crawl(max_pages=2)
     app.crawl(max_pages=2)
     assert set(kept(app)) == {OWN, QUINCE, MIXED}
+
+
+def test_a_ping_has_a_blog_that_was_left_out_read_again_after_a_week(open_app, web, three):
+    app = open_app(subject="quince")
+    discover(app, web, MEDLAR)
+    blog(web, MEDLAR, "medlar", "medlar", "medlar", "quince")
+    age_tasks(app, fetched_at=time.time() - 8 * DAY)
+    web[PINGS] = ping_list({"name": "A blog", "url": MEDLAR}, updated=START + 100)
+    app.crawl(force=True)
+    assert kept(app) == {MEDLAR: 1}
+
+
+def test_links_from_hidden_posts_count_for_nothing_until_they_are_shown(app, web, open_app):
+    target = "http://elsewhere.test/essay"
+    blog(web, MIXED, "quince", f"medlar {link(target)}", "", "")
+    app.subject.apply("quince")
+    discover(app := open_app(), web, MIXED)
+    assert total(app, f"link:{target}") == 0
+    app.subject.apply("medlar")
+    assert total(app, f"link:{target}") == 1

@@ -12,6 +12,8 @@ def test_the_operator_previews_applies_and_overrules_a_subject(app, web, three, 
     assert "7 hidden" in admin.submit("/admin/subject", subject="quince").text
     assert site.total("") == 5
     assert site.get(f"/blog/{left}").status_code == 404
+    assert "None of the 3 posts" in admin.page(f"/blog/{left}").text
+    assert len(admin.page(f"/admin/subject?blog={left}").select(".case li")) == 3
     assert "None of the 3 posts" in admin.page("/admin/subject?name=BLETTED").select_one(".case").text
     admin.submit("/admin/subject/blogs", action="add", blog=left)
     assert site.total("medlar") == 3

@@ -42,6 +42,7 @@ def blog(call: Call, wanted: BlogPage) -> Response:
         case=case,
         rule=call.app.spam.decisions.deciding(wanted.id) if case and case.ruling else None,
         samples=samples,
+        taken=call.app.subject.why(wanted.id, 0).blog if call.session else None,
         feed=call.app.feeds.get(wanted.id) if call.session else None,
     )
 

@@ -11,13 +11,13 @@ from feedhunt.errors import UsageError
 from feedhunt.subject.service import LONGEST_ADDRESS, LONGEST_NOTE
 from feedhunt.web.call import Call
 from feedhunt.web.render import counted
-from feedhunt.web.routing import Routes
+from feedhunt.web.routing import Id, Routes
 from feedhunt.web.searching import Page, last_page
 
 routes = Routes()
 
 BLOGS_A_PAGE = 20
-EXAMPLES = 3
+EXAMPLES, EXAMPLES_OF_ONE = 3, 30
 SECONDS = 10  # that a page works before it answers
 
 
@@ -26,6 +26,7 @@ class Listing:
     show: Literal["suggested", "whole", "part", "left", "all"] | None = None
     name: str = ""
     page: Page = 1
+    blog: Id = 0  # only this one, with more of its posts
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,14 @@ class Thanks:
 def subject(call: Call, wanted: Listing) -> Response:
     subjects = call.app.subject
     summary = subjects.summary()
-    show = wanted.show or ("suggested" if summary.blogs["suggested"] and not wanted.name else "all")
+    show = wanted.show or ("suggested" if summary.blogs["suggested"] and not (wanted.name or wanted.blog) else "all")
     outcome = "" if show == "all" else show
-    total = subjects.count(outcome, wanted.name)
+    total = 1 if wanted.blog else subjects.count(outcome, wanted.name)
     page = min(wanted.page, last_page(total, BLOGS_A_PAGE))  # a decision may have emptied the last
+    if wanted.blog:
+        cases = [subjects.why(wanted.blog, EXAMPLES_OF_ONE)]
+    else:
+        cases = subjects.blogs(outcome, wanted.name, (page - 1) * BLOGS_A_PAGE, BLOGS_A_PAGE, EXAMPLES)
     return call.page(
         "subject.html",
         summary=summary,
@@ -66,7 +71,7 @@ def subject(call: Call, wanted: Listing) -> Response:
         show=show,
         name=wanted.name,
         from_visitors=subjects.suggestions() if show == "suggested" and page == 1 else [],
-        cases=subjects.blogs(outcome, wanted.name, (page - 1) * BLOGS_A_PAGE, BLOGS_A_PAGE, EXAMPLES),
+        cases=cases,
         paging=(page, BLOGS_A_PAGE, total),
     )
 
