@@ -78,7 +78,7 @@ def test_every_page_fits_the_screen_and_follows_the_scheme(blogs, site, new_page
     page = new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
     page.goto(site.link())
     paths = ["/", "/?q=quince", f"/?q={'x' * 300}", "/blogs?q=quince", f"/blog/{blogs['Orchard'].id}", "/nowhere"]
-    for path in [*paths, "/admin", "/admin/spam", "/admin/alerts"]:
+    for path in [*paths, "/admin", "/admin/spam", "/admin/alerts", "/admin/start", "/admin/settings", "/about"]:
         page.goto(site.address + path)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         red = int(re.search(r"\d+", page.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
