@@ -72,25 +72,31 @@ class Cache(Generic[Value]):
             return entry.value
         return self._make(key, public, version, make)
 
-    def get_soon(self, key: Hashable, public: bool, make: Maker[Value], wait: float) -> Value | None:
-        """As `get` with `may_lag`, but it waits only so long for a new value, and may then give None."""
+    def get_soon(self, key: Hashable, public: bool, make: Maker[Value], wait: float, delay: float) -> Value | None:
+        """As `get` with `may_lag`, but it waits only so long for a new value, and may then give None.
+
+        The work starts after `delay` seconds, in which the request that asked has the interpreter to itself.
+        """
         deadline = time.monotonic() + wait
         entry, version = self._look_up(key, public)
         for _ in range(2):  # A thread that was running already may have begun before the last change.
             if entry and entry.is_fresh(version):
                 break
-            thread = self._refreshing(key, public, version, make)
+            thread = self._refreshing(key, public, version, make, delay)
             if entry and entry.may_stand_in:
                 break
             thread.join(deadline - time.monotonic())
             entry, version = self._look_up(key, public)
         return entry.value if entry else None
 
-    def _refreshing(self, key: Hashable, public: bool, version: object, make: Maker[Value]) -> threading.Thread:
+    def _refreshing(
+        self, key: Hashable, public: bool, version: object, make: Maker[Value], delay: float = 0
+    ) -> threading.Thread:
         with self._lock:
             thread = self._threads.get((key, public))
             if not (thread and thread.is_alive()):
-                thread = threading.Thread(target=self._refresh, args=(key, public, version, make), daemon=True)
+                thread = threading.Timer(delay, self._refresh, (key, public, version, make))
+                thread.daemon = True
                 self._threads[key, public] = thread
                 thread.start()
             return thread

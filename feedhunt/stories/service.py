@@ -39,7 +39,7 @@ STORIES_FILLED, POSTS_ADDED = 10, 40
 LATEST_SHOWN, FEWEST_TODAY = 5, 3
 NEWEST_POSTS = 600
 # The front page waits for its first stories only where they are soon found.
-SMALL_STORE, SECONDS_WAITED = 50_000, 2
+SMALL_STORE, SECONDS_WAITED, SECONDS_DELAYED = 50_000, 2, 0.5
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,8 @@ class Stories:
 
         with self._store.read() as connection:
             is_small = last_id(connection) <= SMALL_STORE
-        found = self._latest.get_soon(None, public, make, SECONDS_WAITED if wait and is_small else 0)
+        timing = (SECONDS_WAITED * wait, 0) if is_small else (0, SECONDS_DELAYED)
+        found = self._latest.get_soon(None, public, make, *timing)
         return found and self._shown(found, public)
 
     def _find(self, query: str, start: int, end: int, limit: int, public: bool) -> StoryList:
