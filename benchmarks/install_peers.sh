@@ -20,4 +20,9 @@ if [ ! -x miniflux/usr/bin/miniflux ] && command -v apt-get >/dev/null; then
     apt-get "${private[@]}" update && apt-get "${private[@]}" download miniflux && dpkg-deb -x miniflux_*.deb miniflux
     rm -rf apt miniflux_*.deb
 fi
+
+if [ ! -x ../meilisearch/bin/meilisearch ] && command -v micromamba >/dev/null; then
+    # For the search benchmark, in .cache/meilisearch.
+    micromamba create -q -y -p "${peers%/*}/meilisearch" --override-channels -c conda-forge meilisearch
+fi
 exit 0

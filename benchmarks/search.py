@@ -1,8 +1,9 @@
-"""Search and indexing speed beside tantivy, SQLite FTS5 and stock Whoosh, on generated posts.
+"""Search and indexing speed beside tantivy, SQLite FTS5, Meilisearch and stock Whoosh.
 
-    python benchmarks/search.py [--posts 100000 1000000] [--keep FOLDER]
+    python benchmarks/search.py [--posts 100000 1000000 | --export posts.jsonl] [--engines ...] [--keep FOLDER]
 
-A million posts take about 8 GB of disk and ten minutes to index three ways; `--keep` saves the indexes for reuse.
+A search gives the top ten and an exact count. `bm25` is feedhunt without its default ranking. Stock Whoosh is only
+timed at indexing, and it and Meilisearch take long over more than some thousands of posts.
 """
 
 import argparse
@@ -13,28 +14,37 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import geometric_mean, median
 from threading import Thread
 
-import corpus
 import psutil
 import search_engines as engines
-from search_engines import Search
+import search_meilisearch as meilisearch
+from search_posts import Exported, Generated, Posts, Search
 
 from index import Document
 
-COMMIT_SIZE = 250
-STOCK_WHOOSH_POSTS = 5000
 ROUNDS = 5
 BUILDERS = {
     "feedhunt": engines.build_feedhunt,
     "tantivy": engines.build_tantivy,
     "fts5": engines.build_fts5,
+    "meilisearch": meilisearch.build,
     "whoosh": engines.build_stock_whoosh,
+}
+"""One that works in another process gives that one's CPU seconds."""
+OPENERS = {
+    "feedhunt": engines.timed(engines.open_feedhunt),
+    "bm25": engines.timed(partial(engines.open_feedhunt, rerank=False)),
+    "tantivy": engines.timed(engines.open_tantivy),
+    "fts5": engines.timed(engines.open_fts5),
+    "meilisearch": meilisearch.opened,
 }
 COLD_SEARCH = """
 import gc
@@ -45,37 +55,14 @@ index.WhooshIndex(sys.argv[1]).search(index.Request("water garden"), lambda ids:
 """
 
 
-def searches() -> dict[str, list[Search]]:
-    """Ten of each kind, from the commonest word of all down to one in about 3% of posts."""
-    words = corpus.vocabulary()
-    ranks = (0, 10, 30, 60, 100, 150, 250, 400, 700, 1200)
-    return {
-        "common word": [Search((words[rank],)) for rank in ranks],
-        "AND": [Search((words[rank], words[2 * rank + 5])) for rank in ranks],
-        "phrase": [Search((words[rank], corpus.partner(words[rank])), is_phrase=True) for rank in ranks],
-        "filtered": [Search((words[rank],), language=("en", "de")[n % 2]) for n, rank in enumerate(ranks)],
-        "newest first": [Search((words[rank],), newest=True) for rank in ranks],
-    }
-
-
-def questions() -> list[Search]:
-    """Ten words each: five small ones, and five of a post's own, from common to rare."""
-    ranks = {word: rank for rank, word in enumerate(corpus.vocabulary())}
-    found = []
-    for number in range(10):
-        own = sorted({word for word in corpus.post(number).text.split() if ranks.get(word, 0) > 100}, key=ranks.get)
-        found.append(Search(("how", "do", "i", "the", "in", *own[:: len(own) // 5][:5]), is_question=True))
-    return found
-
-
-def build(engine: str, posts: int, path: Path) -> dict[str, float]:
+def build(engine: str, posts: Posts, path: Path) -> dict[str, float]:
     """CPU time a post, less that of making the posts up, and the most memory in use that no file backs."""
-    corpus.post(0)
+    next(posts.batches())
     process, making, heap = psutil.Process(), 0.0, 0
 
     def batches() -> Iterator[list[Document]]:
         nonlocal making
-        source = corpus.batches(posts, COMMIT_SIZE)
+        source = posts.batches()
         while True:
             start = time.thread_time()
             batch = next(source, None)
@@ -92,53 +79,45 @@ def build(engine: str, posts: int, path: Path) -> dict[str, float]:
 
     Thread(target=watch, daemon=True).start()
     start = time.process_time()
-    BUILDERS[engine](path, batches())
-    return {"ms": (time.process_time() - start - making) * 1000 / posts, "heap_mb": heap / 1e6}
+    if elsewhere := BUILDERS[engine](path, batches()):
+        return {"ms": elsewhere * 1000 / posts.count, "heap_mb": float("nan")}
+    return {"ms": (time.process_time() - start - making) * 1000 / posts.count, "heap_mb": heap / 1e6}
 
 
-def built(engine: str, posts: int, folder: Path) -> Path:
+def built(engine: str, posts: Posts, folder: Path) -> Path:
     """An engine's index, built in a fresh process unless it was kept."""
-    path = folder / f"{engine}-{posts}"
+    path = folder / f"{engine}-{posts.name}"
     note = path / "built"
     if not note.exists():
         shutil.rmtree(path, ignore_errors=True)
         path.mkdir(parents=True)
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             note.write_text(json.dumps(pool.submit(build, engine, posts, path).result()))
-    costs, disk = json.loads(note.read_text()), sum(file.stat().st_size for file in path.iterdir())
-    print(f"{path.name:17}{costs['ms']:7.3f} ms a post {costs['heap_mb']:6.0f} MB heap {disk / 1e6:6.0f} MB disk")
+    costs, disk = json.loads(note.read_text()), sum(file.stat().st_size for file in path.rglob("*"))
+    print(
+        f"{path.name:20}{costs['ms']:7.3f} ms and {disk / posts.count:6.0f} bytes a post, {costs['heap_mb']:.0f} MB heap"
+    )
     return path
 
 
-def milliseconds(run: Callable[[Search], object], search: Search) -> float:
-    start = time.process_time()
-    run(search)
-    return (time.process_time() - start) * 1000
+def compare_searches(names: list[str], posts: Posts, folder: Path) -> None:
+    indexes = {name: "feedhunt" if name == "bm25" else name for name in names}
+    paths = {engine: built(engine, posts, folder) for engine in dict.fromkeys(indexes.values())}
+    names = [name for name in names if name in OPENERS]
+    with ExitStack() as stack:
+        timers = [stack.enter_context(OPENERS[name](paths[indexes[name]], posts)) for name in names]
 
+        def times(batch: list[Search]) -> list[float]:
+            """The engines take turns, so that a busy machine slows them alike."""
+            rows = [[median(timer(search) for _ in range(ROUNDS)) for timer in timers] for search in batch]
+            return [1000 * geometric_mean(max(each, 1e-6) for each in column) for column in zip(*rows, strict=True)]
 
-def compare_searches(posts: int, folder: Path) -> None:
-    now = corpus.FIRST_DATE + posts * corpus.SECONDS_A_POST
-    ours = built("feedhunt", posts, folder)
-    contenders = {
-        "FTS5": engines.open_fts5(built("fts5", posts, folder)),
-        "tantivy": engines.open_tantivy(built("tantivy", posts, folder)),
-        "BM25": engines.open_feedhunt(ours, now, rerank=False),
-        "default": engines.open_feedhunt(ours, now, rerank=True),
-    }
-
-    def times(batch: list[Search]) -> list[float]:
-        return [
-            geometric_mean(median(milliseconds(run, search) for _ in range(ROUNDS)) for search in batch)
-            for run in contenders.values()
-        ]
-
-    rows = {kind: times(batch) for kind, batch in searches().items()}
-    rows["all"] = [geometric_mean(column) for column in zip(*rows.values(), strict=True)]
-    rows["ten-word question"] = times(questions())
-    print("\n| CPU ms |", " | ".join(contenders), "| FTS5 / BM25 | BM25 / tantivy | default / tantivy |")
-    for kind, (fts5, tantivy, bm25, default) in rows.items():
-        cells = (fts5, tantivy, bm25, default, fts5 / bm25, bm25 / tantivy, default / tantivy)
-        print(f"| {kind} |", " | ".join(f"{cell:.2f}" for cell in cells), "|")
+        rows = {kind: times(batch) for kind, batch in posts.searches().items()}
+        rows["all of those"] = [geometric_mean(column) for column in zip(*rows.values(), strict=True)]
+        rows |= {"rare word": times(posts.rare_words()), "ten-word question": times(posts.questions())}
+    print("\n| CPU ms |", " | ".join(names + [f"{names[0]} / {name}" for name in names[1:]]), "|")
+    for kind, row in rows.items():
+        print(f"| {kind} |", " | ".join(f"{cell:.2f}" for cell in row + [row[0] / each for each in row[1:]]), "|")
     print()
 
 
@@ -161,14 +140,18 @@ def compare_cold_starts(paths: list[Path], scratch: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--posts", type=int, nargs="+", default=[100_000])
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the indexes")
+    parser.add_argument("--export", type=Path, help="use real posts: a file made by `feedhunt export posts`")
+    parser.add_argument("--engines", nargs="+", choices=OPENERS | BUILDERS, default=["feedhunt", "tantivy", "fts5"])
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the indexes, for the next run")
+    parser.add_argument("--cold", action="store_true", help="also time a new process's first search")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
-        built("whoosh", STOCK_WHOOSH_POSTS, folder)
-        for posts in arguments.posts:
-            compare_searches(posts, folder)
-        compare_cold_starts([built("feedhunt", posts, folder) for posts in (1000, *arguments.posts)], scratch)
+        folder = (arguments.keep or Path(scratch)).absolute()
+        collections = [Exported(arguments.export)] if arguments.export else list(map(Generated, arguments.posts))
+        for posts in collections:
+            compare_searches(arguments.engines, posts, folder)
+        if arguments.cold:
+            compare_cold_starts([built("feedhunt", each, folder) for each in (Generated(1000), *collections)], scratch)
 
 
 if __name__ == "__main__":

@@ -1,55 +1,43 @@
 """The contenders of the search benchmark. Each builds an index of the corpus, and gives a top ten and a count."""
 
 import sqlite3
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import cache, partial
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 
-import corpus
 import tantivy
+from search_posts import Posts, Search
 from whoosh import fields
 from whoosh.analysis import StemmingAnalyzer
 from whoosh.index import create_in
 
-from index import BlogNames, Document, Request, WhooshIndex
+from index import Document, Request, WhooshIndex
 from index.parser import parse
 from index.retrieval import Retrieval
 
 Batches = Iterable[list[Document]]
 Answer = tuple[int, list[int]]
+Timer = Callable[[Search], float]
+"""Makes a search, and gives its CPU seconds."""
 
 
-@dataclass(frozen=True)
-class Search:
-    """A query that each engine spells in its own way."""
+def timed(open_engine: Callable[[Path, Posts], Callable[[Search], Answer]]) -> Callable[..., AbstractContextManager]:
+    """For an engine that runs in this process."""
 
-    words: tuple[str, ...]
-    is_phrase: bool = False
-    language: str = ""
-    newest: bool = False
-    is_question: bool = False
-    """feedhunt adds near matches, and the others take any of the words."""
+    @contextmanager
+    def opened(path: Path, posts: Posts) -> Iterator[Timer]:
+        search = open_engine(path, posts)
 
-    @property
-    def any_of(self) -> str:
-        return " OR ".join(self.words)
+        def seconds(sought: Search) -> float:
+            start = time.process_time()
+            search(sought)
+            return time.process_time() - start
 
-    @property
-    def text(self) -> str:
-        return f'"{" ".join(self.words)}"' if self.is_phrase else " ".join(self.words)
+        yield seconds
 
-    def request(self, now: int, rerank: bool) -> Request:
-        query = f"{self.text} lang:{self.language}" if self.language else self.text
-        request = Request(query, sort="newest" if self.newest else "relevance", now=now, rerank=rerank)
-        return replace(request, match="best", any_word=self.is_question and not rerank, blog_names=blog_names())
-
-
-@cache
-def blog_names() -> BlogNames:
-    """Each blog is named with two of the corpus's rarer words."""
-    words = corpus.vocabulary()[5000:]
-    return BlogNames((n, f"blog{n}.example", f"{words[2 * n]} {words[2 * n + 1]}") for n in range(corpus.BLOGS))
+    return opened
 
 
 def build_feedhunt(path: Path, batches: Batches) -> None:
@@ -58,11 +46,19 @@ def build_feedhunt(path: Path, batches: Batches) -> None:
         index.apply(batch, (), str(batch[-1].id))
 
 
-def open_feedhunt(path: Path, now: int, rerank: bool) -> Callable[[Search], Answer]:
-    index = WhooshIndex(path)
+def open_feedhunt(path: Path, posts: Posts, rerank: bool = True) -> Callable[[Search], Answer]:
+    index, now, names = WhooshIndex(path), posts.now, posts.blog_names
 
     def search(sought: Search) -> Answer:
-        request = sought.request(now, rerank)
+        request = Request(
+            f"{sought.text} lang:{sought.language}" if sought.language else sought.text,
+            any_word=sought.is_question and not rerank,
+            sort="newest" if sought.newest else "relevance",
+            now=now,
+            rerank=rerank,
+            match="best",
+            blog_names=names,
+        )
         results = Retrieval(index.searcher(), parse(request.query, now, request.any_word), request).results()
         return results.total, [hit.id for hit in results.hits]
 
@@ -79,7 +75,7 @@ def build_fts5(path: Path, batches: Batches) -> None:
     database.close()
 
 
-def open_fts5(path: Path) -> Callable[[Search], Answer]:
+def open_fts5(path: Path, posts: Posts) -> Callable[[Search], Answer]:
     database = sqlite3.connect(path / "fts5.db")
     database.execute("PRAGMA mmap_size = 8000000000")
 
@@ -105,13 +101,13 @@ def build_tantivy(path: Path, batches: Batches) -> None:
     for batch in batches:
         for post in batch:
             document = tantivy.Document(title=post.title, text=post.text, language=post.language)
-            document.add_unsigned("published", post.published or 0)
+            document.add_unsigned("published", max(post.published or 0, 0))
             writer.add_document(document)
     writer.commit()
     writer.wait_merging_threads()
 
 
-def open_tantivy(path: Path) -> Callable[[Search], Answer]:
+def open_tantivy(path: Path, posts: Posts) -> Callable[[Search], Answer]:
     index = tantivy.Index.open(str(path))
     searcher = index.searcher()
     parse_query = partial(index.parse_query, default_field_names=["title", "text"], conjunction_by_default=True)

@@ -44,6 +44,12 @@ def hash_of(key: bytes) -> int:
     return xxh3_64_intdigest(key) >> 2  # So that it, and the number after it, fit in a signed array.
 
 
+def stem_hash_of(key: bytes) -> int:
+    """One stem's hashes in all languages lie close together, above their lowest 16 bits, so one read finds them all."""
+    scope, _, stem = key.partition(b":")
+    return (xxh3_64_intdigest(stem) >> 2) + (int.from_bytes(scope[:2]) << 16)
+
+
 def key_prefixes(start: str) -> list[bytes]:
     """How the keys of words that begin with `start` begin. A shortened key is judged by what it has kept."""
     prefix = start.encode()
@@ -171,14 +177,13 @@ class _Forms(dict[str, str]):
             own, *others = all_stems(form, self.scope)
             word, key = key_of(fold(form)), stem_key(own, self.scope)
             numbers += "".join(map(self.enter_extra, others))
-        code = hash_of(key)
-        self._entries += _pack_entry(word, key, code, crc32(word), code & 0xFFFF or 1)
+        self._entries += _pack_entry(word, key, stem_hash_of(key), crc32(word), hash_of(key) & 0xFFFF or 1)
         self[form] = numbers
         return numbers
 
     def enter_extra(self, stem: str) -> str:
         number, key = _EXTRA + len(self._extra_stems) // _EXTRA_STEM.itemsize, stem_key(stem, self.scope)
-        self._extra_stems += _pack_extra_stem(key, hash_of(key))
+        self._extra_stems += _pack_extra_stem(key, stem_hash_of(key))
         return number.to_bytes(4, "little").decode("latin-1")
 
 

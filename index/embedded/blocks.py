@@ -13,6 +13,8 @@ from index.ranking import LEAD
 
 BLOCK = 1024
 """How many postings are compressed together."""
+AT_A_TIME = 64
+"""So many blocks fit in the processor's cache."""
 Bytes: TypeAlias = bytes | memoryview
 
 # A call for each block would give up the interpreter's lock each time, and wait for it behind any busy thread.
@@ -62,7 +64,7 @@ def decompress(frames: Sequence[Bytes]) -> bytes:
     """The frames' contents, end to end."""
     decompressor: Any = _zstandard.decompressor
     try:
-        if _IN_ONE_CALL and len(frames) > 2:
+        if _IN_ONE_CALL and len(frames) > 8:
             return b"".join(decompressor.multi_decompress_to_buffer(frames))
         return b"".join(map(decompressor.decompress, frames))
     except (zstandard.ZstdError, MemoryError) as error:  # A damaged frame can claim any size.
@@ -87,17 +89,21 @@ def encode_postings(values: Array, counts: Array | None) -> list[bytes]:
 
 
 def decode_postings(blocks: Sequence[memoryview], dtype: np.dtype[Any]) -> tuple[Array, Array]:
-    """The values of some blocks and their counts, a row for each block. The blocks may be from several segments."""
-    if not blocks:
-        return np.zeros((0, BLOCK), dtype), np.zeros((0, BLOCK), np.uint8)
-    upper = np.frombuffer(decompress([block[BLOCK:] for block in blocks]), np.uint8).reshape(len(blocks), -1, BLOCK)
-    values = upper[:, dtype.itemsize - 2].astype(dtype)
-    for n in reversed(range(dtype.itemsize - 2)):
-        values <<= 8
-        values |= upper[:, n]
-    values <<= 8
-    values |= np.frombuffer(b"".join([block[:BLOCK] for block in blocks]), np.uint8).reshape(-1, BLOCK)
-    return np.add.accumulate(values, axis=1, dtype=dtype, out=values), upper[:, -1]
+    """The values of some blocks and any counts, a row for each block. The blocks may be from several segments."""
+    values, counts = np.empty((len(blocks), BLOCK), dtype), np.empty((len(blocks), BLOCK), np.uint8)
+    for start in range(0, len(blocks), AT_A_TIME):
+        some, gaps = blocks[start : start + AT_A_TIME], values[start : start + AT_A_TIME]
+        upper = np.frombuffer(decompress([block[BLOCK:] for block in some]), np.uint8).reshape(len(some), -1, BLOCK)
+        gaps[:] = upper[:, dtype.itemsize - 2]
+        for n in reversed(range(dtype.itemsize - 2)):
+            gaps <<= 8
+            gaps |= upper[:, n]
+        gaps <<= 8
+        gaps |= np.frombuffer(b"".join([block[:BLOCK] for block in some]), np.uint8).reshape(-1, BLOCK)
+        np.add.accumulate(gaps, axis=1, dtype=dtype, out=gaps)
+        if upper.shape[1] == dtype.itemsize:
+            counts[start : start + AT_A_TIME] = upper[:, -1]
+    return values, counts
 
 
 def encode_row(counts: Array, bits: int) -> bytes:

@@ -1,9 +1,9 @@
 """Searching a snapshot: matches are counted, scored and ordered as whole arrays."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from index.searcher import Candidate, Scoring, Table
 from index.vocabulary import SHORTENED
 
 _NEAR_WORDS = 150
+_MANY, _SAMPLE, _ROUNDING = 20_000, 2000, 1.0001
 _EVERYWHERE = Request("")
 
 
@@ -46,7 +47,9 @@ class Collector:
         if request.blog is not None:
             matched &= self._snapshot.column("blog") == request.blog
         if request.ids is not None:
-            matched &= np.isin(self._snapshot.column("id"), np.fromiter(request.ids, np.int64))
+            docs, wanted = self._snapshot.docs_with(request.ids), matched
+            matched = np.zeros_like(wanted)
+            matched[docs] = wanted[docs]
         return Matches(self._snapshot, self._view, self._matcher, self._view.narrow(matched), scoring, request)
 
     def count(self, query: Query) -> int:
@@ -61,7 +64,7 @@ class Collector:
     @_noticing_damage()
     def which(self, queries: Sequence[Query], candidates: Sequence[Candidate]) -> Array:
         docs = np.array([each.doc for each in candidates], np.intp)
-        return np.array([self._matcher.matched(query).take(docs) for query in queries])
+        return np.array([self._matcher.matched(query, docs) for query in queries])
 
     def blog_sizes(self, blogs: Collection[int], request: Request) -> dict[int, int]:
         return self.select(EVERYTHING, request).facets().blogs
@@ -120,13 +123,17 @@ class Matches:
         if not self.total:
             return []
         ids, blogs = self._snapshot.column("id"), self._snapshot.column("blog")
-        docs, keys = self._docs, self._sort_keys
-        if but_blogs:
-            kept = ~np.isin(blogs.take(docs), list(but_blogs), kind="sort")  # For a few, this just compares each.
-            docs, keys = docs[kept], keys[kept]
-        if but:
-            kept = ~np.isin(docs, [each.doc for each in but])
-            docs, keys = docs[kept], keys[kept]
+
+        def allowed(docs: Array) -> Array | slice:
+            if not but_blogs and not but:
+                return slice(None)
+            # For a few, sorting just compares each.
+            return ~(np.isin(blogs.take(docs), list(but_blogs), kind="sort") | np.isin(docs, [it.doc for it in but]))
+
+        contenders = self._contenders(stop, allowed) if self.total > _MANY else None
+        docs, keys = (self._docs, self._all_keys) if contenders is None else (contenders, self._keys(contenders))
+        kept = allowed(docs)
+        docs, keys = docs[kept], keys[kept]
         rows = best(keys, stop, docs, ids)[start:]
         docs, scores = docs[rows], keys[rows] if self._scoring else np.zeros(len(rows))
         return list(map(Candidate, ids[docs].tolist(), scores.tolist(), blogs[docs].tolist(), docs.tolist()))
@@ -158,18 +165,51 @@ class Matches:
         return self._matched.nonzero()[0]
 
     @cached_property
-    def _sort_keys(self) -> Array:
-        """Each match's score, or its date."""
-        docs, scoring = self._docs, self._scoring
+    def _all_keys(self) -> Array:
+        return self._keys(self._docs)
+
+    def _contenders(self, count: int, allowed: Callable[[Array], Array | slice]) -> Array | None:
+        """Matches among which the best `count` must be, if most can be ruled out without being scored.
+
+        Some likely ones, the latest with a term in their title, set a floor. Most others could not reach it even by
+        endless repetition of every term.
+        """
+        scoring, likely = self._scoring, self._matched
+        if scoring is not None:
+            likely = reduce(np.maximum, map(self._matcher.counts, scoring.weights), np.uint8(0)) > MAX_FREQUENCY
+            likely &= self._matched
+        start = len(likely) - min(len(likely) * (_SAMPLE + count) // max(np.count_nonzero(likely), 1), len(likely))
+        sample = likely[start:].nonzero()[0] + start
+        if not 0 < count <= len(sample := sample[allowed(sample)]):
+            return None
+        floor = np.partition(self._keys(sample), -count)[-count]
         if scoring is None:
-            return self._snapshot.column("seen" if self._request.sort == "seen" else "date").take(docs)
+            return (self._matched & (self._dates >= floor)).nonzero()[0]
+        ceiling = _ROUNDING * (ranking.K1 + 1) * (sum(scoring.weights.values()) + sum(scoring.bonuses.values()))
+        if floor <= ceiling:
+            return None
+        if scoring.with_priors:
+            priors, least = self._view.priors(self._request.now), float(floor) / ceiling
+            if least > 1 + ranking.TITLE:
+                likely &= priors >= least / (1 + ranking.TITLE)
+            likely |= self._matched & (priors >= least)
+        return likely.nonzero()[0]
+
+    @property
+    def _dates(self) -> Array:
+        return self._snapshot.column("seen" if self._request.sort == "seen" else "date")
+
+    def _keys(self, docs: Array) -> Array:
+        """The docs' scores, or their dates."""
+        if (scoring := self._scoring) is None:
+            return self._dates.take(docs)
         norms = self._snapshot.norms.take(docs)
         scores = np.zeros(len(docs), np.float32)
         for term, weight in scoring.weights.items():
             counts = self._matcher.counts(term).take(docs)
             scores += ranking.bm25(weight, counts & MAX_FREQUENCY, counts > MAX_FREQUENCY, norms)
         for query, weight in scoring.bonuses.items():
-            scores[self._matcher.matched(query).take(docs)] += weight * (ranking.K1 + 1)
+            scores[self._matcher.matched(query, docs)] += weight * (ranking.K1 + 1)
         if scoring.with_priors:
             scores *= self._view.priors(self._request.now).take(docs)
         return scores

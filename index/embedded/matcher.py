@@ -13,37 +13,43 @@ from index.query import And, Label, Not, Or, Period, Phrase, Prefix, Query, Term
 from index.stemming import stem_pair
 from index.vocabulary import key_of, key_prefixes, stem_key
 
+_ALL = slice(None)
+
 
 class Matcher:
     """Serves one search, and remembers the terms that it has looked up."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._counts: dict[Term, Array] = {}
+        self._counts: dict[Term | Label, Array] = {}
 
-    def matched(self, query: Query) -> Array:
+    def matched(self, query: Query, docs: Array | slice = _ALL) -> Array:
         """A new array of which docs match, deleted documents among them."""
-        snapshot = self._snapshot
         match query:
+            case And(parts) | Or(parts) if not parts:
+                return np.full(self._snapshot.live[docs].shape, isinstance(query, And))
             case And(parts):
-                return reduce(np.ndarray.__iand__, map(self.matched, parts)) if parts else np.ones(snapshot.size, bool)
+                return reduce(np.ndarray.__iand__, (self.matched(part, docs) for part in parts))
             case Or(parts):
-                return reduce(np.ndarray.__ior__, map(self.matched, parts)) if parts else np.zeros(snapshot.size, bool)
+                return reduce(np.ndarray.__ior__, (self.matched(part, docs) for part in parts))
             case Not(part):
-                return ~self.matched(part)
-            case Label(name):
-                return self._labelled(name)
+                return ~self.matched(part, docs)
+            case Label():
+                return self.counts(query)[docs] > 0
             case Period(start, end):
-                published = snapshot.column("published")
+                published = self._snapshot.column("published")[docs]
                 return (published >= start) & (published < end)
-        return self.counts(query) > (MAX_FREQUENCY if query.in_title else 0)
+        return self.counts(query)[docs] > (MAX_FREQUENCY if query.in_title else 0)
 
-    def counts(self, term: Term) -> Array:
+    def counts(self, term: Term | Label) -> Array:
         """For each doc, how often it holds the term, with the IN_TITLE bit."""
         counts = self._counts.get(term)
         if counts is None:
             counts = self._counts[term] = np.zeros(self._snapshot.size, np.uint8)
             match term:
+                case Label(name):
+                    self._count_label(name, counts)
+                    return counts
                 case Word(form):
                     self._count_stems(form, counts)
                 case Phrase(words):
@@ -70,11 +76,9 @@ class Matcher:
             for word, found in zip(words, map(WordTable.positions_within, sought), strict=True)
         }
 
-    def _labelled(self, name: str) -> Array:
-        matched = np.zeros(self._snapshot.size, np.uint8)
-        targets = ((segment.labels, matched[docs]) for segment, docs in self._snapshot.segments)
+    def _count_label(self, name: str, counts: Array) -> None:
+        targets = ((segment.labels, counts[docs]) for segment, docs in self._snapshot.segments)
         DocumentTable.fill(targets, bounds_of("label", [key_of(name)]))
-        return matched.view(bool)
 
     def _count_stems(self, form: str, counts: Array) -> None:
         targets = ((segment.stems, counts[docs]) for segment, docs in self._snapshot.segments)
@@ -96,8 +100,9 @@ class Matcher:
 @lru_cache(maxsize=2000)
 def _stem_bounds(form: str, scopes: tuple[str, ...]) -> Array:
     """Where a document holds both stems of an accented word, the count of the truer one is written last."""
-    stemmed = ((stem, scope) for scope in scopes for stem in reversed(stem_pair(form, scope)))
-    return bounds_of("stem", [stem_key(*each) for each in dict.fromkeys(stemmed)])
+    pairs = [(stem_pair(form, scope), scope) for scope in scopes]
+    stemmed = sorted({(stem == pair[0], stem, scope) for pair, scope in pairs for stem in pair})
+    return bounds_of("stem", [stem_key(stem, scope) for _, stem, scope in stemmed])
 
 
 def _in_a_row(table: WordTable, spans: list[Span]) -> Array:

@@ -1,7 +1,7 @@
 """One commit, read as a whole. A document's *doc number* counts through all segments in turn."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -55,6 +55,17 @@ class Snapshot:
     def rows(self, name: str, docs: Array) -> Array:
         """Part of a column, for sorted docs, without reading the rest."""
         return np.concatenate([segment.columns[name][numbers] for segment, _, numbers in self.by_segment(docs)])
+
+    def docs_with(self, ids: Collection[int]) -> Array:
+        """The docs that have these ids, deleted ones among them."""
+        (in_order, docs), sought = self._by_id, np.fromiter(ids, np.int64, len(ids))
+        starts = in_order.searchsorted(sought)
+        return docs.take(ranges(starts, in_order.searchsorted(sought, "right") - starts))
+
+    @cached_property
+    def _by_id(self) -> tuple[Array, Array]:
+        docs = self.column("id").argsort(kind="stable")
+        return self.column("id").take(docs).astype(np.int64), docs
 
     def leads(self, docs: Array) -> Array:
         """The leads of sorted docs."""

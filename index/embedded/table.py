@@ -9,17 +9,27 @@ The values of all keys lie end to end, in compressed blocks. A key's *span* says
 """
 
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from index.arrays import Array, run_heads, starts_of
-from index.embedded.blocks import BLOCK, compress, decode_postings, decode_row, decompress, encode_postings, encode_row
+from index.embedded.blocks import (
+    AT_A_TIME,
+    BLOCK,
+    compress,
+    decode_postings,
+    decode_row,
+    decompress,
+    encode_postings,
+    encode_row,
+)
 from index.embedded.storage import ArrayFile, ArrayWriter
-from index.vocabulary import KEY, hash_of
+from index.vocabulary import KEY, hash_of, stem_hash_of
 
 Span: TypeAlias = tuple[int, int]
 
@@ -50,7 +60,8 @@ def bounds_of(table: str, keys: Iterable[bytes]) -> Array:
     """For each key, itself and the least key above it: what a table's methods take."""
     if table == "word":
         return np.array([bound for key in keys for bound in (key, key + b"\x01")], KEY)
-    return np.array([bound for key in map(hash_of, keys) for bound in (key & HASH, (key | _START) + 1)], np.int64)
+    hashes = map(stem_hash_of if table == "stem" else hash_of, keys)
+    return np.array([bound for key in hashes for bound in (key & HASH, (key | _START) + 1)], np.int64)
 
 
 def prefix_bounds(prefixes: Iterable[bytes]) -> Array:
@@ -85,9 +96,6 @@ class Table(ABC):
     def spans(self, bounds: Array) -> list[Span]:
         edges = iter(self.edges(bounds).tolist())
         return list(zip(edges, edges, strict=True))
-
-    def _blocks_of(self, start: int, end: int) -> list[memoryview]:
-        return self._blocks.take(range(start // BLOCK, (end - 1) // BLOCK + 1)) if start < end else []
 
 
 class DocumentTable(Table):
@@ -124,7 +132,8 @@ class DocumentTable(Table):
     def postings(self, keys: Array, starts: Array, numbers: Array, shift: int) -> Array:
         start, end = int(starts[0]), int(starts[-1])
         own, sizes = slice(start % BLOCK, start % BLOCK + end - start), np.diff(starts)
-        values, counts = (each.ravel()[own] for each in decode_postings(self._blocks_of(start, end), self._VALUE))
+        blocks = self._blocks.take(_blocks_of((start, end)))
+        values, counts = (each.ravel()[own] for each in decode_postings(blocks, self._VALUE))
         pieces = [_repacked(numbers, sizes, values, shift) | counts]
         low, high = self._dense_keys.searchsorted([keys[0], keys[-1] + 1]) if len(keys) else (0, 0)
         for n, number in enumerate(numbers[keys.searchsorted(self._dense_keys[low:high])].tolist(), low):
@@ -136,6 +145,9 @@ class DocumentTable(Table):
     def _row(self, number: int) -> Array:
         return decode_row(self._rows.take([number])[0], self._documents)
 
+    def _start(self, place: int) -> int:
+        return (self._keys.item(place) & _START) + (bisect_right(self._carries.data, place) << _START_BITS)
+
     def _starts(self, places: Array) -> Array:
         starts: Array = self._keys.take(places) & _START
         starts += self._carries.searchsorted(places, "right") << _START_BITS
@@ -143,18 +155,26 @@ class DocumentTable(Table):
 
     @classmethod
     def fill(cls, targets: Iterable[tuple["DocumentTable", Array]], bounds: Array) -> None:
-        """Writes each table's counts of some keys into an array over its documents. The last key's count prevails."""
+        """Writes each table's counts of some keys into an array over its documents. The last key's count prevails.
+
+        This runs for every term and segment, so it makes few numpy calls, and decodes all blocks at once.
+        """
         keys = bounds[::2].tolist()
         blocks: list[memoryview] = []
         found: list[tuple[Array, Array | slice]] = []
         for table, target in targets:
-            for key, (start, end) in zip(keys, table.spans(bounds), strict=True):
+            places, last_block = table._keys.searchsorted(bounds).tolist(), -1
+            for key, place, following in zip(keys, places[::2], places[1::2], strict=True):
+                if place == following:
+                    continue
                 if key in table._dense_rows:
                     found.append((target, table._row(table._dense_rows[key])))
+                start, end = table._start(place), table._start(following)
                 if start < end:
-                    at = len(blocks) * BLOCK + start % BLOCK
+                    is_shared = start // BLOCK == last_block
+                    at, last_block = (len(blocks) - is_shared) * BLOCK + start % BLOCK, (end - 1) // BLOCK
                     found.append((target, slice(at, at + end - start)))
-                    blocks += table._blocks_of(start, end)
+                    blocks += table._blocks.take(range(start // BLOCK + is_shared, last_block + 1))
         values, counts = (each.ravel() for each in decode_postings(blocks, cls._VALUE))
         for target, source in found:
             if isinstance(source, slice):
@@ -227,14 +247,11 @@ class WordTable(Table):
 
     def positions(self, span: Span, near: Array | None = None) -> Array:
         """A span's positions. Given sorted positions to be `near`, one word's that are far from all may be left out."""
-        start, end = span
-        if near is None or len(near) * BLOCK > 3 * (end - start):
-            numbers: Sequence[int] = range(start // BLOCK, (end - 1) // BLOCK + 1) if start < end else ()
-        else:
-            found = self._block_numbers(span, near)
+        numbers: Sequence[int] = _blocks_of(span)
+        if near is not None and len(near) < 3 * len(numbers):
+            found = self._first_values[numbers[0] + 1 : numbers[-1] + 1].searchsorted(near, "right") + numbers[0]
             numbers = found[run_heads(found)].tolist()
-        values = decode_postings(self._blocks.take(numbers), self._VALUE)[0].ravel()
-        return values[_own(span, numbers, 0)]
+        return decode_postings(self._blocks.take(numbers), self._VALUE)[0].ravel()[_own(span, numbers, 0)]
 
     @classmethod
     def positions_within(cls, sought: Iterable[tuple["WordTable", Span, Array]]) -> list[Array]:
@@ -242,14 +259,10 @@ class WordTable(Table):
         blocks: list[memoryview] = []
         places = []
         for table, span, limits in sought:
-            numbers: Sequence[int]
-            if span[0] == span[1]:
-                numbers = ()
-            elif span[0] // BLOCK == (span[1] - 1) // BLOCK:
-                numbers = (span[0] // BLOCK,)
-            else:
-                found = table._block_numbers(span, limits).tolist()
-                numbers = sorted({n for first, last in found for n in range(first, last + 1)})
+            numbers: Sequence[int] = _blocks_of(span)
+            if len(numbers) > 1:
+                after = partial(bisect_right, table._first_values.data, lo=numbers[0] + 1, hi=numbers[-1] + 1)
+                numbers = sorted({n for start, end in limits.tolist() for n in range(after(start) - 1, after(end))})
             places.append((_own(span, numbers, len(blocks)), limits))
             blocks += table._blocks.take(numbers)
         values = decode_postings(blocks, cls._VALUE)[0].ravel()
@@ -258,11 +271,6 @@ class WordTable(Table):
             positions = values[place]
             pieces += [positions[low:high] for low, high in positions.searchsorted(limits).tolist()]
         return pieces
-
-    def _block_numbers(self, span: Span, positions: Array) -> Array:
-        """The block in which each position would stand among those of one word."""
-        first, last = span[0] // BLOCK, (span[1] - 1) // BLOCK
-        return self._first_values[first + 1 : last + 1].searchsorted(positions, "right") + first
 
     def _entries(self, numbers: Iterable[int]) -> tuple[Array, Array]:
         rows = np.frombuffer(decompress(self._words.take(numbers)), _WORD)
@@ -311,6 +319,11 @@ def _repacked(numbers: Array, sizes: Array, values: Array, shift: int) -> Array:
     return postings
 
 
+def _blocks_of(span: Span) -> range:
+    start, end = span
+    return range(start // BLOCK, (end - 1) // BLOCK + 1 if start < end else 0)
+
+
 def _own(span: Span, numbers: Sequence[int], before: int) -> slice:
     """Which values of some decoded blocks of a span belong to it, if so many other blocks come `before` them."""
     if not numbers:
@@ -329,9 +342,9 @@ def _counted(batches: Iterable[Array], sizes: Array) -> Iterator[tuple[Array, Ar
 
 
 def _in_blocks(pieces: Iterable[Array]) -> Iterator[Array]:
-    """The pieces end to end, as rows of BLOCK values, few enough at a time to stay in the processor's cache."""
+    """The pieces end to end, as rows of BLOCK values, some rows at a time."""
     held: list[Array] = []
-    size, most = 0, 64 * BLOCK
+    size, most = 0, AT_A_TIME * BLOCK
     for piece in pieces:
         held.append(piece)
         if (size := size + len(piece)) >= most:
