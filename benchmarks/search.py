@@ -93,10 +93,8 @@ def built(engine: str, posts: Posts, folder: Path) -> Path:
         path.mkdir(parents=True)
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             note.write_text(json.dumps(pool.submit(build, engine, posts, path).result()))
-    costs, disk = json.loads(note.read_text()), sum(file.stat().st_size for file in path.rglob("*"))
-    print(
-        f"{path.name:20}{costs['ms']:7.3f} ms and {disk / posts.count:6.0f} bytes a post, {costs['heap_mb']:.0f} MB heap"
-    )
+    costs, size = json.loads(note.read_text()), sum(file.stat().st_size for file in path.rglob("*")) / posts.count
+    print(f"{path.name:20}{costs['ms']:7.3f} ms and {size:6.0f} bytes a post, {costs['heap_mb']:.0f} MB heap")
     return path
 
 

@@ -1,7 +1,7 @@
 """Meilisearch as a contender in the search benchmark.
 
 It answers only over HTTP, while the others run in the benchmark's own process. So it is charged its server's CPU time
-alone, less that of answering a request that does nothing, and returns only ids. Its posts come in one go, its best case.
+alone, less that of answering a request that does nothing, and returns only ids. It gets all posts at once.
 """
 
 import json
