@@ -1,6 +1,6 @@
 import pytest
 
-from feedhunt.stories import cache
+from feedhunt.stories import cache, service
 from tests.stories.news import BRIDGE, DAY, POET, blog, crawl, two_stories
 from tests.support.cluster import embedded_only
 from tests.support.command import eventually
@@ -10,7 +10,8 @@ pytestmark = embedded_only
 
 
 @pytest.fixture
-def site(open_app):
+def site(open_app, monkeypatch):
+    monkeypatch.setattr(service, "SECONDS_WAITED", 25)
     with served(open_app(port=0, public_url="http://127.0.0.1/")) as client:
         yield client
 
