@@ -17,7 +17,7 @@ from index.vocabulary import number_keys
 
 FAN_IN = 4
 """This many segments of one tier are merged into one of the next."""
-_MAX_BYTES = 128 * 2**20
+_MAX_BYTES = 256 * 2**20
 _LOWEST_TIER = 1 / 1000
 _MOST_DELETED = 0.3
 _BLOCK_POSTINGS = 200_000
