@@ -22,7 +22,7 @@ BLOGS_SAMPLED, POSTS_SAMPLED = 500, 8
 CHARACTERS_SAMPLED = 8000
 SOURCES_SAMPLED, POSTS_A_SOURCE = 100, 30
 WELL_FITTED = 20_000  # posts, from which more of them hardly change a word's weight
-GROWTH = 1.5
+GROWTH = 2
 
 
 def make(connection: Connection, text: str) -> Subject | None:
@@ -81,24 +81,28 @@ def follow_setting(settings: Settings, store: Store) -> None:
         begin(store, settings.subject)
 
 
-def keep_up(settings: Settings, store: Store, seconds: float = math.inf, growth: float = GROWTH) -> bool:
-    """Weigh the subject's words again if the store has outgrown them, and go on applying. Returns whether it did."""
+def keep_up(settings: Settings, store: Store, seconds: float = math.inf, growth: float = GROWTH) -> None:
+    """Weigh the subject's words again if the store has outgrown them, and go on applying it for about so long."""
     with store.read() as connection:
         before = subject = admission.current(connection)
-        if before and not meta.read(connection, APPLIED_UP_TO) and _is_outgrown(connection, before, growth):
+        # Sources that keep coming must not have a large store start over for ever.
+        may_start = seconds == math.inf or not meta.read(connection, APPLIED_UP_TO)
+        if before and (_has_grown(connection, before, growth) or (may_start and _has_new_sources(connection, before))):
             subject = make(connection, before.text)
     if subject is not before:
         with store.write() as connection:
             if admission.current(connection) == before:
                 _replace(connection, subject)
-    return finish(settings, store, seconds)
+    finish(settings, store, seconds)
 
 
-def _is_outgrown(connection: Connection, subject: Subject, growth: float) -> bool:
-    if subject.kind == "query":
-        return False
-    has_grown = subject.fitted_on < WELL_FITTED and posts.last_id(connection) > growth * subject.fitted_on
-    return has_grown or (subject.kind == "sources" and subject.sources != _sources_hash(connection))
+def _has_grown(connection: Connection, subject: Subject, growth: float) -> bool:
+    is_fitted = subject.kind == "query" or subject.fitted_on >= WELL_FITTED
+    return not is_fitted and posts.last_id(connection) > growth * subject.fitted_on
+
+
+def _has_new_sources(connection: Connection, subject: Subject) -> bool:
+    return subject.kind == "sources" and subject.sources != _sources_hash(connection)
 
 
 def blogs_waiting(connection: Connection) -> int:
@@ -106,8 +110,8 @@ def blogs_waiting(connection: Connection) -> int:
     return stored.count_blogs_after(connection, int(done)) if done else 0
 
 
-def finish(settings: Settings, store: Store, seconds: float = math.inf) -> bool:
-    """Apply the subject to the blogs that it has yet to reach, for about so long. Returns whether there were any."""
+def finish(settings: Settings, store: Store, seconds: float = math.inf) -> None:
+    """Apply the subject to the blogs that it has yet to reach, for about so long."""
     until, has_worked = time.monotonic() + seconds, False
     while not has_worked or time.monotonic() < until:
         with store.read() as connection:
@@ -121,7 +125,6 @@ def finish(settings: Settings, store: Store, seconds: float = math.inf) -> bool:
                 _settle_all(connection, settings, subject, ids, grades)
                 meta.write(connection, APPLIED_UP_TO, str(ids[-1]) if ids else "")
         has_worked = True
-    return has_worked
 
 
 def _settle_all(

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from heapq import nlargest
+from itertools import chain
 from statistics import median
 
 from feedhunt.subject.model import Subject
@@ -28,18 +29,31 @@ class _Background:
     """How common each stem is in each language."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
-        self._sizes = Counter[str]()
-        self._holders = defaultdict[str, Counter[str]](Counter)
         self.shares = [(document, shares_of(document)) for document in documents]
+        self._sizes = Counter[str]()
+        self._holders, self._habitual, self._habitual_of = (defaultdict[str, Counter[str]](Counter) for _ in range(3))
+        blogs = defaultdict[tuple[int, str], list[dict[str, float]]](list)
         for document, shares in self.shares:
-            self._sizes[document.language] += 1
-            self._holders[document.language].update(shares.keys())
+            blogs[document.blog, document.language].append(shares)
+        for (_, language), posts in blogs.items():
+            holders = Counter(chain.from_iterable(posts))
+            habits = {stem: count for stem, count in holders.items() if count > max(len(posts) / 2, 2)}
+            self._sizes[language] += len(posts)
+            self._holders[language].update(holders)
+            self._habitual[language].update(habits)
+            self._habitual_of[language].update(dict.fromkeys(habits, len(posts)))
 
     def holders(self, word: str, language: str) -> int:
         return self._holders[language][stem_of(word, scope_of(language))]
 
     def rate(self, word: str, language: str) -> float:
-        return (self.holders(word, language) + 1) / (self._sizes[language] + SMOOTHING)
+        """The share of posts that have a word, outside the blogs that have it in most of theirs.
+
+        A store that is on a subject is full of its words, which must not pass for everyday ones.
+        """
+        stem = stem_of(word, scope_of(language))
+        holders = self._holders[language][stem] - self._habitual[language][stem]
+        return (holders + 1) / (self._sizes[language] - self._habitual_of[language][stem] + SMOOTHING)
 
     def language_of(self, words: Sequence[str]) -> str:
         def likelihood(language: str) -> float:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -72,7 +74,16 @@ def test_the_kind_of_subject_is_told_from_its_text(text, kind):
 
 def test_the_rare_words_of_a_sentence_count_for_most():
     text = "Blogs about sourdough in the kitchen"
-    others = [document(prose(n)) for n in range(100)]
+    others = [replace(document(prose(n)), blog=n) for n in range(100)]
     subject = Subject(text, "sentence", fitting.of_sentence(text, others))
     assert relevance.of_document(subject, document(LONG, "My sourdough")) is ABOUT
     assert relevance.of_document(subject, document(LONG, "A blog about the kitchen")) is NONE
+
+
+def test_a_store_that_is_full_of_the_subject_does_not_make_its_words_everyday():
+    def post(blog, number):
+        words = "Sourdough." * (blog % 2) + " Baking." * (number < 2)
+        return index.Document(0, blog, "", "", f"{words} {prose(f'{blog} {number}')}", "en")
+
+    sample = [post(blog, number) for blog in range(20) for number in range(6)]
+    assert fitting.of_sentence("baking with sourdough", sample)[0][0] == "sourdough"

@@ -30,6 +30,7 @@ def test_visitors_can_suggest_nothing_by_default(site):
 
 def test_a_suggested_blog_is_fetched_only_once_it_is_added(app, web, three, serve):  # noqa: F811
     site = serve(suggestions=True)
+    assert site.page("/").select("a[href='/suggest']")
     for url in (QUINCE, "jelly.test", MEDLAR):
         assert "Thank you" in site.post("/suggest", data={"url": url, "note": "<b>good</b>"}).text
     app.crawl()
