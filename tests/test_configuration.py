@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedhunt.admin import configuration
+from feedhunt import Feedhunt
+from feedhunt.admin import backup, configuration
 from feedhunt.config import convert, load_leniently, load_settings
 from feedhunt.errors import UsageError
 from tests.support.command import Command
@@ -90,9 +91,10 @@ def test_a_watcher_takes_up_what_it_can_and_outlasts_a_mistake(app):
 
 @pytest.mark.cluster
 def test_a_cluster_shares_all_but_what_is_about_one_machine(cluster, tmp_path):
-    from feedhunt import Feedhunt
-
     with Feedhunt.open(tmp_path / "one", **cluster) as one:
         one.configure(name="Quinces", languages="de", workers=3)
     with Feedhunt.open(tmp_path / "two", **cluster) as two:
         assert (two.settings.name, two.settings.languages, two.settings.workers) == ("Quinces", ("de",), 0)
+        backup.back_up(two.settings, two.store, tmp_path / "backup.zip")
+    backup.restore(load_settings(data=tmp_path / "alone"), tmp_path / "backup.zip")
+    assert load_settings(data=tmp_path / "alone").name == "Quinces"

@@ -13,6 +13,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from feedhunt import locks
+from feedhunt.admin import configuration
 from feedhunt.config import CONFIG_FILE, names_a_cluster, without_secrets
 from feedhunt.errors import BusyError, StoreError, UsageError
 from feedhunt.settings import Settings
@@ -77,7 +78,10 @@ def restore(settings: Settings, path: Path, confirm: Callable[[], None] = lambda
         names_servers = settings.is_cluster or names_a_cluster(config)
         confirm()
         _replace_store(settings, Path(scratch, database.FILE_NAME))
-        return _replace_config(settings.data / CONFIG_FILE, config, names_servers) if config.exists() else ""
+        note = _replace_config(settings.data / CONFIG_FILE, config, names_servers) if config.exists() else ""
+        if not settings.is_cluster:
+            configuration.move_shared_to_file(settings)
+        return note
 
 
 def _replace_config(present: Path, restored: Path, names_servers: bool) -> str:

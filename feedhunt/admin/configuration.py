@@ -101,6 +101,16 @@ def current(settings: Settings, store: Store) -> Settings:
     return config.with_saved(settings, config.read_file(settings.data / CONFIG_FILE), _shared(settings, store))
 
 
+def move_shared_to_file(settings: Settings) -> None:
+    """For a cluster's store that is now embedded, where only config.toml counts."""
+    from feedhunt.admin import config_file
+
+    with closing(open_store(settings)) as store, store.write() as connection:
+        if shared := shared_settings.read(connection):
+            config_file.write(settings.data / CONFIG_FILE, {name: shared[name] for name in shared if name in FIELDS})
+            shared_settings.write(connection, dict.fromkeys(shared))
+
+
 def _shared(settings: Settings, store: Store) -> dict[str, object]:
     if not settings.is_cluster:
         return {}

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, func, insert, select, update
 
 from feedhunt.store import batches, direct
 from feedhunt.store import feeds as feed_rows
@@ -14,23 +14,26 @@ from feedhunt.store.sql import chunked
 from feedhunt.store.tables import feeds, posts, sources, tasks, trails
 
 _LISTING_ROLES = (Role.UNKNOWN, Role.PAGE, Role.OPML, Role.LIST, Role.PINGS, Role.AGGREGATOR)
+_BY_TASK = select(sources.c.id, sources.c.depth).where(sources.c.task_id == bindparam("key"))
+_INSERT = insert(sources).returning(sources.c.id)
 
 
 def add(
     connection: Connection, task_id: int, location: str, depth: int | None, default: int, now: float
 ) -> tuple[int, int]:
     """The source's id and depth. One that is added again keeps its depth unless another is given."""
-    row = connection.execute(select(sources).where(sources.c.task_id == task_id)).first()
-    if row is None:
-        values = {"task_id": task_id, "location": location, "depth": default if depth is None else depth}
-        row = connection.execute(insert(sources).values(**values, added_at=int(now)).returning(sources)).one()
-    elif depth is not None:
-        connection.execute(update(sources).where(sources.c.id == row.id).values(depth=depth))
-    return row.id, row.depth if depth is None else depth
+    if not (rows := direct.run(connection, _BY_TASK, {"key": task_id})):
+        depth = default if depth is None else depth
+        row = {"task_id": task_id, "location": location, "depth": depth, "added_at": int(now)}
+        return direct.scalar(connection, _INSERT, row), depth
+    key, known_depth = rows[0]
+    if depth is not None:
+        connection.execute(update(sources).where(sources.c.id == key).values(depth=depth))
+    return key, known_depth if depth is None else depth
 
 
 def exists(connection: Connection, task_id: int) -> bool:
-    return connection.scalar(select(sources.c.id).where(sources.c.task_id == task_id)) is not None
+    return bool(direct.run(connection, _BY_TASK, {"key": task_id}))
 
 
 def any_exist(connection: Connection) -> bool:

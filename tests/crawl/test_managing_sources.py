@@ -7,7 +7,7 @@ from feedhunt.errors import UsageError
 from feedhunt.sources.service import Removal
 from feedhunt.sources.uploads import add_uploads
 from tests.support.blogs import link, page, post, publish, rss
-from tests.support.web import Reply
+from tests.support.web import Reply, redirect
 
 A, B, C, D = (f"http://{name}.test/" for name in "abcd")
 
@@ -133,3 +133,12 @@ def test_a_site_keeps_its_new_name_over_a_crawl(app, web):
     app.feeds.rename(site.id, "Orchard")
     app.crawl()
     assert (app.sites.get(A).title, app.feeds.get(site.id).original_title) == ("Orchard", "Home")
+
+
+def test_a_new_name_follows_a_blog_that_moves(app, web):
+    app.sources.add(old := publish(web, A, count=4), depth=0)
+    app.crawl()
+    app.feeds.rename(A, "Orchard")
+    web[old], web[f"{B}feed.xml"] = redirect(f"{B}feed.xml"), rss(B, [post(A, 4), post(B, 5)])
+    app.crawl(force=True)
+    assert {one.blog for one in app.posts.export()} == {"Orchard"}
