@@ -1,5 +1,6 @@
 """Labels: the terms that filters match, such as `site:example.com`."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
@@ -24,8 +25,8 @@ def labels_of(document: Document) -> set[str]:
         labels.add("has:audio")
     own = link_key(document.url)
     labels.add(url_label(own))
-    for key in document.links:
-        labels.update(_link_labels(key, "" if key == own else own))  # A link post leads to its own address.
+    if document.links:
+        labels.update(_link_labels(document.links, own))
     return labels
 
 
@@ -37,17 +38,28 @@ def link_label(key: str) -> str:
     return f"link:{key}"
 
 
-def _link_labels(key: str, own: str) -> list[str]:
-    """A link's page, and the site and folders that it leads into, unless the post at `own` is in those itself."""
-    host = host_of_key(key)
-    labels = [link_label(key)] if key != host else []
-    if host != host_of_key(own):
-        labels += _linked_host_labels(host)
-    folders = key.partition("?")[0].split("/")[:-1]
-    for depth in range(2, min(len(folders), MAX_LINK_FOLDERS + 1) + 1):
-        if not own.startswith(folder := "/".join(folders[:depth]) + "/"):
-            labels.append(link_label(f"{folder}*"))
+def _link_labels(keys: Sequence[str], own: str) -> list[str]:
+    """Each link's page, and the site and folders that it leads into, unless the post at `own` is in those itself."""
+    labels, places = [link_label(key) for key in keys if "/" in key or "?" in key], set[str]()
+    for key in keys:
+        names = key.partition("?")[0].split("/", MAX_LINK_FOLDERS + 1)
+        places.add("/".join(names[:-1]) or host_of_key(key))
+    # A link post leads to its own address.
+    own = "" if own in keys else own
+    own_host = host_of_key(own)
+    for place in places:
+        host, folders = _place_labels(place)
+        labels += _linked_host_labels(host) if host != own_host else ()
+        labels += [label for folder, label in folders if not own.startswith(folder)]
     return labels
+
+
+@lru_cache(maxsize=4096)
+def _place_labels(place: str) -> tuple[str, list[tuple[str, str]]]:
+    """The host of a folder such as `example.com/a/b`, and each folder down to it with its label."""
+    names = place.split("/")
+    folders = ("/".join(names[:depth]) + "/" for depth in range(2, len(names) + 1))
+    return host_of_key(place), [(folder, link_label(f"{folder}*")) for folder in folders]
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,5 @@
 """Turns a batch of posts into the index's documents and the store's citations, reading each post's links once."""
 
-from dataclasses import replace
 
 from feedhunt.links.citing import citations_among, owner_of_key, owner_of_site
 from feedhunt.links.outbound import is_link_post, links_of
@@ -13,8 +12,9 @@ from index.links import link_key
 
 def read_post(row: PostRow, citing: dict[int, Citing]) -> Document:
     """A post's document, with its links. If it cites anything, that is added to `citing`."""
-    document = documents.document_of(row)
-    if not (keys := tuple(links_of(row.url, row.links, row.text, row.host))):
+    keys = tuple(links_of(row.url, row.links, row.text, row.host))
+    document = documents.document_of(row, keys)
+    if not keys:
         return document
     owner = owner_of_site(row.home or row.feed_url)
     cited = [] if row.is_page else citations_among(keys, owner)
@@ -25,4 +25,4 @@ def read_post(row: PostRow, citing: dict[int, Citing]) -> Document:
         url_hash = None if is_own else posts.url_hash(row.url)
         targets = list(map(citations.target_of, cited))
         citing[row.id] = Citing(row.feed_id, citations.owner_hash(owner), document.date, url_hash, targets)
-    return replace(document, links=keys)
+    return document

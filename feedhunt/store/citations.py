@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -89,18 +90,20 @@ def replace(connection: Connection, changed: Collection[int], citing: Mapping[in
         if key in fresh
         for target in targets
     ]
-    direct.run_many(connection, write.add_backlink, added)
-    _update_shared(connection, set[int]().union(*stale.values()), added)
+    direct.run_many(connection, write.add_backlink, sorted(added, key=itemgetter("target")))
+    if stale or fresh:
+        _update_shared(connection, set[int]().union(*stale.values()), added)
 
 
 def _update_shared(connection: Connection, lost: set[int], added: Sequence[Mapping[str, Any]]) -> None:
     """Count the owners of targets again, save that a popular one is taken to gain an owner with each citation."""
     write, gained = _writes(), {row["target"] for row in added}
-    popular = {target for (target,) in direct.run(connection, write.popular, {"targets": gained - lost})}
+    known = dict(direct.run(connection, write.known, {"targets": gained | lost}))
+    popular = {target for target, owners in known.items() if owners >= POPULAR} - lost
     raised = [{"link": row["target"], "date": row["at"]} for row in added if row["target"] in popular]
     direct.run_many(connection, write.raise_shared, raised)
-    for statement in (write.drop_shared, write.add_shared):
-        direct.run(connection, statement, {"targets": sorted(lost | (gained - popular))})
+    direct.run(connection, write.drop_shared, {"targets": known.keys() - popular})
+    direct.run(connection, write.add_shared, {"targets": (gained | lost) - popular})
 
 
 def count_owners(
@@ -216,7 +219,7 @@ class _writes:
         self.drop_backlink = delete(backlinks).where(link.target == bindparam("link"), link.post_id == bindparam("key"))
         self.add_post, self.add_backlink = insert(post_links), insert(backlinks)
         known, date = shared_links.c, bindparam("date", type_=BigInteger)
-        self.popular = select(known.target).where(among(known.target, "targets"), known.owners + 0 >= POPULAR)
+        self.known = select(known.target, known.owners).where(among(known.target, "targets"))
         self.raise_shared = (
             update(shared_links)
             .where(known.target == bindparam("link"))

@@ -56,7 +56,7 @@ _BLOG_NAMES = select(feeds.c.id, feeds.c.host, feeds.c.title)
 _LAST_BLOG = select(func.max(feeds.c.id))
 
 
-def document_of(row: PostRow) -> Document:
+def document_of(row: PostRow, links: tuple[str, ...] = ()) -> Document:
     return Document(
         id=row.id,
         blog=row.feed_id,
@@ -73,6 +73,7 @@ def document_of(row: PostRow) -> Document:
         has_audio=row.enclosure_type.startswith("audio"),
         is_page=row.is_page,
         own_site=is_on_host(row.url, row.host),
+        links=links,
     )
 
 
