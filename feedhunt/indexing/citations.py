@@ -1,6 +1,5 @@
 """Turns a batch of posts into the index's documents and the store's citations, reading each post's links once."""
 
-
 from feedhunt.links.citing import citations_among, owner_of_key, owner_of_site
 from feedhunt.links.outbound import is_link_post, links_of
 from feedhunt.store import citations, documents, posts

@@ -11,7 +11,6 @@ from feedhunt.alerts.service import SavedSearch
 from feedhunt.errors import FetchError
 from feedhunt.moderation.decisions import Outcome
 from feedhunt.moderation.reports import Case
-from feedhunt.search.links import Cited
 from feedhunt.search.overview import Profile
 from feedhunt.search.results import Answer, BlogCount, FullPost
 from feedhunt.sources.feeds import FeedInfo
@@ -109,13 +108,13 @@ def find_blogs(call: Call, wanted: Search) -> list[BlogCount]:
 
 @routes.get("/api/blogs/{id}")
 def get_blog(call: Call, blog: ById) -> Profile:
-    """A blog's rhythm and verdict, how it was found, and who links to it."""
+    """A blog's rhythm and verdict, how it was found, who links to it, and who it links to."""
     return call.site.overview.profile(blog.id, public=call.public)
 
 
 @routes.get("/api/posts/{id}")
 def get_post(call: Call, post: ById) -> FullPost:
-    """A post with its whole text."""
+    """A post with its whole text and its links."""
     return post_of(call, post.id)
 
 
@@ -129,12 +128,6 @@ def similar_posts(call: Call, post: SimilarTo) -> Answer:
 def similar_to_text(call: Call, given: Text) -> Answer:
     """The posts most like any text."""
     return like_text(call, given.text, given.limit)
-
-
-@routes.get("/api/cited")
-def cited_links(call: Call) -> list[Cited]:
-    """The links that blogs cite most this week."""
-    return call.app.links.most_cited(after="7d", public=call.public)
 
 
 @routes.get("/api/stories", cost=COST)

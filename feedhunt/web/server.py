@@ -42,9 +42,9 @@ log = logging.getLogger(__name__)
 
 # The router tries them in this order, so the busiest come first.
 MODULES = (
-    links,
     json_api,
     search,
+    links,
     blog,
     stories,
     assets,

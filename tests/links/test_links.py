@@ -2,14 +2,18 @@
 
 import json
 import random
+import sqlite3
 import time
 from collections import defaultdict
+from contextlib import closing
 from email.utils import formatdate
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 from sqlalchemy import func, select, update
 
+from feedhunt import Feedhunt
 from feedhunt.errors import UsageError
 from feedhunt.search import most_cited
 from feedhunt.store import citations, feeds, link_tables, tables, tasks
@@ -70,6 +74,25 @@ def test_posts_are_found_and_counted_by_their_links(app, talk):
         {"ann", "bob", "cat"},
         ["ann"],
     )
+
+
+def test_an_alert_can_watch_for_links(app, web, talk):
+    web["http://hook.test/"] = Reply()
+    app.alerts.save("link:https://www.essays.test/posts/1/", "http://hook.test/")
+    publish(web, BOB, posts=[post(BOB, 2, link(ESSAY)), post(BOB, 3, link(VIDEO))], title="bob")
+    app.crawl(force=True)
+    app.alerts.deliver()
+    assert [json.loads(seen.body)["post"]["url"] for seen in web.log if seen.method == "POST"] == [f"{BOB}posts/2"]
+
+
+def test_an_upgraded_store_has_its_links_and_reads_its_feeds_again(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "feedhunt.db")) as database:
+        database.executescript((Path(__file__).parents[1] / "store/format-1.sql").read_text("utf-8"))
+    with Feedhunt.open(tmp_path) as app:
+        assert app.links.linking_to("hive.example").blogs > 0 < app.posts.search("link:hive.example").total
+        with app.store.read() as connection:
+            state = tasks.get(connection, blog_of(app, 2).task_id).poll_state
+    assert (state.lacks_links, state.downloaded_at) == (True, 0)
 
 
 def blog_of(app, key):
