@@ -135,9 +135,11 @@ def of_sources(blogs: Sequence[Sequence[Document]], sample: Sequence[Document]) 
                 weights[key[0]] += math.sqrt(rate) * math.log(rate / usual) * (1 if background.holders(*key) else 0.3)
     if not weights:
         return ()
-    subject = Subject("", "sources", _scaled(weights, 1))
+    # Squared, or a long post could gather enough from the lesser words alone.
+    squared = {word: weight**2 for word, weight in weights.items()}
+    subject = Subject("", "sources", _scaled(squared, 1))
     scores = [median(weight_of(subject, shares_of(post), post.language) for post in posts) for posts in blogs]
-    return _scaled(weights, max(median(scores) * LIKENESS, *weights.values()))
+    return _scaled(squared, max(median(scores) * LIKENESS, *squared.values()))
 
 
 def _scaled(weights: dict[str, float], needed: float) -> Weights:

@@ -5,9 +5,12 @@ import pytest
 from feedhunt.errors import UsageError
 from feedhunt.store import tasks
 from feedhunt.store.records import task_id
+from feedhunt.subject import applying
 from feedhunt.times import DAY
 from tests.crawl.helpers import age_tasks, crawl, statuses, total
 from tests.support.blogs import START, link, page, ping_list, post, publish, spam_posts
+from tests.support.cluster import embedded_only
+from tests.support.command import eventually
 
 QUINCE, MIXED, MEDLAR, OWN = (f"http://{name}.test/" for name in ("jelly", "mixed", "bletted", "own"))
 PINGS = "http://pings.test/changes.xml"
@@ -176,3 +179,14 @@ def test_links_from_hidden_posts_count_for_nothing_until_they_are_shown(app, web
     assert total(app, f"link:{target}") == 0
     app.subject.apply("medlar")
     assert total(app, f"link:{target}") == 1
+
+
+@embedded_only
+def test_the_service_finishes_a_change_of_subject_that_ran_out_of_time(app, web, three, open_app, monkeypatch):
+    monkeypatch.setattr(applying, "BLOGS_A_TRANSACTION", 1)
+    discover(app, web, *three)
+    assert app.subject.apply("quince", seconds=0).waiting == 2
+    with open_app().service():
+        eventually(lambda: not app.subject.summary().waiting)
+    app.index.catch_up()
+    assert kept(app) == {QUINCE: 4, MIXED: 1}
