@@ -81,7 +81,8 @@ class Links:
     def responses_to(self, post: FullPost, *, limit: int = 20, public: bool = False) -> list[Hit]:
         """The posts of other blogs that link to a post."""
         found = self.linking_to(post.url, limit=limit, public=public).posts if post.linked_by else []
-        return [other for other in found if other.feed_id != post.feed_id]
+        is_link_post = post.url in post.links  # Its own blog is then one of those that cite its address.
+        return [other for other in found if not (is_link_post and other.feed_id == post.feed_id)]
 
     def in_post(self, post_id: int, *, public: bool = False) -> list[Cited]:
         """The pages that a post links to, in its order, without pictures, share buttons and the like."""

@@ -131,6 +131,13 @@ def test_one_owner_and_an_aggregators_copy_are_one_voice(app, web):
     assert app.links.most_cited(period="all") == []
 
 
+@embedded_only
+def test_two_blogs_that_an_aggregator_carries_can_answer_each_other(app, web):
+    crawl(app, publish(web, "http://planet.test/", posts=[post(ESSAYS, 1), post(ANN, 1, link(ESSAY))]))
+    essay = app.posts.get(ESSAY)
+    assert (essay.linked_by, [hit.url for hit in app.links.responses_to(essay)]) == (1, [f"{ANN}posts/1"])
+
+
 def test_the_most_cited_agree_with_a_plain_count(open_app, web, monkeypatch):
     app = open_app(spam_filter=False)
     monkeypatch.setattr(citations, "POPULAR", 2)
