@@ -9,8 +9,8 @@ pytestmark = pytest.mark.browser
 
 PHONE = {"width": 320, "height": 640}
 # Words of links and buttons that stand on two lines.
-BROKEN_WORDS = """() => [...document.querySelectorAll("nav a, nav span, button, .chip, .choices a")].flatMap((one) =>
-  [...one.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE).flatMap((node) =>
+BROKEN_WORDS = """() => [...document.querySelectorAll(".brand bdi, nav a, nav span, button, .chip, .choices a")]
+  .flatMap((one) => [...one.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE).flatMap((node) =>
     [...node.data.matchAll(/\\w+/g)].filter((word) => {
       const range = new Range();
       range.setStart(node, word.index);
@@ -41,10 +41,11 @@ def test_a_phone_shows_each_matched_word_and_breaks_no_label(app, web, blogs, si
     app.sources.add(publish(web, home, posts=[post(home, 1, "quince", title=f"{prose(1, 20)} quince")]), depth=0)
     app.crawl()
     page = new_page(viewport=PHONE)
-    page.goto(site.link())
     page.goto(f"{site.address}/?q=quince&limit=20")
+    assert page.evaluate(BROKEN_WORDS) == []
     assert page.locator("mark").count() > 13
     assert page.locator("mark").evaluate_all(HIDDEN_MARKS) == 0
+    page.goto(site.link())
     for path in ("/?q=quince&limit=5&page=2", "/blogs?q=quince&lang=en", "/admin", "/admin/spam"):
         page.goto(site.address + path)
         assert page.evaluate(BROKEN_WORDS) == [], path
