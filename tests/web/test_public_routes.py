@@ -23,8 +23,21 @@ WAYS_TO_HIDE = {
     "xmuted": lambda app, feed: app.feeds.mute(feed),
     "xleftout": lambda app, feed: app.subject.leave(feed),
 }
+OFF_SUBJECT = "xoffsubject"  # in the posts that a subject hides, of a blog that was discovered
 WITHHELD = "xwithheld"  # in the address of a feed whose posts are public
-QUERIES = ["quince", "medlar", "medlra", "xpriv", "xbloc", "xmut", "xleft", f"link:{ESSAY}", "link:north.test", ESSAY]
+QUERIES = [
+    "quince",
+    "medlar",
+    "medlra",
+    "xpriv",
+    "xbloc",
+    "xmut",
+    "xleft",
+    "xoff",
+    f"link:{ESSAY}",
+    "link:north.test",
+    ESSAY,
+]
 QUERIES += ["site:plain0.test", "http://plain1.test/posts/1"]
 TEXT_PARAMETERS = ("q", "text", "url")
 MOST_FOLLOWED = 150
@@ -57,6 +70,10 @@ def hideable(app, web):
             posts = [entry(home, 1, title, text, author=word, category=word)]
             feeds[publish(web, home, posts=posts, title=f"Quince {word}")] = word
     app.sources.add(*sources, f"http://west.test/{WITHHELD}.xml", *feeds, depth=0)
+    home, text = "http://mixed.test/", f"medlar {OFF_SUBJECT} {shared} {link(f'http://cited.test/{OFF_SUBJECT}')}"
+    others = [entry(home, n, f"Harvest fails in Kent {OFF_SUBJECT} {n}", text) for n in range(2, 9)]
+    publish(web, home, posts=[entry(home, 1, "Quince jelly", "Quince, and more quince."), *others])
+    app.sources.add(publish(web, "http://finder.test/", link(home)))
     app.crawl()
     return feeds
 
@@ -98,11 +115,12 @@ def test_no_route_shows_a_hidden_blog_or_lets_markup_through(app, serve, hideabl
     ids = {key for one in app.posts.export() for key in (one.id, one.feed_id)}
     # They are asked for first, so that whatever is cached holds them.
     before = "".join(visitor.get(address).text for address in addresses([]) if re.search("^[^?]*$|=quince", address))
-    assert all(word in before for word in WAYS_TO_HIDE)
+    assert all(word in before for word in (*WAYS_TO_HIDE, OFF_SUBJECT))
+    app.subject.apply("quince")
     for feed, word in hideable.items():
         WAYS_TO_HIDE[word](app, feed)
 
-    secrets, faults = "|".join([*WAYS_TO_HIDE, WITHHELD]), {}
+    secrets, faults = "|".join([*WAYS_TO_HIDE, OFF_SUBJECT, WITHHELD]), {}
     answers = walk(visitor, ids)
     for address, answer in answers.items():
         is_markup = re.search("html|xml", answer.headers["content-type"])
