@@ -68,17 +68,24 @@ class Duplicates:
         # A post hides only posts of other blogs. By the URL alone, a post hides only pages, and a page only posts.
         origins = np.where(kinds == ADDRESS, columns["is_page"][rows], columns["blog"][rows])
         mixed = np.isin(groups, groups[run_heads(origins) & ~run_heads(groups)])
-        self._docs: Array = docs[rows[mixed]]
-        self._groups, self._origins = groups[mixed], origins[mixed]
+        docs, groups, origins = docs[rows[mixed]], groups[mixed], origins[mixed]
+        # Most groups are pairs, often the same pair by several fingerprints. Those are far quicker to judge.
+        starts, sizes = runs(groups)
+        firsts, larger = starts[sizes == 2], (sizes > 2).repeat(sizes)
+        pairs = np.sort(docs[firsts].astype(np.int64) << 32 | docs[firsts + 1])
+        self._originals, self._copies = np.divmod(pairs[run_heads(pairs)], 1 << 32)
+        self._docs: Array = docs[larger]
+        self._groups, self._origins = groups[larger], origins[larger]
 
     def copies(self, matched: Array) -> Array:
         """The documents marked in `matched` whose original is marked too. Some may repeat."""
+        of_pairs: Array = self._copies.compress(matched.take(self._originals) & matched.take(self._copies))
         rows = matched.take(self._docs).nonzero()[0]
         if len(rows) < 2:
-            return self._docs[:0]
+            return of_pairs
         heads, origins = run_heads(self._groups.take(rows)), self._origins.take(rows)
         leaders = origins.compress(heads).take(heads.cumsum() - 1)
-        return self._docs.take(rows.compress(origins != leaders))
+        return np.concatenate((of_pairs, self._docs.take(rows.compress(origins != leaders))))
 
 
 def _originality(columns: Mapping[str, Array], suspect: Array, rows: Array, groups: Array) -> Array:

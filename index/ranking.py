@@ -200,13 +200,11 @@ def _similarity(leads: Array, scores: Array, idfs: Array) -> Array:
 def diversify(scores: Array, blogs: Sequence[int], titles: Array, named: Collection[int]) -> Array:
     """Lower a blog's repeats of a title, and unless it is `named`, its third and later results."""
     shown: dict[int, list[int]] = {}
-    factors = np.ones(len(scores))
-    order = np.argsort(scores, kind="stable")[::-1]
-    for row, title in zip(order.tolist(), titles[order].tolist(), strict=True):
-        earlier = shown.setdefault(blogs[row], [])
-        is_repeat = title and title in earlier
-        rank = 0 if blogs[row] in named else min(len(earlier), len(_SAME_BLOG) - 1)
-        factors[row] = _SAME_BLOG[rank] * (_REPEATED_TITLE if is_repeat else 1)
-        earlier.append(title)
-    lowered: Array = scores * factors
+    factors, hashes = [1.0] * len(scores), titles.tolist()
+    for row in np.argsort(scores, kind="stable")[::-1].tolist():
+        if earlier := shown.setdefault(blogs[row], []):
+            rank = 0 if blogs[row] in named else min(len(earlier), len(_SAME_BLOG) - 1)
+            factors[row] = _SAME_BLOG[rank] * (_REPEATED_TITLE if hashes[row] and hashes[row] in earlier else 1)
+        earlier.append(hashes[row])
+    lowered: Array = scores * np.array(factors)
     return lowered

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class Shortlist:
     """One or more candidates, a row for each. `words` are the query's exact words, with their weights."""
 
     def __init__(self, searcher: Searcher, candidates: Sequence[Candidate], words: Sequence[tuple[str, float]]) -> None:
-        self.rows = sorted(candidates, key=lambda each: (each.doc, each.id))
+        self.rows = sorted(candidates, key=attrgetter("doc", "id"))
         self.ids, first_pass, self._blogs, self._docs = zip(*self.rows, strict=True)
         self.features = searcher.features(self.rows, list(dict(words)))
         self.wording = ranking.wording(self.features, words)
@@ -52,5 +53,5 @@ class Shortlist:
         final = ranking.diversify(
             scores * ranking.substance(self.features), self._blogs, self.features.title_hashes, named
         )
-        rows = map(Candidate, self.ids, final.tolist(), self._blogs, self._docs)
-        return sorted((each for each in rows if each.score > 0), key=lambda each: (-each.score, -each.id))
+        rows = sorted(zip(final.tolist(), self.ids, self._blogs, self._docs, strict=True), reverse=True)
+        return [Candidate(key, score, blog, doc) for score, key, blog, doc in rows if score > 0]

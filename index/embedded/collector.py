@@ -19,7 +19,7 @@ from index.searcher import Candidate, Scoring, Table
 from index.vocabulary import SHORTENED
 
 _NEAR_WORDS = 150
-_MANY, _SAMPLE, _ROUNDING = 20_000, 2000, 1.0001
+_MANY, _FEW_TERMS, _SAMPLE, _ROUNDING = 20_000, 2, 2000, 1.0001
 _EVERYWHERE = Request("")
 
 
@@ -71,21 +71,20 @@ class Collector:
 
     @_noticing_damage()
     def features(self, candidates: Sequence[Candidate], words: Sequence[str]) -> ranking.Features:
-        docs, rows = np.array([each.doc for each in candidates]), self._snapshot.rows
-        columns = (rows(name, docs) for name in ("length", "title_length", "title_hash"))
-        lengths, title_lengths, titles = columns
+        snapshot, docs = self._snapshot, np.array([each.doc for each in candidates])
+        lengths, title_lengths, titles = snapshot.rows(("length", "title_length", "title_hash"), docs).values()
         positions = self._matcher.word_positions(words, docs)
-        return ranking.Features(self._snapshot.leads(docs), lengths, title_lengths, titles, positions)
+        return ranking.Features(snapshot.leads(docs), lengths, title_lengths, titles, positions)
 
     def stem_idfs(self) -> Array:
         return self._snapshot.stem_idfs
 
     def frequencies(self, table: Table, keys: Sequence[bytes]) -> list[int]:
         bounds = bounds_of(table, keys)
-        totals = np.zeros(len(keys), np.int64)
-        for segment, _ in self._snapshot.segments:
-            totals += segment.tables[table].sizes(bounds)
-        return list(totals.tolist())
+        totals = np.zeros(len(bounds), np.int64)
+        for segment, _ in self._snapshot.segments if keys else ():
+            totals += segment.tables[table].totals(bounds)
+        return list((totals[1::2] - totals[::2]).tolist())
 
     def words_near(self, word: str) -> set[str]:
         bounds = prefix_bounds([word[:2].encode()])
@@ -176,7 +175,9 @@ class Matches:
         """
         scoring, likely = self._scoring, self._matched
         if scoring is not None:
-            likely = reduce(np.maximum, map(self._matcher.counts, scoring.weights), np.uint8(0)) > MAX_FREQUENCY
+            if not 0 < len(scoring.weights) <= _FEW_TERMS:  # No document comes near the most that many terms can earn.
+                return None
+            likely = reduce(np.maximum, map(self._matcher.counts, scoring.weights)) > MAX_FREQUENCY
             likely &= self._matched
         start = len(likely) - min(len(likely) * (_SAMPLE + count) // max(np.count_nonzero(likely), 1), len(likely))
         sample = likely[start:].nonzero()[0] + start
@@ -207,7 +208,9 @@ class Matches:
         scores = np.zeros(len(docs), np.float32)
         for term, weight in scoring.weights.items():
             counts = self._matcher.counts(term).take(docs)
-            scores += ranking.bm25(weight, counts & MAX_FREQUENCY, counts > MAX_FREQUENCY, norms)
+            rows = (counts > 0).nonzero()[0] if np.count_nonzero(counts) < len(docs) // 8 else slice(None)
+            counts = counts[rows]
+            scores[rows] += ranking.bm25(weight, counts & MAX_FREQUENCY, counts > MAX_FREQUENCY, norms[rows])
         for query, weight in scoring.bonuses.items():
             scores[self._matcher.matched(query, docs)] += weight * (ranking.K1 + 1)
         if scoring.with_priors:

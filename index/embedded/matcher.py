@@ -1,7 +1,8 @@
 """Queries to arrays with an entry for every doc number, so that AND, OR and NOT are single numpy operations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, reduce
+from operator import attrgetter
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Matcher:
             counts = self._counts[term] = np.zeros(self._snapshot.size, np.uint8)
             match term:
                 case Label(name):
-                    self._count_label(name, counts)
+                    self._fill(attrgetter("labels"), bounds_of("label", [key_of(name)]), counts)
                     return counts
                 case Word(form):
                     self._count_stems(form, counts)
@@ -76,18 +77,24 @@ class Matcher:
             for word, found in zip(words, map(WordTable.positions_within, sought), strict=True)
         }
 
-    def _count_label(self, name: str, counts: Array) -> None:
-        targets = ((segment.labels, counts[docs]) for segment, docs in self._snapshot.segments)
-        DocumentTable.fill(targets, bounds_of("label", [key_of(name)]))
+    def _fill(self, table: Callable[[Segment], DocumentTable], bounds: Array, counts: Array) -> None:
+        DocumentTable.fill(((table(segment), counts[docs]) for segment, docs in self._snapshot.segments), bounds)
 
     def _count_stems(self, form: str, counts: Array) -> None:
-        targets = ((segment.stems, counts[docs]) for segment, docs in self._snapshot.segments)
-        DocumentTable.fill(targets, _stem_bounds(form, self._snapshot.scopes))
+        """Where a document holds both stems of an accented word, the count of the truer one prevails."""
+        true, unaccented = _stem_bounds(form, self._snapshot.scopes)
+        self._fill(attrgetter("stems"), true, counts)
+        if len(unaccented):
+            self._fill(attrgetter("stems"), unaccented, others := np.zeros_like(counts))
+            counts |= others * (counts == 0)
 
     def _count_phrase(self, words: tuple[str, ...], counts: Array) -> None:
         bounds = bounds_of("word", map(key_of, words))
+        # Words that this search has looked up already may rule out whole segments.
+        known = [self._counts[word] for word in map(Word, words) if word in self._counts]
         for segment, docs in self._snapshot.segments:
-            _tally(segment, _in_a_row(segment.words, segment.words.spans(bounds)), counts[docs])
+            if not known or reduce(np.minimum, (each[docs] for each in known)).any():
+                _tally(segment, _in_a_row(segment.words, segment.words.spans(bounds)), counts[docs])
 
     def _count_prefix(self, start: str, counts: Array) -> None:
         bounds = prefix_bounds(key_prefixes(start))
@@ -98,11 +105,12 @@ class Matcher:
 
 
 @lru_cache(maxsize=2000)
-def _stem_bounds(form: str, scopes: tuple[str, ...]) -> Array:
-    """Where a document holds both stems of an accented word, the count of the truer one is written last."""
-    pairs = [(stem_pair(form, scope), scope) for scope in scopes]
-    stemmed = sorted({(stem == pair[0], stem, scope) for pair, scope in pairs for stem in pair})
-    return bounds_of("stem", [stem_key(stem, scope) for _, stem, scope in stemmed])
+def _stem_bounds(form: str, scopes: tuple[str, ...]) -> tuple[Array, Array]:
+    """The bounds of a form's stem in each language, and of its stem without accents where that differs."""
+    pairs = sorted((stem_pair(form, scope), scope) for scope in scopes)
+    true = [stem_key(own, scope) for (own, _), scope in pairs]
+    unaccented = [stem_key(other, scope) for (own, other), scope in pairs if other != own]
+    return bounds_of("stem", true), bounds_of("stem", unaccented)
 
 
 def _in_a_row(table: WordTable, spans: list[Span]) -> Array:

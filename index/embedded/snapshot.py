@@ -1,7 +1,7 @@
 """One commit, read as a whole. A document's *doc number* counts through all segments in turn."""
 
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -52,9 +52,10 @@ class Snapshot:
             if low < high:
                 yield segment, slice(low, high), docs[low:high] - span.start
 
-    def rows(self, name: str, docs: Array) -> Array:
-        """Part of a column, for sorted docs, without reading the rest."""
-        return np.concatenate([segment.columns[name][numbers] for segment, _, numbers in self.by_segment(docs)])
+    def rows(self, names: Iterable[str], docs: Array) -> dict[str, Array]:
+        """Part of some columns, for sorted docs, without reading the rest."""
+        found = [(segment.columns, numbers) for segment, _, numbers in self.by_segment(docs)]
+        return {name: np.concatenate([columns[name][numbers] for columns, numbers in found]) for name in names}
 
     def docs_with(self, ids: Collection[int]) -> Array:
         """The docs that have these ids, deleted ones among them."""
@@ -101,7 +102,7 @@ class View:
         docs = (snapshot.duplicated & self._visible).nonzero()[0]
         self._duplicates = None
         if len(docs):
-            columns = {name: snapshot.rows(name, docs) for name in copies.COLUMNS}
+            columns = snapshot.rows(copies.COLUMNS, docs)
             self._duplicates = copies.Duplicates(docs, columns, _among(columns["blog"], standing.suspect))
         self._priors: tuple[int, Array] | None = None
 

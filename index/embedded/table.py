@@ -87,11 +87,9 @@ class Table(ABC):
     def postings(self, keys: Array, starts: Array, numbers: Array, shift: int) -> Array:
         """The packed postings of a stretch of `entries`, with new `numbers` for the keys and `shift` added."""
 
-    def sizes(self, bounds: Array) -> Array:
-        """How many postings lie between each pair of bounds."""
-        edges = self.edges(bounds)
-        sizes: Array = edges[1::2] - edges[::2]
-        return sizes
+    def totals(self, bounds: Array) -> Array:
+        """How many postings come before each bound."""
+        return self.edges(bounds)
 
     def spans(self, bounds: Array) -> list[Span]:
         edges = iter(self.edges(bounds).tolist())
@@ -118,16 +116,19 @@ class DocumentTable(Table):
     def _dense_rows(self) -> dict[int, int]:
         return {key: row for row, key in enumerate(self._dense_keys.tolist())}
 
+    @cached_property
+    def _carry_list(self) -> list[int]:
+        return list(self._carries.tolist())
+
     def edges(self, bounds: Array) -> Array:
         return self._starts(self._keys.searchsorted(bounds))
 
     def entries(self) -> tuple[Array, Array]:
         return self._keys[:-1] & HASH, self._starts(np.arange(len(self._keys)))
 
-    def sizes(self, bounds: Array) -> Array:
-        sizes, dense = super().sizes(bounds), self._dense_sizes.take(self._dense_keys.searchsorted(bounds))
-        sizes += dense[1::2] - dense[::2]
-        return sizes
+    def totals(self, bounds: Array) -> Array:
+        totals: Array = self.edges(bounds) + self._dense_sizes.take(self._dense_keys.searchsorted(bounds))
+        return totals
 
     def postings(self, keys: Array, starts: Array, numbers: Array, shift: int) -> Array:
         start, end = int(starts[0]), int(starts[-1])
@@ -146,7 +147,7 @@ class DocumentTable(Table):
         return decode_row(self._rows.take([number])[0], self._documents)
 
     def _start(self, place: int) -> int:
-        return (self._keys.item(place) & _START) + (bisect_right(self._carries.data, place) << _START_BITS)
+        return (self._keys.item(place) & _START) + (bisect_right(self._carry_list, place) << _START_BITS)
 
     def _starts(self, places: Array) -> Array:
         starts: Array = self._keys.take(places) & _START
@@ -155,33 +156,36 @@ class DocumentTable(Table):
 
     @classmethod
     def fill(cls, targets: Iterable[tuple["DocumentTable", Array]], bounds: Array) -> None:
-        """Writes each table's counts of some keys into an array over its documents. The last key's count prevails.
+        """Writes each table's counts of some keys, which share no document, into an array over its documents.
 
         This runs for every term and segment, so it makes few numpy calls, and decodes all blocks at once.
         """
         keys = bounds[::2].tolist()
         blocks: list[memoryview] = []
-        found: list[tuple[Array, Array | slice]] = []
+        found = []
         for table, target in targets:
-            places, last_block = table._keys.searchsorted(bounds).tolist(), -1
-            for key, place, following in zip(keys, places[::2], places[1::2], strict=True):
-                if place == following:
-                    continue
-                if key in table._dense_rows:
-                    found.append((target, table._row(table._dense_rows[key])))
-                start, end = table._start(place), table._start(following)
-                if start < end:
-                    is_shared = start // BLOCK == last_block
-                    at, last_block = (len(blocks) - is_shared) * BLOCK + start % BLOCK, (end - 1) // BLOCK
-                    found.append((target, slice(at, at + end - start)))
-                    blocks += table._blocks.take(range(start // BLOCK + is_shared, last_block + 1))
+            for key in table._dense_rows.keys() & keys:
+                target |= table._row(table._dense_rows[key])
+            last_block = -1
+            for start, end in table._joined_spans(bounds):
+                is_shared = start // BLOCK == last_block
+                at, last_block = (len(blocks) - is_shared) * BLOCK + start % BLOCK, (end - 1) // BLOCK
+                found.append((target, slice(at, at + end - start)))
+                blocks += table._blocks.take(range(start // BLOCK + is_shared, last_block + 1))
         values, counts = (each.ravel() for each in decode_postings(blocks, cls._VALUE))
-        for target, source in found:
-            if isinstance(source, slice):
-                target[values[source].astype(np.intp)] = counts[source]
+        for target, own in found:
+            target[values[own].astype(np.intp)] = counts[own]
+
+    def _joined_spans(self, bounds: Array) -> list[Span]:
+        """The spans that are not empty, with those of neighbouring keys joined."""
+        edges: list[int] = []
+        for place in self._keys.searchsorted(bounds).tolist():
+            if edges and edges[-1] == place:
+                edges.pop()
             else:
-                target *= (source == 0).view(np.uint8)
-                target |= source
+                edges.append(place)
+        starts = map(self._start, edges)
+        return [(start, end) for start, end in zip(starts, starts, strict=True) if start < end]
 
     @classmethod
     def write(cls, writer: ArrayWriter, name: str, keys: Array, batches: Iterable[Array], documents: int) -> None:
