@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from index import blending, ranking
-from index.analysis import BREAK, fold, forms, is_unspaced
+from index.analysis import BREAK, fold, forms, is_unspaced, words
 from index.copies import ACROSS_BLOGS, fingerprints
 from index.model import Document, Hit, Loader, Probe, Request, Results
 from index.query import EVERYTHING, Or, Phrase, Term, Word
@@ -91,11 +91,14 @@ def _language_of(searcher: Searcher, text: str) -> str:
 
 
 def _without_copies(document: Document, others: list[Document]) -> dict[int, Document]:
-    everything = [document, *others]
-    own, *rows = fingerprints(everything, Vocabulary().analyse(everything))
-    kept = {}
-    for other, row in zip(others, rows, strict=True):
-        kinds = ACROSS_BLOGS if other.is_page == document.is_page else slice(None)
-        if other.id != document.id and not ((row == own) & (own != 0))[kinds].any():
-            kept[other.id] = other
-    return kept
+    # Analysis is slow, and a copy has either the address or the title.
+    address, title = document.address or document.url, words(document.title)
+    suspects = [each for each in others if (each.address or each.url) == address or words(each.title) == title]
+    copies = {document.id}
+    if suspects:
+        own, *rows = fingerprints([document, *suspects], Vocabulary().analyse([document, *suspects]))
+        for other, row in zip(suspects, rows, strict=True):
+            kinds = ACROSS_BLOGS if other.is_page == document.is_page else slice(None)
+            if ((row == own) & (own != 0))[kinds].any():
+                copies.add(other.id)
+    return {other.id: other for other in others if other.id not in copies}

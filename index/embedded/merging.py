@@ -33,7 +33,8 @@ def next_merge(parts: Sequence[Part]) -> list[Part]:
             tiers[int(math.log(max(_fullness(part) / _LOWEST_TIER, 1), FAN_IN))].append(part)
     for _, tier in sorted(tiers.items()):
         totals = np.cumsum([_fullness(part) for part in tier])
-        if len(tier) >= FAN_IN or totals[-1] > 0.75:
+        # A segment over half full is never merged again, so it had better be fuller: each one slows every search.
+        if totals[-1] > 0.75 or (len(tier) >= FAN_IN and totals[-1] <= 0.5):
             return tier[: np.count_nonzero(totals <= 1)]
     return []
 

@@ -9,11 +9,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from index import IndexDamaged, WhooshIndex
-from index.embedded import blocks, catalog, draft, merging
+from index import IndexDamaged, Request, Standing, WhooshIndex
+from index.embedded import blocks, catalog, collector, draft, merging
 from index.embedded.matcher import Matcher
+from index.parser import parse
 from index.query import Phrase, Word
 from index.ranking import LEAD
+from index.retrieval import Retrieval
 from tests.index.shelf import Shelf, post
 
 
@@ -194,3 +196,35 @@ def test_leads_are_read_as_they_were_written():
     leads[1], leads[2, -9:] = 2**16 - 1, 256
     leads.sort()
     assert (blocks.decode_leads(blocks.encode_leads(leads)) == leads).all()
+
+
+def test_ruling_out_matches_unscored_changes_no_result(shelf, monkeypatch):
+    chance, now, words = random.Random(2), 1_700_000_000, ["otter", "seal", "kelp", "tide", "rock"]
+    shelf.add(
+        *(
+            post(
+                id,
+                " ".join(chance.choices(words, (9, 5, 3, 1, 20), k=chance.randint(1, 60))),
+                title=chance.choice([*words, *"abcdef"]),
+                blog=int(40 * chance.random() ** 4),
+                published=now - int(9000 ** chance.random()) * 86_400,
+            )
+            for id in range(1500)
+        )
+    )
+    standing = Standing(hidden=frozenset({3}), suspect=frozenset({1}), inlinks={0: 50, 7: 2})
+    requests = [
+        Request(query, now=now, **options)
+        for query in ("otter", "tide", "otter seal", "kelp OR tide", '"otter rock"', "seal -tide")
+        for options in ({}, {"rerank": False}, {"sort": "newest"}, {"offset": 60})
+    ]
+
+    def answers():
+        return [Retrieval(shelf.index.searcher(standing), parse(each.query), each).results() for each in requests]
+
+    expected, sizes, keys = answers(), [], collector.Matches._keys
+    monkeypatch.setattr(collector, "_MANY", 0)
+    monkeypatch.setattr(collector, "_SAMPLE", 30)
+    monkeypatch.setattr(collector.Matches, "_keys", lambda self, docs: sizes.append(len(docs)) or keys(self, docs))
+    assert answers() == expected
+    assert sum(sizes) < 0.7 * sum(each.total for each in expected)
