@@ -179,13 +179,14 @@ class Matches:
                 return None
             likely = reduce(np.maximum, map(self._matcher.counts, scoring.weights)) > MAX_FREQUENCY
             likely &= self._matched
-        start = len(likely) - min(len(likely) * (_SAMPLE + count) // max(np.count_nonzero(likely), 1), len(likely))
+        share = min((_SAMPLE + count) / (int(np.count_nonzero(likely)) or 1), 1)
+        start = int(len(likely) * (1 - share))
         sample = likely[start:].nonzero()[0] + start
         if not 0 < count <= len(sample := sample[allowed(sample)]):
             return None
         floor = np.partition(self._keys(sample), -count)[-count]
         if scoring is None:
-            return (self._matched & (self._dates >= floor)).nonzero()[0]
+            return np.flatnonzero(self._matched & (self._dates >= floor))
         ceiling = _ROUNDING * (ranking.K1 + 1) * (sum(scoring.weights.values()) + sum(scoring.bonuses.values()))
         if floor <= ceiling:
             return None

@@ -147,7 +147,8 @@ class DocumentTable(Table):
         return decode_row(self._rows.take([number])[0], self._documents)
 
     def _start(self, place: int) -> int:
-        return (self._keys.item(place) & _START) + (bisect_right(self._carry_list, place) << _START_BITS)
+        key: int = self._keys.item(place)
+        return (key & _START) + (bisect_right(self._carry_list, place) << _START_BITS)
 
     def _starts(self, places: Array) -> Array:
         starts: Array = self._keys.take(places) & _START

@@ -227,4 +227,4 @@ def test_ruling_out_matches_unscored_changes_no_result(shelf, monkeypatch):
     monkeypatch.setattr(collector, "_SAMPLE", 30)
     monkeypatch.setattr(collector.Matches, "_keys", lambda self, docs: sizes.append(len(docs)) or keys(self, docs))
     assert answers() == expected
-    assert sum(sizes) < 0.7 * sum(each.total for each in expected)
+    assert max(sizes[:2]) < expected[0].total / 2
