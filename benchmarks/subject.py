@@ -3,9 +3,10 @@
     python benchmarks/subject.py FOLDER SUBJECT...
 
 The web is replayed on loopback. Its posts are those of the real feeds in FOLDER. Captured blogs hardly link to one
-another, so its links are drawn: each post links to one blog, which some share of the time is among the ten whose
-words are most like the post's, and otherwise is any. The drawing knows nothing of the subject, and addresses and
-labels give no hint. A crawl starts from the three blogs with most posts on the subject, which are not counted.
+another, so its links are drawn: a post has as many as it had, up to ten. Some share of them lead to one of the ten
+blogs whose words are most like the post's, and the rest to any. The drawing knows nothing of the subject, and addresses
+and labels give no hint. A crawl starts from the three blogs with most posts on the subject, which are not
+counted.
 """
 
 import argparse
@@ -21,6 +22,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+from msgspec.structs import replace
+
 from feedhunt import Feedhunt
 from feedhunt.crawl import crawler
 from feedhunt.errors import ParseError
@@ -30,7 +33,7 @@ from feedhunt.subject import relevance
 from feedhunt.subject.model import Relevance, Subject
 from feedhunt.subject.words import words_of
 
-POSTS, CHARACTERS, NEIGHBOURS, SEEDS = 15, 3000, 10, 3
+POSTS, CHARACTERS, LINKS, NEIGHBOURS, SEEDS = 15, 3000, 10, 10, 3
 
 
 def read_blogs(folder: Path) -> list[list[Post]]:
@@ -38,7 +41,9 @@ def read_blogs(folder: Path) -> list[list[Post]]:
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         with suppress(ParseError):
             posts = parse_feed(path.read_bytes(), "http://blog.test/feed.xml", "", 2_000_000_000).posts[:POSTS]
-            blogs.append([Post(title=p.title, text=p.text[:CHARACTERS], language=p.language) for p in posts])
+            blogs.append(
+                [replace(post, text=post.text[:CHARACTERS], tags=(), links=post.links[:LINKS]) for post in posts]
+            )
     return [posts for posts in blogs if posts]
 
 
@@ -70,8 +75,10 @@ def draw_web(blogs: list[list[Post]], nearest: list[list[list[int]]], alike: flo
     for blog, posts in enumerate(blogs):
         items = []
         for number, (post, near) in enumerate(zip(posts, nearest[blog], strict=True)):
-            target = chance.choice(near if near and chance.random() < alike else range(len(blogs)))
-            body = escape(f'{escape(post.text)} <a href="{address(target)}">more</a>')
+            targets = (
+                chance.choice(near if near and chance.random() < alike else range(len(blogs))) for _ in post.links
+            )
+            body = escape(escape(post.text) + "".join(f' <a href="{address(each)}">more</a>' for each in targets))
             link = f"<link>http://b{blog}.test/{number}</link>"
             items.append(f"<item><title>{escape(post.title)}</title>{link}<description>{body}</description></item>")
         web[address(blog)] = f'<rss version="2.0"><channel><title>Blog</title>{"".join(items)}</channel></rss>'.encode()

@@ -1,17 +1,13 @@
 import json
 
-import pytest
 from click.testing import CliRunner
 
 from feedhunt.cli import feedhunt
 from tests.subject.test_crawling import MEDLAR, MIXED, discover, three  # noqa: F401 - a fixture
+from tests.support.cluster import embedded_only
 
 
-@pytest.fixture
-def place(tmp_path):
-    return {"data": tmp_path / "data"}
-
-
+@embedded_only
 def test_the_commands_preview_apply_explain_and_overrule(app, web, three):  # noqa: F811
     def run(*args):
         result = CliRunner().invoke(feedhunt, ["--data", str(app.settings.data), "subject", *args])

@@ -63,6 +63,7 @@ def test_a_blog_joins_whole_in_part_or_not_and_a_change_of_subject_can_be_taken_
     assert (kept(app), app.subject.summary().hidden) == (first, 7)
 
 
+@embedded_only
 def test_a_crawl_takes_up_a_subject_that_was_changed_in_the_settings(open_app, web, three):
     discover(open_app(), web, *three)
     app = open_app(subject="medlar")
@@ -72,6 +73,7 @@ def test_a_crawl_takes_up_a_subject_that_was_changed_in_the_settings(open_app, w
         app.subject.apply("quince")
 
 
+@embedded_only
 def test_later_posts_and_edits_are_graded_and_can_change_the_decision(open_app, web, three):
     app = open_app(subject="quince")
     discover(app, web, *three)
@@ -88,6 +90,7 @@ def test_later_posts_and_edits_are_graded_and_can_change_the_decision(open_app, 
     assert kept(app) == {QUINCE: 4, MIXED: 10, MEDLAR: 1}
 
 
+@embedded_only
 def test_the_operator_s_word_outlasts_the_subject(app, web, three, open_app):
     discover(app, web, *three)
     app.subject.apply("quince")
@@ -104,6 +107,7 @@ def test_the_operator_s_word_outlasts_the_subject(app, web, three, open_app):
 
 
 @pytest.mark.parametrize("suffix", ["", "feed.xml"])
+@embedded_only
 def test_naming_a_known_blog_takes_it_whole(open_app, web, three, suffix):
     app = open_app(subject="quince")
     discover(app, web, *three)
@@ -112,6 +116,7 @@ def test_naming_a_known_blog_takes_it_whole(open_app, web, three, suffix):
     assert kept(app) == {QUINCE: 4, MIXED: 5, MEDLAR: 3}
 
 
+@embedded_only
 def test_held_blogs_are_suggested_only_if_they_write_on_the_subject(open_app, web, three):
     app = open_app(subject="quince", hold_for_approval=True)
     discover(app, web, *three)
@@ -122,6 +127,7 @@ def test_held_blogs_are_suggested_only_if_they_write_on_the_subject(open_app, we
     assert (kept(app), app.subject.blogs("suggested")) == ({QUINCE: 4}, [])
 
 
+@embedded_only
 def test_no_subject_brings_back_spam_and_allowing_spam_brings_back_nothing_off_the_subject(app, web, open_app):
     pills = "http://cheap-pills-online.test/"
     publish(web, pills, posts=spam_posts(pills))
@@ -148,6 +154,7 @@ def test_a_sentence_or_the_sources_serve_from_the_first_crawl(open_app, web, sub
     assert kept(app) == {OWN: 3, QUINCE: 4}
 
 
+@embedded_only
 def test_a_small_budget_goes_to_the_links_that_promise_most(open_app, web):
     app = open_app(subject="quince")
     dull = [f"http://blog.dull{n}.test/" for n in range(30)]
@@ -161,6 +168,7 @@ def test_a_small_budget_goes_to_the_links_that_promise_most(open_app, web):
     assert set(kept(app)) == {OWN, QUINCE, MIXED}
 
 
+@embedded_only
 def test_a_ping_has_a_blog_that_was_left_out_read_again_after_a_week(open_app, web, three):
     app = open_app(subject="quince")
     discover(app, web, MEDLAR)
@@ -171,6 +179,7 @@ def test_a_ping_has_a_blog_that_was_left_out_read_again_after_a_week(open_app, w
     assert kept(app) == {MEDLAR: 1}
 
 
+@embedded_only
 def test_links_from_hidden_posts_count_for_nothing_until_they_are_shown(app, web, open_app):
     target = "http://elsewhere.test/essay"
     blog(web, MIXED, "quince", f"medlar {link(target)}", "", "")

@@ -1,5 +1,6 @@
 from feedhunt.subject import service
 from tests.subject.test_crawling import MEDLAR, QUINCE, discover, three  # noqa: F401 - a fixture
+from tests.support.cluster import embedded_only
 from tests.web.site import Client
 
 
@@ -23,6 +24,7 @@ def test_the_operator_previews_applies_and_overrules_a_subject(app, web, three, 
     assert Client(site.address, app).get("/admin/subject/preview?subject=x").status_code == 401
 
 
+@embedded_only
 def test_visitors_can_suggest_nothing_by_default(site):
     assert site.get("/suggest").status_code == site.post("/suggest", data={"url": QUINCE}).status_code == 404
     assert not site.page("/").select("a[href='/suggest']")
@@ -44,6 +46,7 @@ def test_a_suggested_blog_is_fetched_only_once_it_is_added(app, web, three, serv
     assert ([feed.home for feed in app.feeds.all()], app.subject.suggestions()) == ([QUINCE], [])
 
 
+@embedded_only
 def test_suggestions_are_checked_bounded_and_rate_limited(app, web, serve, monkeypatch):
     monkeypatch.setattr(service, "MOST_SUGGESTIONS", 2)
     site = serve(suggestions=True)
