@@ -1,9 +1,10 @@
 import time
 
 import pytest
+from sqlalchemy import update
 
 from feedhunt.errors import UsageError
-from feedhunt.store import tasks
+from feedhunt.store import arrivals, tables, tasks
 from feedhunt.store.records import task_id
 from feedhunt.subject import applying
 from feedhunt.times import DAY
@@ -199,3 +200,17 @@ def test_the_service_finishes_a_change_of_subject_that_ran_out_of_time(app, web,
         eventually(lambda: not app.subject.summary().waiting)
     app.index.catch_up()
     assert kept(app) == {QUINCE: 4, MIXED: 1}
+
+
+@embedded_only
+def test_an_old_post_that_a_change_of_subject_brings_back_is_no_news(app, web, three, open_app):
+    app.subject.apply("quince")
+    discover(app := open_app(), web, MIXED)
+    blog(web, MIXED, "quince", "medlar", "", "", "", "A later medlar.", "A later quince.")
+    app.crawl(force=True)
+    with app.store.write() as connection:
+        connection.execute(update(tables.posts).values(seen=tables.posts.c.seen - 2 * DAY))
+    app.subject.apply("")
+    assert kept(app) == {MIXED: 7}
+    with app.store.read() as connection:
+        assert len(arrivals.after(connection, 0, 0, 10)[0]) == 1
