@@ -21,7 +21,7 @@ def path_of(endpoint):
 
 def test_operations_and_changes_are_for_the_admin(site):
     open_changes = {endpoint.path for endpoint in ENDPOINTS if endpoint.method != "GET" and not endpoint.admin}
-    assert open_changes == {"/RPC2", "/ping", "/login", "/websub/{token}"}
+    assert open_changes == {"/RPC2", "/ping", "/login", "/suggest", "/websub/{token}"}
     admin, program = site.as_admin(), site.as_program()
     for endpoint in ENDPOINTS:
         assert endpoint.admin or not endpoint.path.startswith("/admin")
