@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import click
@@ -48,3 +49,16 @@ def test_links_lead_somewhere(page):
 def test_the_manual_s_index_lists_every_page():
     listed = re.findall(r"\]\(([^)#]+)", (ROOT / "docs/README.md").read_text("utf-8"))
     assert {page.name for page in ROOT.glob("docs/*.md")} - set(listed) == {"README.md"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_shell_examples_use_real_commands_and_options(page):
+    scripts = re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    for line in re.findall(r"^feedhunt (.*)", "".join(scripts), re.MULTILINE):
+        words = shlex.split(line, comments=True)
+        command = feedhunt
+        while isinstance(command, click.Group) and words and not words[0].startswith("-"):
+            command = command.get_command(click.Context(command), words.pop(0))
+            assert command, line
+        options = {name for param in command.params for name in (*param.opts, *param.secondary_opts)}
+        assert {word for word in words if word.startswith("--")} <= options, line
