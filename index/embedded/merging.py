@@ -30,13 +30,22 @@ def next_merge(parts: Sequence[Part]) -> list[Part]:
         if _live_share(part) < 1 - _MOST_DELETED:
             return [part]
         if _fullness(part) <= 0.5:
-            tiers[int(math.log(max(_fullness(part) / _LOWEST_TIER, 1), FAN_IN))].append(part)
-    for _, tier in sorted(tiers.items()):
-        totals = np.cumsum([_fullness(part) for part in tier])
+            tiers[_tier(_fullness(part))].append(part)
+    chosen: list[Part] = []
+    for number, tier in sorted(tiers.items()):
+        # A merge whose result would at once be merged again takes in those others straight away.
+        merged = [sum(map(_fullness, chosen))] if chosen else []
+        if merged and (merged[0] > 0.5 or _tier(merged[0]) != number):
+            break
+        totals = np.cumsum([*merged, *map(_fullness, tier)])
         # A segment over half full is never merged again, so it had better be fuller: each one slows every search.
-        if totals[-1] > 0.75 or (len(tier) >= FAN_IN and totals[-1] <= 0.5):
-            return tier[: np.count_nonzero(totals <= 1)]
-    return []
+        if totals[-1] > 0.75 or (len(totals) >= FAN_IN and totals[-1] <= 0.5):
+            chosen += tier[: np.count_nonzero(totals <= 1) - len(merged)]
+    return chosen
+
+
+def _tier(fullness: float) -> int:
+    return int(math.log(max(fullness / _LOWEST_TIER, 1), FAN_IN))
 
 
 def _live_share(part: Part) -> float:
