@@ -1,5 +1,6 @@
 """The Python examples in the docs, run as a reader would run them."""
 
+import dataclasses
 import os
 import re
 import subprocess
@@ -49,3 +50,45 @@ def test_every_public_name_exists_and_is_documented():
     for name in set(feedhunt.__all__) - {"__version__"}:
         assert getattr(feedhunt, name).__name__ == name
         assert name in text
+
+
+# What only the commands and pages use, and a program should not rely on.
+INTERNAL = {
+    "app": {"index", "store", "with_settings"},
+    "app.feeds": {"count_by_privacy", "count_failing", "knows"},
+    "app.meaning": {"searcher"},
+    "app.posts": {"has_own_page", "standings"},
+    "app.sites": {"any", "at", "rules_of"},
+    "app.sources": {"address", "any", "is_first_run", "start_off"},
+    "app.spam.decisions": {"count"},
+    "app.spam.tuning": {"has_learned"},
+    "app.subject": {"count"},
+}
+
+
+def public_methods(name, service):
+    for member in dir(service):
+        if member.startswith("_") or member in INTERNAL.get(name, ()):
+            continue
+        value = getattr(service, member)
+        if callable(value):
+            yield f"{name}.{member}"
+        elif not dataclasses.is_dataclass(value):
+            yield from public_methods(f"{name}.{member}", value)
+
+
+def test_the_page_lists_exactly_the_public_methods(tmp_path):
+    text = (DOCS / "library.md").read_text(encoding="utf-8")
+    listed = {f"app.{name}" for name in re.findall(r"\b(?:app|Feedhunt)\.(\w+)\(", text)}
+    for service, methods in re.findall(r"^\| `(app[\w.]+)` \|(.*)", text, re.MULTILINE):
+        listed |= {f"{service}.{name}" for name in re.findall(r"`(\w+)`", methods)}
+    with feedhunt.Feedhunt.open(tmp_path) as app:
+        assert set(public_methods("app", app)) == listed
+
+
+@pytest.mark.parametrize("result", [feedhunt.Answer, feedhunt.Hit])
+def test_each_field_of_a_search_result_is_documented(result):
+    section = (
+        (DOCS / "library.md").read_text(encoding="utf-8").partition("## Answers and hits")[2].partition("\n## ")[0]
+    )
+    assert [field.name for field in dataclasses.fields(result) if f"`{field.name}`" not in section] == []
