@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from feedhunt import locks
@@ -19,7 +19,7 @@ from feedhunt.errors import BusyError, StoreError, UsageError
 from feedhunt.settings import Settings
 from feedhunt.store import database, sqlite
 from feedhunt.store.database import Store
-from feedhunt.store.opening import has_held_data
+from feedhunt.store.opening import has_held_data, open_store
 
 
 def back_up(settings: Settings, store: Store, path: Path, *, with_settings: bool = True) -> None:
@@ -78,10 +78,20 @@ def restore(settings: Settings, path: Path, confirm: Callable[[], None] = lambda
         names_servers = settings.is_cluster or names_a_cluster(config)
         confirm()
         _replace_store(settings, Path(scratch, database.FILE_NAME))
+        if names_servers or not config.exists():
+            _keep_subject(settings)
         note = _replace_config(settings.data / CONFIG_FILE, config, names_servers) if config.exists() else ""
         if not settings.is_cluster:
             configuration.move_shared_to_file(settings)
         return note
+
+
+def _keep_subject(settings: Settings) -> None:
+    """Without the backup's settings, the next crawl would clear its subject and show every hidden post."""
+    from feedhunt.subject import admission
+
+    with closing(open_store(settings)) as store, store.write() as connection:
+        admission.share(connection)
 
 
 def _replace_config(present: Path, restored: Path, names_servers: bool) -> str:

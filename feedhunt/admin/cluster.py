@@ -19,6 +19,7 @@ from feedhunt.store.database import FILE_NAME, Store
 from feedhunt.store.opening import open_store
 from feedhunt.store.postgres import PostgresStore, as_postgres
 from feedhunt.store.sqlite import SqliteStore
+from feedhunt.subject import admission
 
 OnProgress: TypeAlias = Callable[[Literal["rows", "posts"], int, int], None]
 """Told what is being moved, how many more have been, and how many there are."""
@@ -61,6 +62,7 @@ def _copy(origin: SqliteStore, target: PostgresStore, on_progress: OnProgress) -
         raise BusyError(f"{origin.path} changed while it was being moved; stop what writes to it, and migrate again")
     target.analyse()
     with target.write() as connection:
+        admission.share(connection)
         transfer.finish(connection, version)
 
 

@@ -89,7 +89,7 @@ def status_of(
             copies=copies,
             meaning=meaning,
             rejected_posts=rejected_posts,
-            suspect_blogs=feeds.count(connection, feeds.IS_SUSPECT),
+            suspect_blogs=feeds.count(connection, feeds.IS_TO_REVIEW),
             unindexed=changes.count_pending(connection, changes.INDEX),
             due=tasks.count_due(connection, now),
             next_poll=lanes.next_due(connection),

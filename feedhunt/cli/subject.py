@@ -51,6 +51,8 @@ def _print_summary(summary: "Summary", as_json: bool) -> None:
             "posts": f"{summary.posts:,} in search, {summary.hidden:,} hidden",
             "suggested": summary.blogs["suggested"] and f"{summary.blogs['suggested']:,}; see `feedhunt subject queue`",
             "waiting": summary.waiting and f"{counted(summary.waiting, 'blog')}; `feedhunt subject apply` goes on",
+            "earlier": summary.earlier
+            and f"{counted(summary.earlier, 'blog')} from before the upgrade, whole until `feedhunt subject apply`",
         }
     )
 

@@ -13,8 +13,9 @@ from feedhunt.errors import UsageError
 from feedhunt.settings import Settings
 from feedhunt.store import evidence, feeds, learned, meta, posts, subject, tasks, verdicts
 from feedhunt.store.database import ConflictError, LockMode, Store
-from feedhunt.store.records import Feed
+from feedhunt.store.records import Feed, FeedState
 from feedhunt.store.sql import chunked
+from feedhunt.subject import admission
 from feedhunt.times import DAY
 from spamfilter import Sample, Verdict
 from spamfilter.link_graph import spread_doubt, spread_trust
@@ -103,7 +104,11 @@ def align_posts(connection: Connection, feed: Feed) -> None:
 
 def align_polling(connection: Connection, feed: Feed, now: float) -> None:
     """Reschedule a feed whose verdict or ruling has changed: stop polling it, poll it rarely, or read it afresh."""
-    if not feed.is_polled:
+    if feed.state is FeedState.OFF_SUBJECT and feed.ruling != "block":
+        decision = subject.decision_on(connection, feed.id)
+        is_watched = decision and not decision.choice  # for a post on the subject
+        tasks.reschedule(connection, feed.task_id, admission.next_look(feed) if is_watched else None)
+    elif not feed.is_polled:
         tasks.reschedule(connection, feed.task_id, None)
     elif feed.effective_verdict == "rejected":
         tasks.reschedule(connection, feed.task_id, now + schedule.REJECTED_INTERVAL)

@@ -22,6 +22,8 @@ IS_PUBLIC = ~IS_HIDDEN & ~feeds.c.private
 IS_ACCEPTED = (feeds.c.ruling == "allow") | ((feeds.c.ruling == "") & (feeds.c.verdict == "accepted"))
 IS_SUSPECT = (feeds.c.ruling == "") & (feeds.c.verdict == "suspect")
 IS_REJECTED = (feeds.c.ruling == "block") | ((feeds.c.ruling == "") & (feeds.c.verdict == "rejected"))
+IS_LEFT_OUT = feeds.c.state == FeedState.OFF_SUBJECT  # Whether it is spam changes nothing, so nobody is asked.
+IS_TO_REVIEW = IS_SUSPECT & ~IS_LEFT_OUT
 IS_FOLLOWED = IS_ACTIVE & ~IS_REJECTED
 
 _STANDING_COLUMNS = {"verdict", "ruling", "muted", "private", "inlinks", "title", "host"}

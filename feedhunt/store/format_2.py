@@ -50,6 +50,7 @@ def upgrade(connection: Connection) -> None:
     meta.write(connection, clock.LAST_TIME, repr(connection.scalar(select(func.max(tasks.c.fetched_at))) or 0))
     connection.execute(update(tables.samples).values(sample=b""))  # Each is taken again, with today's measures.
     connection.execute(update(feeds).where(feeds.c.judged_at.is_not(None)).values(needs_judging=True))
+    meta.write(connection, meta.NEWLY_UPGRADED, "yes")
     _tag_memos(connection)
     _hash_links_again(connection)
     _derive_privacy(connection)

@@ -15,6 +15,7 @@ from feedhunt.times import day_of
 STANDING = "standing"
 INDEX_STAMP = "index stamp"
 COMPRESSED_UP_TO = "compressed up to"  # a post's id, while an upgrade is unfinished
+NEWLY_UPGRADED = "newly upgraded"  # from format 1, until the subject in the settings has been looked at
 INDEX_HOME = "index home"  # in a cluster, which OpenSearch the index is in
 
 _READ = select(meta.c.value).where(meta.c.name == bindparam("name"))

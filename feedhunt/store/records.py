@@ -65,6 +65,7 @@ class Reason(StrEnum):
     REFUSED = "refused"
     NAMED = "named"
     NO_SUBJECT = "no subject"
+    EARLIER = "earlier"  # 1.0.0 took it whole, and the operator has not applied the subject since
     LARGELY = "largely"
     DESCRIBED = "described"
     OFTEN = "often"

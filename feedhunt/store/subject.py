@@ -5,7 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, or_, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    bindparam,
+    false,
+    func,
+    insert,
+    literal,
+    or_,
+    select,
+    true,
+    update,
+)
 
 from feedhunt.store import direct, documents
 from feedhunt.store import feeds as feed_rows
@@ -19,7 +32,7 @@ from feedhunt.store.tables import feeds, posts, tasks
 
 WHOLE, PART, LEFT = "whole", "part", "left"
 OUTCOMES = {
-    WHOLE: (Reason.ADDED, Reason.NAMED, Reason.NO_SUBJECT, Reason.LARGELY, Reason.DESCRIBED),
+    WHOLE: (Reason.ADDED, Reason.NAMED, Reason.NO_SUBJECT, Reason.EARLIER, Reason.LARGELY, Reason.DESCRIBED),
     PART: (Reason.OFTEN, Reason.SOMETIMES),
     LEFT: (Reason.NOTHING, Reason.REFUSED),
 }
@@ -77,10 +90,10 @@ def keep(connection: Connection, decision: Decision) -> None:
 def align_posts(connection: Connection, feed: Feed, decision: Decision | None) -> None:
     """Hide and show a blog's posts as was decided, and bring `feed.posts` up to date."""
     if decision:
-        own, is_kept = posts.c.feed_id == feed.id, decision.least_kept <= _GRADE
+        is_out = feed.state in (FeedState.HELD, FeedState.OFF_SUBJECT)
+        own, is_kept = posts.c.feed_id == feed.id, false() if is_out else decision.least_kept <= _GRADE
         post_rows.set_state(connection, own & post_rows.IS_SEARCHABLE & ~is_kept, PostState.OFF_SUBJECT)
-        if feed.state is not FeedState.HELD:
-            post_rows.set_state(connection, own & _IS_HIDDEN & is_kept, PostState.SEARCHABLE)
+        post_rows.set_state(connection, own & _IS_HIDDEN & is_kept, PostState.SEARCHABLE)
         feed.posts = connection.scalar(select(feeds.c.posts).where(feeds.c.id == feed.id)) or 0
 
 
@@ -89,6 +102,25 @@ def take_whole(connection: Connection, feed: Feed, reason: Reason) -> None:
     decision = (decision_on(connection, feed.id) or Decision(feed.id, 0, reason))._replace(reason=reason)
     keep(connection, decision)
     align_posts(connection, feed, decision)
+
+
+def keep_earlier(connection: Connection) -> None:
+    """Keep whole the discovered blogs that have posts, and on which nothing has been decided."""
+    undecided = ~select(_DECIDED.feed_id).where(_DECIDED.feed_id == feeds.c.id).exists()
+    reason, zero = literal(Reason.EARLIER, _DECIDED.reason.type), literal(0)
+    rows = select(feeds.c.id, zero, reason, feeds.c.posts, zero, zero, true())
+    rows = rows.where(_IS_BLOG, feeds.c.updated_at.is_not(None), ~_IS_NAMED, undecided)
+    connection.execute(insert(subject_decisions).from_select(Decision._fields, rows))
+
+
+def count_earlier(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).where(_DECIDED.reason == Reason.EARLIER)) or 0
+
+
+def release_earlier(connection: Connection) -> bool:
+    """Leave those blogs to the subject. Returns whether there were any."""
+    earlier = update(subject_decisions).where(_DECIDED.reason == Reason.EARLIER)
+    return bool(connection.execute(earlier.values(reason=Reason.NO_SUBJECT)).rowcount)
 
 
 def take_named(connection: Connection, task_id: int) -> None:

@@ -28,7 +28,8 @@ def count(connection: Connection, since: float | None, until: float | None) -> l
 
 
 def _judged_between(since: float | None, until: float | None) -> ColumnElement[bool]:
-    which = (feeds.c.judged_at.is_not(None) | (feeds.c.ruling != "")) & (feeds.c.state != FeedState.REMOVED)
+    is_judged = feeds.c.judged_at.is_not(None) & ~feed_rows.IS_LEFT_OUT
+    which = (is_judged | (feeds.c.ruling != "")) & (feeds.c.state != FeedState.REMOVED)
     moment = func.coalesce(feeds.c.judged_at, feeds.c.found_at)
     return which & (moment >= (since or 0)) & (moment < (until or 2**62))
 

@@ -8,9 +8,9 @@ from msgspec import json
 from sqlalchemy import Connection
 
 from feedhunt.settings import Settings
-from feedhunt.store import documents, feeds, meta, tasks
+from feedhunt.store import documents, feeds, meta, shared_settings, tasks
 from feedhunt.store import subject as stored
-from feedhunt.store.records import Feed, FeedState, Origin
+from feedhunt.store.records import Feed, FeedState, Origin, Reason
 from feedhunt.store.subject import LEFT, Decision
 from feedhunt.subject.decisions import decide, limit_broken
 from feedhunt.subject.model import Subject
@@ -29,6 +29,12 @@ def current(connection: Connection) -> Subject | None:
 @lru_cache(maxsize=2)
 def _decode(text: str) -> Subject:
     return json.decode(text, type=Subject)
+
+
+def share(connection: Connection) -> None:
+    """Put the store's subject among its shared settings, or a machine that has no such setting would clear it."""
+    if (subject := current(connection)) and "subject" not in shared_settings.read(connection):
+        shared_settings.write(connection, {"subject": subject.text})
 
 
 def next_look(feed: Feed) -> float:
@@ -50,7 +56,11 @@ def is_named(connection: Connection, feed: Feed) -> bool:
 
 def is_left_by_subject(connection: Connection, settings: Settings, feed: Feed) -> bool:
     """Whether a blog is out only until it writes on the subject, or the subject changes."""
-    if feed.state is not FeedState.OFF_SUBJECT or feed.ruling == "block":
+    return feed.ruling != "block" and _may_return(connection, settings, feed)
+
+
+def _may_return(connection: Connection, settings: Settings, feed: Feed) -> bool:
+    if feed.state is not FeedState.OFF_SUBJECT:
         return False
     decision = stored.decision_on(connection, feed.id)
     if decision and decision.choice:
@@ -84,6 +94,9 @@ def settle(
     `is_graded` says that the posts' grades are by the current subject. `choice` replaces the operator's last word.
     """
     subject, before = current(connection), stored.decision_on(connection, feed.id)
+    if before and before.reason is Reason.EARLIER and choice is None:
+        stored.align_posts(connection, feed, before)
+        return before
     grades = stored.count_grades(connection, feed.id)
     is_graded = is_graded or bool(subject and before and before.subject == subject.key)
     if subject and (grades[None] or not is_graded):
@@ -92,7 +105,7 @@ def settle(
     if choice is None:
         choice = before.choice if before else ""
     decision = decide(subject, feed, grades, is_named=is_named(connection, feed), choice=choice)
-    decision = decision._replace(was_followed=feed.state is FeedState.ACTIVE or bool(before and before.was_followed))
+    decision = decision._replace(was_followed=not feed.is_screened_out or bool(before and before.was_followed))
     stored.keep(connection, decision)
     _align_polling(connection, settings, feed, decision)
     stored.align_posts(connection, feed, decision)
@@ -123,6 +136,6 @@ def _align_polling(connection: Connection, settings: Settings, feed: Feed, decis
             due = (was_left and task and task.due) or next_look(feed)
             is_due = is_left_by_subject(connection, settings, feed)
             tasks.reschedule(connection, feed.task_id, due if is_due else None, **tasks.FORGET_CONTENT)
-    elif is_left_by_subject(connection, settings, feed):
+    elif _may_return(connection, settings, feed):  # even if it is blocked, which may be undone
         let_in(connection, settings, feed)
         tasks.reschedule(connection, feed.task_id, time.time() if feed.is_polled else None, **tasks.FORGET_CONTENT)

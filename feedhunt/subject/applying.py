@@ -62,6 +62,9 @@ def begin(store: Store, text: str) -> None:
         subject = make(connection, text)
     with store.write() as connection:
         _replace(connection, subject)
+        meta.remove(connection, meta.NEWLY_UPGRADED)
+        if stored.release_earlier(connection):
+            meta.write(connection, APPLIED_UP_TO, "0")
 
 
 def _replace(connection: Connection, subject: Subject | None) -> None:
@@ -76,9 +79,22 @@ def _replace(connection: Connection, subject: Subject | None) -> None:
 def follow_setting(settings: Settings, store: Store) -> None:
     """Take up a subject that was changed in the settings."""
     with store.read() as connection:
-        subject = admission.current(connection)
-    if settings.subject != (subject.text if subject else ""):
+        subject, is_upgraded = admission.current(connection), meta.read(connection, meta.NEWLY_UPGRADED)
+    if is_upgraded:
+        _carry_over(settings, store)
+    elif settings.subject != (subject.text if subject else ""):
         begin(store, settings.subject)
+
+
+def _carry_over(settings: Settings, store: Store) -> None:
+    """To 1.0.0 a subject was a query, and a blog with one match joined whole. An upgrade must hide none of that."""
+    with store.write() as connection:
+        if meta.read(connection, meta.NEWLY_UPGRADED) and settings.subject:
+            meta.write(connection, admission.SUBJECT, json.encode(Subject(settings.subject)).decode())
+            stored.keep_earlier(connection)
+            if settings.is_cluster:
+                admission.share(connection)
+        meta.remove(connection, meta.NEWLY_UPGRADED)
 
 
 def keep_up(settings: Settings, store: Store, seconds: float = math.inf, growth: float = GROWTH) -> None:

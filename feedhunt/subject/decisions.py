@@ -101,6 +101,7 @@ def _explain(decision: Decision) -> str:
         Reason.REFUSED: "You left it out.",
         Reason.NAMED: "You named it as a source.",
         Reason.NO_SUBJECT: "No subject is set.",
+        Reason.EARLIER: "It joined before the upgrade, and stays whole until you apply the subject.",
         Reason.LARGELY: f"{counts}.",
         Reason.DESCRIBED: f"Its name or description gives the subject; {counts}.",
         Reason.OFTEN: f"{counts}. Those are kept, and the rest hidden.",

@@ -44,6 +44,8 @@ class Summary:
     """The blogs that a change of subject has yet to reach."""
     setting: str
     """The subject in the settings, which the next crawl applies if it is another."""
+    earlier: int
+    """The blogs that joined whole under 1.0.0, and stay so until a subject is applied."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,8 @@ class Subjects:
             blogs["suggested"] += suggestions.count_waiting(connection)
             text, kind, words = (subject.text, subject.kind, subject.words) if subject else ("", "", [])
             posts, hidden = feeds.totals(connection)[1], stored.count_hidden_posts(connection)
-            waiting = applying.blogs_waiting(connection)
-        return Summary(text, kind, words, blogs, posts, hidden, waiting, self._settings.subject)
+            waiting, earlier = applying.blogs_waiting(connection), stored.count_earlier(connection)
+        return Summary(text, kind, words, blogs, posts, hidden, waiting, self._settings.subject, earlier)
 
     def preview(self, text: str, seconds: float = math.inf) -> preview.Preview:
         """What `apply` would do. With `seconds`, for as many blogs as can be read in that time."""

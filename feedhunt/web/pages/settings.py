@@ -29,7 +29,7 @@ SHOWN = "shown_"
 # A setting that is in no group is listed under the last.
 GROUPS = {
     "Name and contact": ("name", "tagline", "about", "contact"),
-    "Which blogs are taken": ("subject", "languages", "domains", "hold_for_approval", "suggestions", "fetch_articles"),
+    "Which blogs are taken": ("subject", "languages", "domains", "hold_for_approval", "fetch_articles"),
     "How much is crawled": ("site_pages", "daily_pages", "max_feeds"),
     "Pace": ("host_delay", "connections", "bandwidth", "timeout", "workers"),
     "Spam": tuple(name for name in FIELDS if name.startswith("spam_")),
