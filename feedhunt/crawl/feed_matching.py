@@ -218,7 +218,9 @@ class FeedMatcher:
 def reactivate(connection: Connection, feed: Feed) -> None:
     if feed.state is FeedState.MERGED:  # it has come apart from the blog whose rules it shared
         judging.apply_ruling(connection, feed, rules.ruling_on(connection, feed), time.time())
-    is_approved = feed.is_screened_out
+    decision = subject.decision_on(connection, feed.id)
+    was_paused_out = feed.state is FeedState.PAUSED and decision and decision.reason is Reason.REFUSED
+    is_approved = feed.is_screened_out or was_paused_out
     feeds.change(connection, feed, state=FeedState.ACTIVE, muted=feed.muted and feed.state is not FeedState.NOINDEX)
     if is_approved:
         subject.take_whole(connection, feed, Reason.ADDED)

@@ -18,7 +18,7 @@ from feedhunt.discovery.lists import address_from
 from feedhunt.errors import NotFoundError, ParseError, UsageError
 from feedhunt.indexing import StoreIndex
 from feedhunt.privacy import Privacy
-from feedhunt.store import batches, clock, feeds, frontier, listings, meta, sources, tasks, visibility
+from feedhunt.store import batches, clock, feeds, frontier, listings, meta, sources, subject, tasks, visibility
 from feedhunt.store.database import Store
 from feedhunt.store.records import FeedState, Lead, Origin, Role, Task, digest_of, task_id
 from feedhunt.store.sql import chunked, is_id
@@ -359,8 +359,10 @@ def _record(connection: Connection, source: _Source, depth: int | None, role: Ro
     removed = [feed.id for feed in candidates if feed and feed.state is FeedState.REMOVED]
     if removed:
         feeds.erase(connection, removed)
-    for feed in candidates if is_new else ():
-        if feed and feed.state is FeedState.PAUSED:
+    for feed in filter(None, candidates):
+        if feed.state is FeedState.OFF_SUBJECT:
+            subject.take_named(connection, feed.task_id)
+        elif is_new and feed.state is FeedState.PAUSED:
             feeds.change(connection, feed, state=FeedState.ACTIVE)
             tasks.reschedule(connection, feed.task_id, now)
     is_dropped = task.due is None and (is_new or task.leads_to is None or task.role is Role.FEED)

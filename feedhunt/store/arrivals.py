@@ -1,17 +1,19 @@
 """Which posts are new, in the order in which they first became searchable."""
 
-import time
 from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
+from feedhunt.store import meta
 from feedhunt.store.direct import among
 from feedhunt.store.sql import upsert
 from feedhunt.store.tables import posts
 from feedhunt.store.web_tables import arrivals
 from feedhunt.times import DAY
+
+_STALE_BEFORE = "stale before"  # a day before the subject last brought old posts back
 
 # A blog is often discovered through its latest post, which is news though it comes in a first batch.
 _IS_FRESH = posts.c.published.between(posts.c.seen - DAY, posts.c.seen)
@@ -27,7 +29,15 @@ def _add(insert: Any) -> Any:
 
 def record(connection: Connection, indexed: Collection[int]) -> None:
     """Note the posts that the index has just taken. A post arrives once, however often it is indexed."""
-    connection.execute(_add(connection), {"ids": indexed, "lately": int(time.time() - DAY)})
+    lately = int(meta.read(connection, _STALE_BEFORE) or 0)
+    connection.execute(_add(connection), {"ids": indexed, "lately": lately})
+
+
+def skip_stale(connection: Connection, returning: ColumnElement[bool], now: float) -> None:
+    """Note that these hidden posts return. Age alone cannot tell them from those that waited for the index."""
+    before = int(now - DAY)
+    if connection.scalar(select(posts.c.id).where(returning, posts.c.seen <= before).limit(1)):
+        meta.write(connection, _STALE_BEFORE, str(before))
 
 
 def latest(connection: Connection) -> int:

@@ -20,7 +20,7 @@ from sqlalchemy import (
     update,
 )
 
-from feedhunt.store import direct, documents
+from feedhunt.store import arrivals, direct, documents
 from feedhunt.store import feeds as feed_rows
 from feedhunt.store import posts as post_rows
 from feedhunt.store import tasks as task_rows
@@ -93,7 +93,8 @@ def align_posts(connection: Connection, feed: Feed, decision: Decision | None) -
         is_out = feed.state in (FeedState.HELD, FeedState.OFF_SUBJECT)
         own, is_kept = posts.c.feed_id == feed.id, false() if is_out else decision.least_kept <= _GRADE
         post_rows.set_state(connection, own & post_rows.IS_SEARCHABLE & ~is_kept, PostState.OFF_SUBJECT)
-        post_rows.set_state(connection, own & _IS_HIDDEN & is_kept, PostState.SEARCHABLE)
+        arrivals.skip_stale(connection, returning := own & _IS_HIDDEN & is_kept, time.time())
+        post_rows.set_state(connection, returning, PostState.SEARCHABLE)
         feed.posts = connection.scalar(select(feeds.c.posts).where(feeds.c.id == feed.id)) or 0
 
 

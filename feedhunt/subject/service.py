@@ -149,8 +149,8 @@ class Subjects:
         with self._store.write() as connection:
             if choice and (suggestion := suggestions.find(connection, address_from(str(name)))):
                 suggestions.close(connection, suggestion.id)
-                if choice is Reason.REFUSED:
-                    return suggestion.url
+                if choice is Reason.REFUSED:  # What is here of the blog already stays.
+                    return f"the suggestion of {suggestion.url}"
                 if not _known_blog(connection, suggestion.url):
                     _add_source(connection, suggestion.url)
                     return suggestion.url

@@ -9,8 +9,9 @@ from sqlalchemy import update
 
 from feedhunt import Feedhunt
 from feedhunt.admin import backup
-from feedhunt.store import tables
-from tests.crawl.helpers import statuses, total
+from feedhunt.store import arrivals, tables
+from feedhunt.times import DAY
+from tests.crawl.helpers import crawl, statuses, total
 from tests.subject.test_crawling import MEDLAR, MIXED, QUINCE, blog, discover, kept
 from tests.support.blogs import post, publish, spam_posts
 from tests.support.cluster import embedded_only
@@ -18,15 +19,15 @@ from tests.support.cluster import embedded_only
 PILLS = "http://cheap-pills-online.test/"
 
 
-@pytest.mark.parametrize("subject", ["quince", "quince jelly at home"])
-def test_the_upgrade_hides_nothing_until_the_subject_is_applied(tmp_path, web, subject):
+def test_the_upgrade_hides_nothing_until_the_subject_is_applied(tmp_path, web):
+    subject = "quince jelly at home"  # a query to 1.0.0, and a sentence now
     with closing(sqlite3.connect(tmp_path / "feedhunt.db")) as database:
         database.executescript((Path(__file__).parents[1] / "store/format-1.sql").read_text("utf-8"))
     (tmp_path / "config.toml").write_text(f'subject = "{subject}"\n')
     home = "http://slowgarden.example/"
     publish(web, home, posts=[post(home, 99, "A medlar.")])
     blog(web, MIXED, "Quince jelly at home.", "", "", "", "")
-    with Feedhunt.open(tmp_path, proxy=web.url, host_delay=0, spam_filter=False) as app:
+    with Feedhunt.open(tmp_path, proxy=web.url, host_delay=0, workers=1, spam_filter=False) as app:
         before = {one.id for one in app.posts.export()}
         app.feeds.poll_now(home)
         discover(app, web, MIXED)
@@ -115,3 +116,32 @@ def test_a_backup_without_the_settings_keeps_its_subject(app, web, open_app, tmp
     with Feedhunt.open(tmp_path / "restored", proxy=web.url) as restored:
         restored.crawl()
         assert kept(restored) == {MIXED: 1}
+
+
+@embedded_only
+@pytest.mark.parametrize("way", ["added again", "resumed"])
+def test_a_source_that_was_left_out_returns_when_the_operator_asks_for_it(app, web, way):
+    blog(web, QUINCE, "quince", "quince")
+    crawl(app, QUINCE)
+    app.subject.leave(QUINCE)
+    if way == "resumed":
+        app.feeds.pause(QUINCE)
+        app.feeds.resume(QUINCE)
+    else:
+        app.sources.add(QUINCE)
+    app.crawl()
+    assert kept(app) == {QUINCE: 2}
+
+
+@embedded_only
+def test_a_post_is_news_though_the_index_takes_it_days_late(open_app, web, monkeypatch):
+    blog(web, QUINCE, "quince", "quince")
+    discover(app := open_app(subject="quince"), web, QUINCE)
+    blog(web, QUINCE, "quince", "quince", "quince")
+    with monkeypatch.context() as killed:
+        killed.setattr(arrivals, "record", lambda *_: None)
+        app.crawl(force=True)
+    with app.store.write() as connection:
+        connection.execute(update(tables.posts).values(seen=tables.posts.c.seen - 2 * DAY))
+        arrivals.record(connection, [1, 2, 3])
+        assert arrivals.after(connection, 0, 0, 10)[0] == [3]
