@@ -2,7 +2,7 @@
 
     python benchmarks/commands.py FOLDER [--posts 1000000]
 
-FOLDER keeps the data for later runs. A million posts take about 8 GB and a quarter of an hour to make.
+FOLDER keeps the data for later runs. A million posts take about 4.3 GB and a quarter of an hour to make.
 """
 
 import argparse
@@ -26,7 +26,8 @@ from feedhunt.store.records import Feed, PostState, task_id
 LISTED_FEEDS = 36_000
 PAGES = ("/", "/?q=garden", "/?q=the", "/blogs?q=garden", "/blog/1", "/similar/5", "/search.atom?q=garden", "/metrics")
 PAGES += ("/stories", "/stories?period=today", "/stories?after=5y", "/trends", "/trends?q=garden,history")
-ADMIN_PAGES = ("/admin", "/admin/spam")
+PAGES += ("/post/5", "/cited", "/cited?q=garden", "/?q=link:reference.example/wiki/1")
+ADMIN_PAGES = ("/admin", "/admin/spam", "/admin/sources", "/admin/blogs", "/admin/subject", "/admin/settings")
 
 
 def fill(data: Path, count: int) -> None:
@@ -93,6 +94,7 @@ def time_commands(large: Path, scratch: Path) -> None:
         f"add {listed}", "status", "sources", "feeds", "feeds --json", "feeds show 1", "show 5", "similar 5",
         "search garden --counts", "search gardne", "blogs garden", "spam report", "spam report --all --html",
         "stories", "stories today", "stories --after 5y", "trend garden history", "trend",
+        "cited", "cited garden", "search link:reference.example/wiki/1", "search garden --csv",
         "spam why 1", "spam block 2", "spam undo", "spam rescore", "export feeds", "export posts",
         f"sources remove {listed} --purge",
     ):  # fmt: skip

@@ -117,7 +117,7 @@ def check_cluster(settings: Settings) -> None:
     if has_search and not has_database:
         raise UsageError("`search_url` needs `database_url` too: other machines cannot read an embedded store")
     if has_database and not (find_spec("psycopg") and find_spec("opensearchpy")):
-        raise UsageError("a cluster needs its client libraries: run `pip install '.[cluster]'` in feedhunt's clone")
+        raise UsageError("a cluster needs its client libraries: run `pip install -e '.[cluster]'` in feedhunt's clone")
 
 
 def default_data() -> Path:

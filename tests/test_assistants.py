@@ -77,5 +77,5 @@ def test_private_blogs_need_asking_for_and_errors_name_their_cause(blogs, app):
 def test_without_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "feedhunt.assistants.server")
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
-    with pytest.raises(UsageError, match=r"pip install '\.\[mcp\]'"):
+    with pytest.raises(UsageError, match=r"pip install -e '\.\[mcp\]'"):
         CliRunner().invoke(mcp, catch_exceptions=False)

@@ -23,7 +23,7 @@ def mcp(private: bool) -> None:
     except ImportError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
             raise
-        raise UsageError("`mcp` needs the extra mcp: run `pip install '.[mcp]'` in feedhunt's clone") from None
+        raise UsageError("`mcp` needs the extra mcp: run `pip install -e '.[mcp]'` in feedhunt's clone") from None
     server = mcp_server(open_app(), private=private)
     if sys.stdin.isatty():
         warn("Waiting for an MCP client on standard input; `feedhunt mcp --help` says how to connect one.")

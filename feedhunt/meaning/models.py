@@ -56,7 +56,7 @@ def unavailable(name: str) -> str:
     if name.lower() in OFF:
         return "it is turned off by the setting `meaning_model`"
     if not all(map(find_spec, LIBRARIES)):
-        return "the `meaning` extra is not installed; run `pip install '.[meaning]'` in feedhunt's clone"
+        return "the `meaning` extra is not installed; run `pip install -e '.[meaning]'` in feedhunt's clone"
     return ""
 
 

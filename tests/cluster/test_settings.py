@@ -40,7 +40,7 @@ def test_usual_spellings_are_taken_and_no_repr_shows_them(tmp_path):
 
 def test_missing_client_libraries_are_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(UsageError, match=r"pip install '\.\[cluster\]'"):
+    with pytest.raises(UsageError, match=r"pip install -e '\.\[cluster\]'"):
         load_settings(data=tmp_path, **URLS)
 
 
