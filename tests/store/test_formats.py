@@ -34,11 +34,11 @@ def test_a_released_store_opens_whole(dump, tmp_path):
     with closing(sqlite3.connect(tmp_path / "feedhunt.db")) as database:
         database.executescript(dump.read_text("utf-8"))
         (stored,) = database.execute("SELECT count(*) FROM posts WHERE state = 0").fetchone()
-        (rejected,) = database.execute("SELECT count(*) FROM feeds WHERE verdict = 'rejected'").fetchone()
+        rejected = database.execute("SELECT 1 FROM feeds WHERE verdict = 'rejected' AND state = 'active'").fetchall()
     with Feedhunt.open(tmp_path) as old, Feedhunt.open(tmp_path / "new") as new:
         assert schema_of(old) == schema_of(new)
         assert old.posts.search("").total == len(list(old.posts.export())) == stored > 0
-        assert [case.verdict for case in old.spam.reports.report().cases] == ["rejected"] * rejected != []
+        assert [case.verdict for case in old.spam.reports.report().cases] == ["rejected"] * len(rejected) != []
 
 
 def test_a_store_from_a_later_release_is_refused(tmp_path):
