@@ -30,10 +30,10 @@ UNGUARDED = "the address guard did not run; install an earlier version of urllib
 class Connection:
     """One thread's connection. It stays open for as long as its requests go to one origin."""
 
-    def __init__(self, guard: Guard, network: NetworkMonitor) -> None:
+    def __init__(self, guard: Guard, network: NetworkMonitor, *, resolves_proxied: bool) -> None:
         self.http: HTTPConnection | None = None
         self.private = False
-        self._guard, self._network = guard, network
+        self._guard, self._network, self._resolves_proxied = guard, network, resolves_proxied
         self._origin = self._proxy = ""
         self._handle: socket.socket | None = None
         self._used_at = 0.0
@@ -74,6 +74,8 @@ class Connection:
         return self._handle is not None
 
     def open_socket(self, host: str, port: int, timeout: float) -> socket.socket:
+        if self._proxy and self._resolves_proxied:
+            self._check_proxied_name()
         try:
             addresses = sockets.resolve(host, port)
             connected, address = sockets.connect(addresses if self._proxy else self._allowed(addresses), timeout)
@@ -88,6 +90,15 @@ class Connection:
         # TLS takes the socket over, so cutting it needs a handle of its own.
         self._handle = connected.dup()
         return connected
+
+    def _check_proxied_name(self) -> None:
+        """Refuse a name with any private address, as the proxy may take any. One that only the proxy knows passes."""
+        try:
+            addresses = sockets.resolve(host_of(self._origin), 0)
+        except OSError:
+            return
+        for address in addresses:
+            self._guard.check(self._origin, address.sockaddr[0])
 
     def _allowed(self, addresses: list[sockets.Address]) -> list[sockets.Address]:
         allowed, refusals = [], []

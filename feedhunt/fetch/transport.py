@@ -94,7 +94,7 @@ class Session:
     def __init__(self, transport: Transport, trust: str) -> None:
         self._transport, self._settings = transport, transport.settings
         self._guard = Guard(trust, self._settings.allow_networks)
-        self._connection = Connection(self._guard, transport.network)
+        self._connection = Connection(self._guard, transport.network, resolves_proxied=not self._settings.proxy)
         self._has_large_body = False
 
     def close(self) -> None:

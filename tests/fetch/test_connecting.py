@@ -172,7 +172,7 @@ def test_authorities_from_the_environment(fetcher, secure, monkeypatch, variable
 
 def test_proxies_from_the_environment(fetcher, web, monkeypatch, tmp_path):
     context, bundle = certify(tmp_path, "a.test")
-    resolve_to(monkeypatch, web.server_address)
+    resolve_to(monkeypatch, web.server_address, unknown=["a.test"])
     with Web() as plain, Web(tunnel_tls=context) as tunnelling:
         web.otherwise = plain.otherwise = tunnelling.otherwise = HELLO
         monkeypatch.setenv("http_proxy", plain.url.removeprefix("http://"))
@@ -181,7 +181,7 @@ def test_proxies_from_the_environment(fetcher, web, monkeypatch, tmp_path):
         fetch = fetcher(ca_bundle=bundle)
         for url in ("http://a.test/", "https://a.test/", f"{web.url}/"):
             fetch(url)
-        for url in ("http://blog.near.test/", f"{plain.url}/"):
+        for url in ("http://blog.near.test/", f"{plain.url}/", "http://inside.test/", "https://inside.test/"):
             with pytest.raises(RefusedError, match="private"):
                 fetch(url)
         fetcher(proxy=plain.url)("http://near.test/")

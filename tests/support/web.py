@@ -140,15 +140,17 @@ def silent_address(host):
         yield server.getsockname()
 
 
-def resolve_to(monkeypatch, *addresses):
-    """Make every name resolve to these loopback sockets, whatever port is asked for."""
+def resolve_to(monkeypatch, *addresses, unknown=()):
+    """Make every name but the `unknown` ones resolve to these loopback sockets, whatever port is asked for."""
     found = [(socket.AF_INET6 if ":" in at[0] else socket.AF_INET, socket.SOCK_STREAM, 6, "", at) for at in addresses]
     real = socket.getaddrinfo
-    monkeypatch.setattr(
-        socket,
-        "getaddrinfo",
-        lambda host, *args, **options: real(host, *args, **options) if host in ("127.0.0.1", "::1") else found,
-    )
+
+    def resolve(host, *args, **options):
+        if host in unknown:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return real(host, *args, **options) if host in ("127.0.0.1", "::1") else found
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
 
 
 class RateLimit:
