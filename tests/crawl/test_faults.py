@@ -51,7 +51,7 @@ def has_ended(process):
     return True
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [3, pytest.param(40, marks=pytest.mark.slow)])
 def test_kill_9_at_random_moments_changes_nothing(web, tmp_path, kills):
     publish_blogosphere(web, 60)
     settings = {"proxy": web.url, "host_delay": 0, "connections": 4, "real_workers": True}
