@@ -194,8 +194,9 @@ class Posts:
         def ask(connection: Connection) -> Answer:
             started, load = time.perf_counter(), _Loader(connection)
             found = find(connection, load, self.standings.current(connection, public))
-            linked_by = _linked_by(connection, [load.rows[hit.id] for hit in found.hits if hit.id in load.rows], public)
-            hits = [hit_of(load.rows[hit.id], hit, linked_by[hit.id]) for hit in found.hits if hit.id in load.rows]
+            loaded = [(load.rows[hit.id], hit) for hit in found.hits if hit.id in load.rows]
+            linked_by = _linked_by(connection, [row for row, _ in loaded], public)
+            hits = [hit_of(row, hit, linked_by[row.id]) for row, hit in loaded]
             blogs = _blog_counts(connection, dict(islice(found.blogs.items(), BLOGS_COUNTED)))
             took_ms = round(1000 * (time.perf_counter() - started), 2)
             counts = found.word_counts, found.languages, blogs, found.months

@@ -83,10 +83,6 @@ class Answer:
         return self.total + self.near
 
 
-def post_info(row: PostRow) -> PostInfo:
-    return PostInfo(**_post_fields(row))
-
-
 def full_post(row: PostRow, linked_by: int = 0, *, public: bool = False) -> FullPost:
     return FullPost(**_post_fields(row), text=row.text, links=[*shown_links(row, public).values()], linked_by=linked_by)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from feedhunt.store import arrivals
-from feedhunt.store.feeds import IS_HIDDEN, IS_PUBLIC
+from feedhunt.store.feeds import is_shown
 from feedhunt.store.posts import IS_SEARCHABLE
 from feedhunt.store.sql import insert_new
 from feedhunt.store.tables import feeds, posts
@@ -103,7 +103,7 @@ def drop_withdrawn(connection: Connection, key: int, *, public: bool) -> None:
     shown = (
         select(posts.c.id)
         .join(feeds, feeds.c.id == posts.c.feed_id)
-        .where(posts.c.id == _DELIVERY.post_id, IS_SEARCHABLE, IS_PUBLIC if public else ~IS_HIDDEN)
+        .where(posts.c.id == _DELIVERY.post_id, IS_SEARCHABLE, is_shown(public))
     )
     connection.execute(delete(deliveries).where(_DELIVERY.search_id == key, ~shown.exists()))
 

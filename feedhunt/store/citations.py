@@ -195,7 +195,7 @@ class _reads:
             .where(_in_period(link.at, bindparam("start"), bindparam("end")))
             .where(link.url_hash.is_(None) | ~original.exists())
         )
-        is_counted = feed_rows.IS_ACCEPTED & (feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN)
+        is_counted = feed_rows.IS_ACCEPTED & feed_rows.is_shown(public)
         if by_exclusion:  # One pass over a covering index, where SQLite's join would read a feed for each citation.
             counted = counted.where(link.feed_id.not_in(select(feeds.c.id).where(~is_counted)))
         else:

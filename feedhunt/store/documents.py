@@ -88,13 +88,13 @@ def stored(connection: Connection, ids: Sequence[int]) -> list[PostRow]:
 
 def find(connection: Connection, name: str, *, public: bool = False) -> list[PostRow]:
     """The searchable posts that go by an id or a URL, in blogs that are not hidden; with `public`, nor private."""
-    shown = feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN
+    shown = feed_rows.is_shown(public)
     return _where(connection, named(name) & IS_SEARCHABLE & shown, limit=MOST_COPIES)
 
 
 def at_urls(connection: Connection, urls: Iterable[str], *, public: bool) -> list[PostRow]:
     """As `find`, for many URLs."""
-    shown = feed_rows.IS_PUBLIC if public else ~feed_rows.IS_HIDDEN
+    shown = feed_rows.is_shown(public)
     query = _POSTS.where(direct.among(posts.c.url_hash, "urls"), IS_SEARCHABLE, shown).limit(MOST_AT_URLS)
     return list(map(PostRow._make, connection.execute(query, {"urls": list(set(map(url_hash, urls)))})))
 

@@ -45,6 +45,11 @@ class Poll(NamedTuple):
     error: str
 
 
+def is_shown(public: bool) -> ColumnElement[bool]:
+    """Selects the blogs that visitors may see, or else those that the operator may."""
+    return IS_PUBLIC if public else ~IS_HIDDEN
+
+
 def host_and_folder(url: str) -> dict[str, str]:
     """The `host` and `folder` columns for a URL: enough to tell the blogs of one host apart."""
     folder = urlsplit(url).path[1:].partition("/")[0]
@@ -121,7 +126,7 @@ def lately_changed(connection: Connection, since: float, most: int) -> list[Feed
 
 def on_hosts(connection: Connection, hosts: Iterable[str], most: int, *, public: bool) -> list[Feed]:
     """The blogs on these hosts that are shown and have posts, oldest first."""
-    shown = (IS_PUBLIC if public else ~IS_HIDDEN) & (feeds.c.posts > 0) & ~feeds.c.is_site
+    shown = is_shown(public) & (feeds.c.posts > 0) & ~feeds.c.is_site
     query = ALL.where(direct.among(feeds.c.host, "hosts"), shown).order_by(feeds.c.id + 0).limit(most)
     return [Feed(*row) for row in connection.execute(query, {"hosts": hosts})]
 

@@ -23,8 +23,8 @@ WORTH_TELLING = 100_000_000  # bytes, from which an upgrade takes more than a fe
 def upgrade(store: Store, path: Path) -> None:
     with store.read() as connection:
         found = migrations.stored_format(connection)
-    if found is not None and found < migrations.FORMAT:
-        _check_room(path)
+        if migrations.is_old(connection):
+            _check_room(path)
     with store.write() as connection:
         migrations.bring_up_to_date(connection)
         if found == 1:
